@@ -1,0 +1,11 @@
+package main
+
+import "github.com/spf13/cobra"
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{Use: "gptui"}
+	root.AddCommand(
+	// one line per command
+	)
+	return root
+}

@@ -1,0 +1,91 @@
+// Package exchange defines market data: bars, quotes, intervals, trading rules and
+// the Feed that delivers them. Its subpackages are the sources.
+package exchange
+
+import (
+	"context"
+	"errors"
+)
+
+// Errors that a Feed wraps, for callers that react to the cause.
+var (
+	// ErrUnreachable marks a failure that waiting may cure.
+	ErrUnreachable = errors.New("cannot reach the exchange")
+	// ErrUnknownSymbol marks a symbol that the venue does not list.
+	ErrUnknownSymbol = errors.New("unknown symbol")
+)
+
+// Feed is a live source of one interval's bars for many symbols.
+// Its methods are safe for concurrent use.
+type Feed interface {
+	// Connect identifies the venue and sets the clock. It comes first, and may be retried.
+	Connect(ctx context.Context) (Venue, error)
+	// Market looks up a symbol's rules.
+	Market(ctx context.Context, symbol string) (Market, error)
+	// Watch asks for every closed bar that opens at or after from. It does not block.
+	Watch(symbol string, from Time)
+	// Unwatch stops a symbol. Events already queued may still arrive.
+	Unwatch(symbol string)
+	// Run sends events until ctx ends, then returns nil. It outlasts every fault that
+	// waiting can cure and returns the others.
+	Run(ctx context.Context, events chan<- Event) error
+	// Ticker returns the newest quote and forming bar, which are never queued.
+	Ticker(symbol string) Ticker
+	// Now is the time on the exchange's clock.
+	Now() Time
+}
+
+// Venue says whose prices a feed carries.
+type Venue struct {
+	// Name is equal for hosts that serve the same prices, and only for those.
+	Name      string
+	Simulated bool
+	// Speed is exchange seconds per wall-clock second: 1 on a real exchange.
+	Speed float64
+	// Notice is what a simulator wants shown, such as that its edge is planted.
+	Notice string
+}
+
+// Ticker is what changes between closed bars.
+type Ticker struct {
+	// Quote is zero unless the symbol is streaming now, so a valid quote may be filled at.
+	Quote Quote
+	// Forming is the bar in progress; it is zero before its first update.
+	Forming Bar
+	// Heard is when the stream last carried data for the symbol.
+	Heard Time
+}
+
+// Event is a Closed or a Status.
+type Event interface{ event() }
+
+// Closed is a finished bar. A symbol's bars come once each, in order; a hole
+// between two of them is one that the exchange could not fill.
+type Closed struct {
+	Symbol string
+	Bar    Bar
+	// Backfilled marks history and bars fetched too late to act on.
+	Backfilled bool
+}
+
+// Status reports a change in a symbol's State, or with no Symbol a notice about the
+// whole feed, such as a rate limit or a wrong clock, which changes no state.
+type Status struct {
+	Symbol string
+	State  State
+	Detail string
+}
+
+// State is the condition of one symbol's data.
+type State string
+
+// A symbol starts in StateLoading and may trade only in StateLive.
+const (
+	StateLoading State = "loading" // fetching history
+	StateLive    State = "live"
+	StateStale   State = "stale"  // disconnected, silent or missing a bar
+	StateHalted  State = "halted" // the exchange has stopped or delisted it
+)
+
+func (Closed) event() {}
+func (Status) event() {}

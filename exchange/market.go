@@ -1,0 +1,36 @@
+package exchange
+
+import (
+	"strings"
+
+	"github.com/shopspring/decimal"
+)
+
+// Market is a symbol and the rules for trading it. A zero rule does not apply.
+type Market struct {
+	Symbol      string
+	BaseAsset   string
+	QuoteAsset  string
+	TickSize    decimal.Decimal
+	StepSize    decimal.Decimal
+	MinQuantity decimal.Decimal
+	MaxQuantity decimal.Decimal
+	MinNotional decimal.Decimal
+}
+
+// Quote is the best bid and ask, stamped on arrival.
+type Quote struct {
+	Time     Time
+	Bid, Ask float64
+}
+
+// Valid is false for a missing, zero or crossed quote.
+func (q Quote) Valid() bool { return q.Bid > 0 && q.Ask >= q.Bid }
+
+// Mid is the price halfway between bid and ask.
+func (q Quote) Mid() float64 { return (q.Bid + q.Ask) / 2 }
+
+var symbolSeparators = strings.NewReplacer("/", "", "-", "", "_", "", " ", "")
+
+// NormalSymbol turns btcusdt, BTC/USDT and BTC-USDT into BTCUSDT.
+func NormalSymbol(name string) string { return strings.ToUpper(symbolSeparators.Replace(name)) }
