@@ -1,0 +1,40 @@
+// Package forecast turns one symbol's closed bars into a predictive distribution for
+// the next return, and scores each against its outcome.
+package forecast
+
+// Forecast describes the log return, as a fraction, from one bar's close to the next.
+// Every number is finite. Nothing changes it once it is made.
+type Forecast struct {
+	Mean   float64
+	Sigma  float64 // standard deviation, noise included
+	ProbUp float64
+	Bands  Bands
+	// Uncorrected is Bands before online correction; Baseline is the cheap rival's.
+	Uncorrected, Baseline Bands
+	// Ahead has the bands for 15 and 60 bars.
+	Ahead []Horizon
+	// MeanError is the model's own standard error of Mean, and ScaleError that of the
+	// log of Sigma. The rest of Sigma is the market's noise.
+	MeanError, ScaleError float64
+	// Novelty is the latent variance over its prior: near 0 on familiar inputs, 1 on unknown ones.
+	Novelty float64
+	// Miscalibration is the evidence that recent bands were wrong; over 1 is unhealthy.
+	Miscalibration float64
+	// Inputs are the model's features, named by Stream.InputNames.
+	Inputs []float32
+}
+
+// Bands holds the quantiles at Φ(-3), Φ(-2), Φ(-1), Φ(1), Φ(2) and Φ(3).
+type Bands [6]float64
+
+// Lo is the lower edge of the k-sigma band, for k from 1 to 3.
+func (b Bands) Lo(k int) float64 { return b[3-k] }
+
+// Hi is the upper edge of the k-sigma band, for k from 1 to 3.
+func (b Bands) Hi(k int) float64 { return b[2+k] }
+
+// Horizon is a forecast of the return over several bars.
+type Horizon struct {
+	Bars  int   `json:"bars"`
+	Bands Bands `json:"bands"`
+}

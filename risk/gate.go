@@ -1,0 +1,107 @@
+package risk
+
+import (
+	"math"
+	"slices"
+)
+
+// Rule names one of the gate's checks.
+type Rule string
+
+// The rules, with what each one's value and limit measure.
+const (
+	RuleFeed        Rule = "feed"        // 1 if the feed is fresh
+	RuleSettled     Rule = "settled"     // traded bars since a gap or a lull
+	RuleModel       Rule = "model"       // bars since the fit's window ended
+	RuleInput       Rule = "input"       // latent variance over its prior
+	RuleCalibration Rule = "calibration" // evidence that recent bands were wrong
+	RuleConfidence  Rule = "confidence"  // |mean|/sigma
+	RuleCost        Rule = "cost"        // |mean| against the round trip, in basis points
+	RuleHalt        Rule = "halt"        // 1 if the book is halted
+)
+
+// Check is one rule's verdict on one bar.
+type Check struct {
+	Rule  Rule    `json:"rule"`
+	Value float64 `json:"value"`
+	Limit float64 `json:"limit"`
+	Pass  bool    `json:"pass"`
+}
+
+// Facts are what the gate judges.
+type Facts struct {
+	FeedFresh, Halted         bool
+	SettledBars, ModelAgeBars int
+	Novelty, Miscalibration   float64
+	Mean, Sigma               float64
+}
+
+// Confidence is z = |mean|/sigma.
+func (f Facts) Confidence() float64 { return math.Abs(f.Mean) / f.Sigma }
+
+// Gate is everything that one book's checks compare with.
+type Gate struct {
+	Limits Limits
+	Costs  Costs
+	Policy Policy
+}
+
+// Checks applies every rule. The first that fails is the reason for staying flat.
+func (g Gate) Checks(f Facts) []Check {
+	return []Check{
+		atLeast(RuleFeed, indicator(f.FeedFresh), 1),
+		atLeast(RuleSettled, float64(f.SettledBars), float64(g.Limits.SettleBars)),
+		atMost(RuleModel, float64(f.ModelAgeBars), float64(g.Limits.MaxModelAgeBars)),
+		atMost(RuleInput, f.Novelty, g.Limits.MaxNovelty),
+		atMost(RuleCalibration, f.Miscalibration, 1),
+		atLeast(RuleConfidence, f.Confidence(), g.Policy.Confidence),
+		atLeast(RuleCost, 1e4*math.Abs(f.Mean), 1e4*g.Costs.RoundTrip()),
+		atMost(RuleHalt, indicator(f.Halted), 0),
+	}
+}
+
+// Rules lists the rules in the order in which they are applied.
+func Rules() []Rule {
+	var rules []Rule
+	for _, check := range (Gate{}).Checks(Facts{}) {
+		rules = append(rules, check.Rule)
+	}
+	return rules
+}
+
+// Decide returns the side that the gate opens to, or Flat and the rule that shut it.
+func (g Gate) Decide(checks []Check, mean float64) (Side, Rule) {
+	for _, check := range checks {
+		if !check.Pass && !slices.Contains(g.Policy.Skip, check.Rule) {
+			return Flat, check.Rule
+		}
+	}
+	switch {
+	case mean > 0:
+		return Long, ""
+	case mean < 0:
+		return Short, ""
+	}
+	return Flat, RuleConfidence
+}
+
+// Side is the gate's decision.
+type Side string
+
+// The sides. Spot has no shorts, so Short is simulated.
+const (
+	Flat  Side = "flat"
+	Long  Side = "long"
+	Short Side = "short"
+)
+
+func atLeast(rule Rule, value, limit float64) Check { return Check{rule, value, limit, value >= limit} }
+
+func atMost(rule Rule, value, limit float64) Check { return Check{rule, value, limit, value <= limit} }
+
+func indicator(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
+}
