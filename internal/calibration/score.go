@@ -22,6 +22,9 @@ type Mark struct {
 	Pinball  float64 // mean quantile loss over the six band edges
 }
 
+// Horizons are the lengths, in bars, of the longer forecasts.
+var Horizons = [...]int{15, 60}
+
 // AheadMark scores the bands for several bars ahead.
 type AheadMark struct {
 	Bars    int `json:"bars"`
@@ -37,3 +40,6 @@ const (
 	Middle
 	Wild
 )
+
+// String names r.
+func (r Regime) String() string { return [...]string{"calm", "middle", "wild"}[r] }

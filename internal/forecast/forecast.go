@@ -2,6 +2,8 @@
 // the next return, and scores each against its outcome.
 package forecast
 
+import "math"
+
 // Forecast describes the log return, as a fraction, from one bar's close to the next.
 // Every number is finite. Nothing changes it once it is made.
 type Forecast struct {
@@ -37,4 +39,29 @@ func (b Bands) Hi(k int) float64 { return b[2+k] }
 type Horizon struct {
 	Bars  int   `json:"bars"`
 	Bands Bands `json:"bands"`
+}
+
+// BandsAhead returns the bands for the return over any number of bars. Between the forecast's
+// own horizons, an edge's squared distance from the mean grows linearly; past the last, in
+// proportion to time. The mean is the next bar's alone.
+func (f Forecast) BandsAhead(bars int) Bands {
+	near, far := Horizon{}, Horizon{Bars: 1, Bands: f.Bands}
+	if bars <= far.Bars {
+		return far.Bands
+	}
+	for _, next := range f.Ahead {
+		if bars > far.Bars {
+			near, far = far, next
+		}
+	}
+	if bars > far.Bars {
+		near = Horizon{Bands: Bands{f.Mean, f.Mean, f.Mean, f.Mean, f.Mean, f.Mean}}
+	}
+	share := float64(bars-near.Bars) / float64(far.Bars-near.Bars)
+	var bands Bands
+	for i := range bands {
+		a, b := near.Bands[i]-f.Mean, far.Bands[i]-f.Mean
+		bands[i] = f.Mean + math.Copysign(math.Sqrt(a*a+share*(b*b-a*a)), b)
+	}
+	return bands
 }

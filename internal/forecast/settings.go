@@ -1,5 +1,22 @@
 package forecast
 
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Limits on the settings. Some models allow a smaller window than MaxWindow.
+const (
+	MinWindow     = 250
+	MaxWindow     = 50_000
+	MinInducing   = 4
+	MaxRefitEvery = 500
+	MaxRefitLag   = 40
+	MaxPCA        = 20
+)
+
 // Settings chooses and sizes a model. It is the [model] table of the config.
 type Settings struct {
 	Name       string `toml:"name" json:"name"`
@@ -14,3 +31,42 @@ type Settings struct {
 
 // Defaults returns the settings of the default model.
 func Defaults() Settings { return Settings{Name: "svgp", RefitLag: 20} }
+
+// Resolve fills in the model's own defaults and checks every limit. An error names the config key.
+func (s Settings) Resolve() (Settings, error) {
+	m, err := s.model()
+	if err != nil {
+		return s, err
+	}
+	s.Kernel = cmp.Or(s.Kernel, m.own.Kernel)
+	s.Window = cmp.Or(s.Window, m.own.Window)
+	s.Inducing = cmp.Or(s.Inducing, m.own.Inducing)
+	s.RefitEvery = cmp.Or(s.RefitEvery, m.own.RefitEvery)
+	if m.own.Inducing == 0 {
+		s.Inducing = 0
+	}
+	if m.own.Kernel == "" {
+		s.Kernel, s.PCA = "", 0
+	}
+	within := func(key string, value, least, most int) error {
+		if value < least || value > most {
+			return fmt.Errorf("model.%s is %d: with model %s use %d to %d", key, value, s.Name, least, most)
+		}
+		return nil
+	}
+	return s, cmp.Or(
+		within("window", s.Window, MinWindow, m.maxWindow),
+		within("inducing", s.Inducing, min(MinInducing, m.maxInducing), m.maxInducing),
+		within("pca", s.PCA, 0, MaxPCA),
+		within("refit_every", s.RefitEvery, 2, MaxRefitEvery),
+		within("refit_lag", s.RefitLag, 1, min(MaxRefitLag, s.RefitEvery-1)),
+	)
+}
+
+func (s Settings) model() (model, error) {
+	at := slices.Index(Models(), s.Name)
+	if at < 0 {
+		return model{}, fmt.Errorf("model.name is %q: use one of %s", s.Name, strings.Join(Models(), ", "))
+	}
+	return models[at], nil
+}

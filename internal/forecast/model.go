@@ -1,0 +1,52 @@
+package forecast
+
+import (
+	"gptui/exchange"
+	"gptui/features"
+)
+
+// Revision rises whenever the same bars and settings would give other forecasts or state.
+const Revision = 1
+
+// forecaster is one model of the next return. Stream gives it a shape, corrects it and scores it.
+type forecaster interface {
+	// step takes in a closed bar and predicts the return after it, or reports that it is not ready.
+	step(m features.Move) (p prediction, ready bool, err error)
+	// refit returns nil if there is nothing to fit, or too little to fit it on.
+	refit() Refit
+	inputNames() []string
+	persist(a *archive)
+}
+
+// prediction is what a model says of the next return. Fields are as in Forecast.
+type prediction struct {
+	mean float64
+	// scale is close to the standard deviation; the learned shape makes up the difference.
+	scale                          float64
+	meanError, scaleError, novelty float64
+	inputs                         []float64 // valid until the next step
+}
+
+// model is an entry in the table of models.
+type model struct {
+	// own holds the name and the model's defaults. A setting left zero does not apply to it.
+	own Settings
+	// The largest window and inducing settings with which it keeps up.
+	maxWindow, maxInducing int
+	// normal marks a model whose own normal distribution is shown, with no shape or correction.
+	normal bool
+	build  func(Settings, exchange.Interval) (forecaster, error)
+}
+
+var models = []model{
+	ewmaModel,
+}
+
+// Models lists the names that Settings.Name may take.
+func Models() []string {
+	var names []string
+	for _, m := range models {
+		names = append(names, m.own.Name)
+	}
+	return names
+}
