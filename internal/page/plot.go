@@ -1,0 +1,197 @@
+package page
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/lipgloss"
+
+	"gptui/internal/text"
+)
+
+// Plot draws series on shared axes, later ones on top. Points that are not finite are left out.
+type Plot struct {
+	Title  string
+	Series []Series
+	// XLabel writes a place on the x axis; nil writes the number.
+	XLabel func(x float64) string
+	// Rows is the height in a terminal. With none, the plot appears only in HTML.
+	Rows int
+}
+
+// Series is one set of points. X rises, except for Dots.
+type Series struct {
+	Name  string // for the legend; may be empty
+	Style Style
+	X, Y  []float64
+	Upper []float64 // of a Band, whose lower edge is Y
+}
+
+// Style is how a series is drawn.
+type Style string
+
+// The styles.
+const (
+	Line    Style = "line"
+	Dots    Style = "dots"
+	Band    Style = "band"
+	Columns Style = "columns" // from zero
+	Guide   Style = "guide"   // a faint line to compare with
+)
+
+// Level is a Guide at height y.
+func Level(name string, y, fromX, toX float64) Series {
+	return Series{Name: name, Style: Guide, X: []float64{fromX, toX}, Y: []float64{y, y}}
+}
+
+// Steps returns n places on an axis.
+func Steps(first, step float64, n int) []float64 {
+	x := make([]float64, n)
+	for i := range x {
+		x[i] = first + float64(i)*step
+	}
+	return x
+}
+
+// axis is the range of one coordinate.
+type axis struct{ lo, hi float64 }
+
+func (a *axis) cover(values ...float64) {
+	for _, v := range values {
+		if finite(v) {
+			a.lo, a.hi = min(a.lo, v), max(a.hi, v)
+		}
+	}
+}
+
+func (a axis) share(v float64) float64 { return (v - a.lo) / (a.hi - a.lo) }
+
+func (a axis) at(share float64) float64 { return a.lo + share*(a.hi-a.lo) }
+
+func (a axis) widened() axis {
+	if a.lo > a.hi {
+		return axis{0, 1}
+	}
+	if a.lo == a.hi {
+		margin := max(1, math.Abs(a.lo)/100)
+		return axis{a.lo - margin, a.hi + margin}
+	}
+	return a
+}
+
+func (p Plot) axes() (x, y axis) {
+	x = axis{math.Inf(1), math.Inf(-1)}
+	y = x
+	for _, s := range p.Series {
+		x.cover(s.X...)
+		y.cover(s.Y...)
+		y.cover(s.Upper...)
+		if s.Style == Columns {
+			y.cover(0)
+		}
+	}
+	return x.widened(), y.widened()
+}
+
+func (p Plot) xLabel(x float64) string {
+	if p.XLabel == nil {
+		return Digits(x)
+	}
+	return text.Printable(p.XLabel(x))
+}
+
+// yLabel has three digits of the axis's range, so that neighbours differ.
+func yLabel(a axis, y float64) string {
+	decimals := 2 - int(math.Floor(math.Log10(a.hi-a.lo)))
+	if decimals > 10 || decimals < -10 {
+		return Digits(y)
+	}
+	return Fixed(y, max(decimals, 0))
+}
+
+// Text draws the plot in characters, each series with its own mark.
+func (p Plot) Text() string {
+	if p.Rows < 2 {
+		return ""
+	}
+	const margin = 10
+	c := canvas{cells: make([][]rune, p.Rows), columns: width - margin - 2}
+	c.x, c.y = p.axes()
+	for row := range c.cells {
+		c.cells[row] = slices.Repeat([]rune{' '}, c.columns)
+	}
+	var legend []string
+	lineMarks := []rune("•+x*#")
+	for _, s := range p.Series {
+		mark := map[Style]rune{Line: lineMarks[0], Dots: 'o', Band: '░', Columns: '█', Guide: '┄'}[s.Style]
+		if s.Style == Line {
+			lineMarks = append(lineMarks[1:], mark)
+		}
+		c.draw(s, mark)
+		if s.Name != "" {
+			legend = append(legend, string(mark)+" "+text.Printable(s.Name))
+		}
+	}
+	var out strings.Builder
+	out.WriteString(strings.Join(append([]string{text.Printable(p.Title)}, legend...), "   ") + "\n")
+	for row, cells := range c.cells {
+		label, tick := "", "│"
+		if row == 0 || row == p.Rows-1 || row == p.Rows/2 {
+			label, tick = yLabel(c.y, c.y.at(1-float64(row)/float64(p.Rows-1))), "┤"
+		}
+		fmt.Fprintf(&out, "%*s %s%s\n", margin, label, tick, strings.TrimRight(string(cells), " "))
+	}
+	left, right := p.xLabel(c.x.lo), p.xLabel(c.x.hi)
+	fmt.Fprintf(&out, "%*s%s%*s\n", margin+2, "", left, c.columns-lipgloss.Width(left), right)
+	return out.String()
+}
+
+// canvas is a grid of characters with its first row on top.
+type canvas struct {
+	cells   [][]rune
+	columns int
+	x, y    axis
+}
+
+func (c canvas) column(x float64) int { return int(math.Round(c.x.share(x) * float64(c.columns-1))) }
+
+func (c canvas) row(y float64) int {
+	return int(math.Round((1 - c.y.share(y)) * float64(len(c.cells)-1)))
+}
+
+// fill marks one column between two heights.
+func (c canvas) fill(column int, from, to float64, mark rune) {
+	if !finite(c.y.share(from) + c.y.share(to)) {
+		return
+	}
+	for row := max(c.row(max(from, to)), 0); row <= min(c.row(min(from, to)), len(c.cells)-1); row++ {
+		c.cells[row][column] = mark
+	}
+}
+
+func (c canvas) draw(s Series, mark rune) {
+	lower, upper := s.Y, s.Y
+	switch s.Style {
+	case Band:
+		upper = s.Upper
+	case Columns:
+		lower = make([]float64, len(s.Y))
+	}
+	for i, x := range s.X {
+		if !finite(c.x.share(x)) {
+			continue
+		}
+		here := c.column(x)
+		c.fill(here, lower[i], upper[i], mark)
+		if i == 0 || s.Style == Dots || s.Style == Columns || !finite(c.x.share(s.X[i-1])) {
+			continue
+		}
+		before := c.column(s.X[i-1])
+		for column := before + 1; column < here; column++ {
+			share := float64(column-before) / float64(here-before)
+			c.fill(column, axis{lower[i-1], lower[i]}.at(share), axis{upper[i-1], upper[i]}.at(share), mark)
+		}
+	}
+}
