@@ -7,6 +7,9 @@ import (
 	"errors"
 )
 
+// MaxSymbols limits how many symbols one session watches.
+const MaxSymbols = 200
+
 // Errors that a Feed wraps, for callers that react to the cause.
 var (
 	// ErrUnreachable marks a failure that waiting may cure.

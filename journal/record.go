@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -50,11 +51,13 @@ type Settings struct {
 	Books   map[string]risk.Policy `toml:"books" json:"books"`
 }
 
-// BookNames lists the books in a fixed order: main, eager, manual, then the rest by name.
-func (s Settings) BookNames() []string {
-	first := []string{risk.Main, risk.Eager, risk.Manual}
-	rest := slices.DeleteFunc(slices.Sorted(maps.Keys(s.Books)), func(name string) bool { return slices.Contains(first, name) })
-	return append(first, rest...)
+// BookNames lists the books in the order of CompareBooks.
+func (s Settings) BookNames() []string { return slices.SortedFunc(maps.Keys(s.Books), CompareBooks) }
+
+// CompareBooks orders books: main, eager, manual, then the rest by name.
+func CompareBooks(a, b string) int {
+	lastFirst := []string{risk.Manual, risk.Eager, risk.Main}
+	return cmp.Or(slices.Index(lastFirst, b)-slices.Index(lastFirst, a), cmp.Compare(a, b))
 }
 
 // Phase says whether a bar could be acted on when it was seen.

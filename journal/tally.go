@@ -9,7 +9,7 @@ import (
 	"gptui/risk"
 )
 
-// TallyEveryBars is how many of a symbol's outcomes lie between two of its Tally records.
+// TallyEveryBars is how many of a symbol's bars lie between two of its Tally records.
 const TallyEveryBars = 250
 
 // Tally sums all of a symbol's outcomes that precede it. The latest Tally and the outcomes

@@ -69,6 +69,11 @@ func Rules() []Rule {
 	return rules
 }
 
+// SkippableRules lists the rules that a book may ignore. None trades on a stale feed or through a halt.
+func SkippableRules() []Rule {
+	return slices.DeleteFunc(Rules(), func(rule Rule) bool { return rule == RuleFeed || rule == RuleHalt })
+}
+
 // Decide returns the side that the gate opens to, or Flat and the rule that shut it.
 func (g Gate) Decide(checks []Check, mean float64) (Side, Rule) {
 	for _, check := range checks {

@@ -19,6 +19,8 @@ type Pulse struct {
 type Ticker struct {
 	exchange.Ticker
 	State exchange.State
+	// LastBar is the open time of the newest closed bar, or zero.
+	LastBar exchange.Time
 	// Loaded is the share of the wanted history that has been walked through, 0 to 1.
 	Loaded float64
 }

@@ -1,0 +1,65 @@
+package session
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"gptui/exchange"
+	"gptui/journal"
+)
+
+// History is what a backtest walks through.
+type History struct {
+	Interval exchange.Interval
+	Markets  []exchange.Market
+	// Bars has each symbol's bars in order. It may be ranged over more than once.
+	Bars iter.Seq2[journal.Bar, error]
+}
+
+// commonQuotes are the quote assets that a file's symbol is likely to end in, longest first.
+var commonQuotes = []string{"FDUSD", "USDT", "USDC", "BUSD", "USD", "EUR", "GBP", "JPY", "TRY", "BTC", "ETH", "BNB"}
+
+// HistoryOfSeries merges candle series by time. Files hold no trading rules, so none apply.
+func HistoryOfSeries(all []exchange.Series) (History, error) {
+	if len(all) == 0 || len(all) > exchange.MaxSymbols {
+		return History{}, fmt.Errorf("a backtest takes 1 to %d symbols, not %d", exchange.MaxSymbols, len(all))
+	}
+	history := History{Interval: all[0].Interval, Bars: merged(all)}
+	for _, series := range all {
+		if series.Interval != history.Interval {
+			return History{}, fmt.Errorf("%s has %s bars but %s has %s bars: run them apart, or resample with --interval",
+				all[0].Symbol, history.Interval, series.Symbol, series.Interval)
+		}
+		market := exchange.Market{Symbol: series.Symbol}
+		if at := slices.IndexFunc(commonQuotes, func(q string) bool { return strings.HasSuffix(series.Symbol, q) }); at >= 0 {
+			market.QuoteAsset = commonQuotes[at]
+			market.BaseAsset = strings.TrimSuffix(series.Symbol, market.QuoteAsset)
+		}
+		history.Markets = append(history.Markets, market)
+	}
+	if history.Interval <= 0 {
+		return History{}, errors.New("too few bars to tell their interval")
+	}
+	return history, nil
+}
+
+func merged(all []exchange.Series) iter.Seq2[journal.Bar, error] {
+	return func(yield func(journal.Bar, error) bool) {
+		rest := slices.Clone(all)
+		for {
+			var next *exchange.Series
+			for i := range rest {
+				if s := &rest[i]; len(s.Bars) > 0 && (next == nil || s.Bars[0].OpenTime < next.Bars[0].OpenTime) {
+					next = s
+				}
+			}
+			if next == nil || !yield(journal.Bar{Symbol: next.Symbol, Phase: journal.PhaseLive, Bar: next.Bars[0]}, nil) {
+				return
+			}
+			next.Bars = next.Bars[1:]
+		}
+	}
+}
