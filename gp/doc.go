@@ -1,0 +1,2 @@
+// Package gp fits Gaussian processes to plain vectors.
+package gp

@@ -1,0 +1,167 @@
+package kernel
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gptui/gp/internal/linalg"
+	"gptui/gp/matrix"
+)
+
+// The default priors are weak: they settle what the data leave open.
+const (
+	lengthSpread     = 2.0 // deviation of a log length scale
+	varianceHeadroom = 100 // a smooth trend needs a variance far above the target's
+)
+
+// ard is what kernels with a variance and a length scale for each input have in common.
+type ard struct {
+	name   string
+	inputs []int
+	params []Param // the variance, the lengths, then any of the kernel's own
+}
+
+func newARD(name string, inputs []int) ard {
+	params := []Param{{Name: name + ".variance", Role: Variance, Input: NoInput}}
+	for _, input := range inputs {
+		params = append(params, Param{Name: name + ".length", Role: Length, Input: input})
+	}
+	return ard{name, slices.Clone(inputs), params}
+}
+
+func (a *ard) Params() []*Param {
+	params := make([]*Param, len(a.params))
+	for i := range params {
+		params[i] = &a.params[i]
+	}
+	return params
+}
+
+func (a *ard) Width() (width int) {
+	for _, input := range a.inputs {
+		width = max(width, input+1)
+	}
+	return width
+}
+
+func (a *ard) String() string { return fmt.Sprint(a.name, a.inputs) }
+
+func (a *ard) clone() ard { return ard{a.name, a.inputs, slices.Clone(a.params)} }
+
+// Start puts each length at the input's deviation times the median distance between standardised rows.
+func (a *ard) Start(x matrix.Dense, _ []float64, variance float64) {
+	suggestVariance(&a.params[0], variance)
+	scales := make([]float64, len(a.inputs))
+	for j, input := range a.inputs {
+		scales[j] = deviation(x, input)
+	}
+	median := medianDistance(x, a.inputs, scales)
+	for j, scale := range scales {
+		a.params[1+j].Suggest(median*scale, LogNormal(median*scale, lengthSpread))
+	}
+}
+
+func suggestVariance(p *Param, variance float64) {
+	p.Suggest(variance, HalfNormal(varianceHeadroom*variance))
+}
+
+// deviation returns the standard deviation of a column, or 1 if the column is constant.
+func deviation(x matrix.Dense, column int) float64 {
+	var sum, squares float64
+	for i := range x.Rows {
+		d := x.At(i, column) - x.At(0, column)
+		sum, squares = sum+d, squares+d*d
+	}
+	n := float64(x.Rows)
+	if variance := (squares - sum*sum/n) / n; variance > 0 {
+		return math.Sqrt(variance)
+	}
+	return 1
+}
+
+// medianDistance estimates the median distance between rows that differ, or returns 1 if none do.
+func medianDistance(x matrix.Dense, inputs []int, scales []float64) float64 {
+	const pairs = 512
+	squares := make([]float64, 0, pairs)
+	for p := 0; p < pairs && x.Rows > 1; p++ {
+		// A golden-ratio lattice covers the pairs evenly whatever the order of the rows.
+		_, turn := math.Modf(float64(p) * math.Phi)
+		a, b := x.Row(p*x.Rows/pairs), x.Row(int(turn*float64(x.Rows)))
+		var sum float64
+		for j, input := range inputs {
+			d := (a[input] - b[input]) / scales[j]
+			sum += d * d
+		}
+		if sum > 0 {
+			squares = append(squares, sum)
+		}
+	}
+	if len(squares) == 0 {
+		return 1
+	}
+	slices.Sort(squares)
+	return math.Sqrt(squares[len(squares)/2])
+}
+
+// scaled holds the chosen inputs of both sides of a block, less an origin and divided by their length scales.
+type scaled struct {
+	*ard
+	variance float64
+	inverse  []float64    // of the length scales
+	origin   []float64    // d
+	x        matrix.Dense // rows × d+1; the last column is ones, so that xᵀW ends in the column sums of W
+	z        matrix.Dense // columns × d
+	zT       matrix.Dense // d × columns
+	xw, wz   matrix.Dense // xᵀW and W z, for the W of a backward pass
+}
+
+// bind scales z. Centring on one of its rows keeps the digits of inputs that lie far from zero.
+func (s *scaled) bind(z matrix.Dense, centre bool) {
+	d := len(s.inputs)
+	s.variance = s.params[0].Value()
+	linalg.Grow(&s.inverse, d)
+	linalg.Grow(&s.origin, d)
+	for j, input := range s.inputs {
+		s.inverse[j], s.origin[j] = math.Exp(-s.params[1+j].Raw), 0
+		if centre && z.Rows > 0 {
+			s.origin[j] = z.At(z.Rows/2, input)
+		}
+	}
+	linalg.Resize(&s.z, z.Rows, d)
+	linalg.Resize(&s.zT, d, z.Rows)
+	s.scale(s.z, z)
+	linalg.Transpose(s.zT, s.z)
+}
+
+// load scales x and returns it without the column of ones.
+func (s *scaled) load(x matrix.Dense) matrix.Dense {
+	d := len(s.inputs)
+	linalg.Resize(&s.x, x.Rows, d+1)
+	s.scale(s.x, x)
+	for i := range x.Rows {
+		s.x.Set(i, d, 1)
+	}
+	return s.x.View(0, 0, x.Rows, d)
+}
+
+func (s *scaled) scale(dst, src matrix.Dense) {
+	inputs := s.inputs
+	origin, inverse := s.origin[:len(inputs)], s.inverse[:len(inputs)]
+	for i := range src.Rows {
+		out, row := dst.Row(i)[:len(inputs)], src.Row(i)
+		for j, input := range inputs {
+			out[j] = (row[input] - origin[j]) * inverse[j]
+		}
+	}
+}
+
+// project computes xw, and wz if the gradient of x is wanted.
+func (s *scaled) project(w, dx matrix.Dense) {
+	linalg.Resize(&s.xw, s.x.Cols, w.Cols)
+	linalg.Mul(s.xw, 1, s.x, w, 0, linalg.TransA)
+	if dx.Rows > 0 {
+		linalg.Resize(&s.wz, w.Rows, s.z.Cols)
+		linalg.Mul(s.wz, 1, w, s.z, 0, linalg.Plain)
+	}
+}

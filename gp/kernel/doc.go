@@ -1,0 +1,2 @@
+// Package kernel holds covariance functions.
+package kernel
