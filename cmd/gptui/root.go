@@ -5,7 +5,9 @@ import "github.com/spf13/cobra"
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{Use: "gptui"}
 	root.AddCommand(
-	// one line per command
+		// one line per command
+		exportCommand(),
+		sessionsCommand(),
 	)
 	return root
 }

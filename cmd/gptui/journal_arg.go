@@ -1,0 +1,52 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"gptui/journal"
+)
+
+// journalPath resolves a command's optional JOURNAL argument: a file, or else the name of a
+// session. With no argument it is the session that was written last.
+func journalPath(args []string) (string, error) {
+	if len(args) == 0 {
+		return latestSession()
+	}
+	name := args[0]
+	info, err := os.Stat(name)
+	if err == nil && !info.IsDir() {
+		return name, nil
+	}
+	if path, err := journal.SessionPath(name); err == nil {
+		if _, err := os.Stat(path); err == nil {
+			return path, nil
+		}
+	}
+	if errors.Is(err, fs.ErrPermission) {
+		return "", err
+	}
+	return "", fmt.Errorf("%q is neither a journal file nor a session: gptui sessions lists them", name)
+}
+
+func latestSession() (string, error) {
+	sessions, err := journal.List()
+	if err != nil {
+		return "", err
+	}
+	if len(sessions) == 0 {
+		return "", fmt.Errorf("there is no session in %s yet: run gptui, or name a journal file", journal.Dir())
+	}
+	return sessions[0].Path, nil
+}
+
+// openJournal opens what journalPath resolves. The caller closes it.
+func openJournal(args []string) (*journal.Reader, error) {
+	path, err := journalPath(args)
+	if err != nil {
+		return nil, err
+	}
+	return journal.Open(path)
+}

@@ -1,0 +1,103 @@
+// Package export writes journal records as CSV, from a journal or straight from the engine.
+package export
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"gptui/exchange/candles"
+	"gptui/journal"
+)
+
+// Table is one of the CSV files that records can become.
+type Table struct {
+	Name  string
+	types journal.Types
+	open  func(io.Writer) Writer
+}
+
+// The tables.
+var (
+	Bars      = Table{"bars", journal.Bars, func(w io.Writer) Writer { return barWriter{candles.NewWriter(w)} }}
+	Forecasts = Table{"forecasts", journal.Forecasts | journal.Decisions, newForecastWriter}
+	Fills     = Table{"fills", journal.Fills, plain(fillHeader, fillCells)}
+	Equity    = Table{"equity", journal.Equities, plain(equityHeader, equityCells)}
+	Events    = Table{"events", journal.Events, plain(eventHeader, eventCells)}
+
+	tables = []Table{Bars, Forecasts, Fills, Equity, Events}
+)
+
+// Names lists the tables, for a message or for help.
+func Names() []string {
+	var names []string
+	for _, t := range tables {
+		names = append(names, t.Name)
+	}
+	return names
+}
+
+// Named returns the table with one of Names.
+func Named(name string) (Table, error) {
+	for _, t := range tables {
+		if t.Name == name {
+			return t, nil
+		}
+	}
+	return Table{}, fmt.Errorf("unknown table %q: use one of %s", name, strings.Join(Names(), ", "))
+}
+
+// Writer turns records, given in sequence, into rows. It ignores those of other tables.
+type Writer interface {
+	Write(journal.Record) error
+	Flush() error
+}
+
+// NewWriter starts the table with its header. The caller must Flush.
+func (t Table) NewWriter(w io.Writer) Writer { return t.open(w) }
+
+// Copy writes the table from a journal: all of it, or what concerns one symbol.
+func (t Table) Copy(ctx context.Context, w io.Writer, from *journal.Reader, symbol string) error {
+	out := t.NewWriter(w)
+	for entry, err := range from.Range(0, journal.End, journal.Filter{Types: t.types, Symbol: symbol, Light: true}) {
+		if err == nil {
+			err = ctx.Err()
+		}
+		if err != nil {
+			_ = out.Flush() // so that the output ends on a whole row
+			return err
+		}
+		if err := out.Write(entry.Record); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+type barWriter struct{ *candles.Writer }
+
+func (w barWriter) Write(record journal.Record) error {
+	if bar, ok := record.(journal.Bar); ok {
+		return w.Writer.Write(bar.Symbol, bar.Bar)
+	}
+	return nil
+}
+
+// plainWriter writes a row for each record of one type.
+type plainWriter[R journal.Record] struct {
+	*bufio.Writer
+	cells func(line, R) line
+}
+
+func plain[R journal.Record](header string, cells func(line, R) line) func(io.Writer) Writer {
+	return func(w io.Writer) Writer { return plainWriter[R]{start(w, header), cells} }
+}
+
+func (w plainWriter[R]) Write(record journal.Record) error {
+	if r, ok := record.(R); ok {
+		return w.cells(w.AvailableBuffer(), r).end(w.Writer)
+	}
+	return nil
+}

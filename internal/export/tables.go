@@ -1,0 +1,76 @@
+package export
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+
+	"gptui/internal/calibration"
+	"gptui/internal/forecast"
+	"gptui/journal"
+)
+
+// forecastWriter joins each Forecast with the Decision that follows it.
+type forecastWriter struct {
+	*bufio.Writer
+	last journal.Forecast
+}
+
+func newForecastWriter(w io.Writer) Writer {
+	header := "time,symbol,mean,sigma,lo3,lo2,lo1,hi1,hi2,hi3,gate,size,phase,reason,prob_up"
+	for _, bars := range calibration.Horizons {
+		for _, edge := range []string{"lo3", "lo2", "lo1", "hi1", "hi2", "hi3"} {
+			header += fmt.Sprintf(",ahead%d_%s", bars, edge)
+		}
+	}
+	return &forecastWriter{Writer: start(w, header)}
+}
+
+func (w *forecastWriter) Write(record journal.Record) error {
+	switch r := record.(type) {
+	case journal.Forecast:
+		w.last = r
+	case journal.Decision:
+		if r.Time != w.last.Time || r.Symbol != w.last.Symbol {
+			return fmt.Errorf("the decision on %s at %s has no forecast", r.Symbol, r.Time)
+		}
+		return forecastCells(w.AvailableBuffer(), &w.last, &r).end(w.Writer)
+	}
+	return nil
+}
+
+func forecastCells(l line, f *journal.Forecast, d *journal.Decision) line {
+	l = l.time(f.Time).text(f.Symbol).floats(f.Mean, f.Sigma).floats(f.Bands[:]...).
+		text(string(d.Side)).floats(d.Size.Share).text(string(f.Phase), string(d.Reason)).floats(f.ProbUp)
+	for _, bars := range calibration.Horizons {
+		if at := slices.IndexFunc(f.Ahead, func(h forecast.Horizon) bool { return h.Bars == bars }); at >= 0 {
+			l = l.floats(f.Ahead[at].Bands[:]...)
+		} else {
+			l = append(l, ",,,,,,"...)
+		}
+	}
+	return l
+}
+
+const fillHeader = "time,book,symbol,quantity,price,mid,fee,spread,slippage,held,result,reason,late"
+
+func fillCells(l line, f journal.Fill) line {
+	return l.time(f.Time).text(f.Book, f.Symbol).
+		decimals(f.Quantity, f.Price, f.Mid, f.Fee, f.Spread, f.Slippage, f.Held, f.Result).
+		text(string(f.Reason)).boolean(f.Late)
+}
+
+const equityHeader = "time,book,equity,cash,gross,costs,net,fees,spread,slippage,away,trades,halted"
+
+func equityCells(l line, e journal.Equity) line {
+	return l.time(e.Time).text(e.Book).
+		decimals(e.Equity, e.Cash, e.Gross(), e.Costs(), e.Net(), e.Fees, e.Spread, e.Slippage, e.Away).
+		integer(e.Trades).boolean(e.Halts.Any())
+}
+
+const eventHeader = "time,kind,symbol,text"
+
+func eventCells(l line, e journal.Event) line {
+	return l.time(e.Time).text(string(e.Kind), e.Symbol, e.Text)
+}

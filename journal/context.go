@@ -1,0 +1,141 @@
+package journal
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// How much of each kind of history Context and Curves return.
+const (
+	contextBoundaries = 5 // of each symbol, as are the next two
+	contextTallies    = 8
+	contextFits       = 20
+	contextFills      = 300
+	contextEvents     = 300
+	curveTallies      = 100 // of each symbol
+	curvePoints       = 300 // of each book
+)
+
+// Context returns, in sequence, the few records whose fold is the state just after record at:
+//
+//   - the latest Start and its Event, and the last few hundred Fills and Events;
+//   - for each symbol its first and latest Listing, its latest Status, its last few Boundaries,
+//     Tallies and Fits (without Parameters), its latest good Fit, its first live Bar, and its last
+//     Bars, as many as bars, with the Outcome, Forecast and Decision that follow each and any notes on them;
+//   - for each book its latest Equity, and its latest Position in each symbol.
+//
+// The outcomes since a Tally are all there if bars is well over TallyEveryBars.
+// The cost depends on bars and on the number of symbols, not on the journal's length.
+func (r *Reader) Context(at Seq, bars int) ([]Entry, error) {
+	s := r.search(at)
+	symbols := s.symbols()
+	found := slices.Concat(
+		s.latest(Starts, 1, "TRUE"),
+		s.latest(Fills, contextFills, "TRUE"),
+		s.latest(Events, contextEvents, "TRUE"),
+		s.latest(Events, 1, "kind = ?2", string(KindStart)),
+	)
+	for _, symbol := range symbols {
+		found = append(found, s.symbolState(symbol)...)
+		found = append(found, s.recentBars(symbol, bars)...)
+	}
+	for _, book := range s.books() {
+		found = append(found, s.latest(Equities, 1, "book = ?2", book)...)
+		for _, symbol := range symbols {
+			found = append(found, s.latest(Positions, 1, "book = ?2 AND symbol = ?3", book, symbol)...)
+		}
+	}
+	return InSequence(found), s.failure()
+}
+
+// Curves returns records spread over the session up to record at, in sequence, for charts:
+// each book's Equity, each symbol's Tally, and the first symbol's live Bars for buy-and-hold.
+// The first and the latest of each are among them.
+func (r *Reader) Curves(at Seq) ([]Entry, error) {
+	s := r.search(at)
+	var found []Entry
+	for _, book := range s.books() {
+		found = append(found, s.spread(Equities, curvePoints, "book = ?2", book)...)
+	}
+	for i, symbol := range s.symbols() {
+		found = append(found, s.spread(Tallies, curveTallies, ofSymbol, symbol)...)
+		if i == 0 {
+			found = append(found, s.spread(Bars, curvePoints, liveOfSymbol, symbol)...)
+		}
+	}
+	return InSequence(found), s.failure()
+}
+
+// InSequence sorts entries in place and drops repeats, as when Context and Curves are folded together.
+func InSequence(entries []Entry) []Entry {
+	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Seq, b.Seq) })
+	return slices.CompactFunc(entries, func(a, b Entry) bool { return a.Seq == b.Seq })
+}
+
+// Conditions that an index serves.
+const (
+	ofSymbol     = "symbol = ?2"
+	liveOfSymbol = "symbol = ?2 AND phase = 'live'"
+)
+
+// symbols are in the order of their first listing.
+func (s *search) symbols() []string {
+	return s.names("SELECT symbol FROM listings WHERE seq <= ?1 GROUP BY symbol ORDER BY min(seq)")
+}
+
+// books hops through the index from name to name, where DISTINCT would read all of it.
+func (s *search) books() []string {
+	return s.names(`WITH RECURSIVE books(name) AS (
+		SELECT min(book) FROM equity
+		UNION ALL SELECT (SELECT min(book) FROM equity WHERE book > name) FROM books WHERE name IS NOT NULL
+	) SELECT name FROM books WHERE EXISTS (SELECT 1 FROM equity WHERE book = name AND seq <= ?1)`)
+}
+
+func (s *search) symbolState(symbol string) []Entry {
+	return slices.Concat(
+		s.first(Listings, ofSymbol, symbol),
+		s.latest(Listings, 1, ofSymbol, symbol),
+		s.latest(Boundaries, contextBoundaries, ofSymbol, symbol),
+		s.latest(Statuses, 1, ofSymbol, symbol),
+		s.latest(Tallies, contextTallies, ofSymbol, symbol),
+		s.latest(Fits, contextFits, ofSymbol, symbol),
+		s.latest(Fits, 1, ofSymbol+" AND failure = ''", symbol),
+		s.first(Bars, liveOfSymbol, symbol),
+	)
+}
+
+func (s *search) recentBars(symbol string, count int) []Entry {
+	found := s.entries(Bars, ofSymbol+" ORDER BY seq DESC LIMIT +?3", symbol, max(count, 0))
+	if len(found) == 0 {
+		return nil
+	}
+	oldest := found[len(found)-1]
+	// What a bar caused follows it directly, so these tables need no index of their own.
+	for _, caused := range []Types{Outcomes, Forecasts, Decisions} {
+		found = append(found, s.entries(caused, fmt.Sprintf(`+symbol = ?2 AND seq IN (
+			SELECT (SELECT min(seq) FROM %s WHERE seq > bar.seq)
+			FROM bars AS bar WHERE symbol = ?2 AND seq BETWEEN ?3 AND ?1)`, caused.table().name),
+			symbol, int64(oldest.Seq))...)
+	}
+	return append(found, s.entries(Events, "kind = ?3 AND symbol = ?2 AND time_ms >= ?4",
+		symbol, string(KindNote), int64(oldest.Record.(Bar).OpenTime))...)
+}
+
+func (s *search) first(of Types, condition string, args ...any) []Entry {
+	return s.entries(of, condition+" ORDER BY seq LIMIT 1", args...)
+}
+
+func (s *search) latest(of Types, count int, condition string, args ...any) []Entry {
+	return s.entries(of, fmt.Sprintf("%s ORDER BY seq DESC LIMIT %d", condition, count), args...)
+}
+
+// spread finds the record in force at each of count even steps from the first such record to s.at.
+func (s *search) spread(of Types, count int, condition string, args ...any) []Entry {
+	return s.entries(of, fmt.Sprintf(`seq IN (
+		WITH RECURSIVE steps(i, origin) AS (
+			SELECT 0, min(seq) FROM %[1]s WHERE %[2]s
+			UNION ALL SELECT i + 1, origin FROM steps WHERE i < %[3]d
+		) SELECT (SELECT max(seq) FROM %[1]s WHERE %[2]s AND seq <= origin + (?1 - origin) * i / %[3]d) FROM steps)`,
+		of.table().name, condition, count-1), args...)
+}

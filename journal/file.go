@@ -1,0 +1,106 @@
+package journal
+
+import (
+	"database/sql"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+const (
+	applicationID = 0x67707475 // "gptu"
+	format        = 1
+
+	// SQLite keeps these beside a journal that is open, or whose writer was killed.
+	walSuffix, shmSuffix = "-wal", "-shm"
+)
+
+// realPath is the name that SQLite derives the names of its other files from.
+func realPath(path string) (string, error) {
+	real, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(real)
+}
+
+// connect makes one connection, with the parameters of an SQLite URI, to an absolute path.
+func connect(path, parameters string) (*sql.DB, error) {
+	uri := url.URL{
+		Scheme:   "file",
+		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		RawQuery: parameters + "&_busy_timeout=5000",
+	}
+	db, err := sql.Open("sqlite", uri.String())
+	if err == nil {
+		db.SetMaxOpenConns(1)
+	}
+	return db, err
+}
+
+// IsJournal reports whether path is a journal of any format, whole or not.
+func IsJournal(path string) bool {
+	_, version, _ := identify(path)
+	return version > 0
+}
+
+// identify returns a journal's real path and its format, and changes nothing on disk.
+//
+// It has SQLite read the file's header because closing a descriptor of our own would drop
+// every POSIX lock that this process holds on the file. writable_schema lets it read a
+// header that counts more pages than there are, as in the middle of a checkpoint.
+func identify(path string) (real string, version int, err error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", 0, err
+	}
+	if !info.Mode().IsRegular() {
+		return "", 0, ErrNotJournal
+	}
+	if real, err = realPath(path); err != nil {
+		return "", 0, err
+	}
+	db, err := connect(real, "mode=ro&immutable=1&_pragma=writable_schema(1)")
+	if err != nil {
+		return "", 0, err
+	}
+	defer db.Close()
+	version, err = checkFormat(db)
+	switch sqliteCode(err) {
+	case sqlite3.SQLITE_NOTADB:
+		err = ErrNotJournal
+	case sqlite3.SQLITE_CANTOPEN:
+		err = os.ErrPermission
+	}
+	return real, version, err
+}
+
+func checkFormat(db *sql.DB) (version int, err error) {
+	var id int
+	if err := db.QueryRow("PRAGMA application_id").Scan(&id); err != nil {
+		return 0, err
+	}
+	if err := db.QueryRow("PRAGMA user_version").Scan(&version); err != nil {
+		return 0, err
+	}
+	switch {
+	case id != applicationID || version < 1:
+		return 0, ErrNotJournal
+	case version > format:
+		return version, fmt.Errorf("%w (format %d; this one reads up to %d): upgrade gptui", ErrNewer, version, format)
+	}
+	return version, nil
+}
+
+// sizeOf is zero for a file that is not there.
+func sizeOf(path string) int64 {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}

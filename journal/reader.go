@@ -1,0 +1,218 @@
+package journal
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// End is past every record: as a limit it means the journal's last record at the time of the call.
+const End = Seq(math.MaxInt64)
+
+// headSQL reads the one row that changes: the Seq and hash of the last record.
+const headSQL = "SELECT seq, hash FROM head"
+
+// Reader reads a journal, also while it is written. It is safe for concurrent use.
+type Reader struct {
+	path, real string
+	db         *sql.DB
+	header     Header
+
+	mu         sync.Mutex
+	statements map[string]*sql.Stmt
+}
+
+// Open opens a journal for reading.
+func Open(path string) (*Reader, error) {
+	r, err := open(path)
+	return r, explain(path, err)
+}
+
+func open(path string) (*Reader, error) {
+	real, _, err := identify(path)
+	if err != nil {
+		return nil, err
+	}
+	if sizeOf(real+walSuffix) > 0 {
+		return openAs(path, real, "mode=ro") // which never moves the log into the file
+	}
+	// Only a connection that may write removes the empty log that reading creates.
+	r, err := openAs(path, real, "mode=rw&_query_only=1")
+	if code := sqliteCode(err); code == sqlite3.SQLITE_READONLY || code == sqlite3.SQLITE_CANTOPEN {
+		return openAs(path, real, "mode=ro&immutable=1") // no log can be made in this folder
+	}
+	return r, err
+}
+
+func openAs(path, real, parameters string) (*Reader, error) {
+	db, err := connect(real, parameters)
+	if err != nil {
+		return nil, err
+	}
+	r := &Reader{path: path, real: real, db: db, statements: map[string]*sql.Stmt{}}
+	if err := r.readHeader(); err != nil {
+		db.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *Reader) readHeader() error {
+	if _, err := checkFormat(r.db); err != nil { // again: identify does not see the log
+		return err
+	}
+	first, err := r.headerRow()
+	if err != nil {
+		return err
+	}
+	entry, err := first.decode()
+	if err != nil {
+		return err
+	}
+	r.header = Header(entry.Record.(headerRecord))
+	_, err = r.head()
+	return err
+}
+
+func (r *Reader) headerRow() (stored, error) {
+	values, err := r.query(nil, headerTable.selectSQL(false)+" LIMIT 2")
+	if err == nil && len(values) != headerTable.width() {
+		err = &DamageError{Table: headerTable.name, Problem: "is not one row"}
+	}
+	return stored{headerTable, values}, err
+}
+
+// Close ends all reading.
+func (r *Reader) Close() error { return explain(r.path, r.db.Close()) }
+
+// Header says which session the journal holds.
+func (r *Reader) Header() Header { return r.header }
+
+// Last is the Seq of the last record, or 0. It always ends a whole Append.
+func (r *Reader) Last() (Seq, error) {
+	end, err := r.head()
+	return end.seq, explain(r.path, err)
+}
+
+// Held reports whether a writer has the journal now.
+func (r *Reader) Held() bool { return held(r.real) }
+
+func (r *Reader) head() (chain, error) {
+	values, err := r.query(nil, headSQL+" LIMIT 2")
+	if err != nil {
+		return chain{}, err
+	}
+	if end := (stored{values: values}); len(values) == 2 && end.seq() >= 0 {
+		return chain{seq: end.seq(), hash: end.hash()}, nil
+	}
+	return chain{}, fmt.Errorf("%w: table head does not say where it ends", ErrDamaged)
+}
+
+// clamp limits at to what is there now, so that later queries agree whatever is appended meanwhile.
+func (r *Reader) clamp(at Seq) (Seq, error) {
+	end, err := r.head()
+	return min(at, end.seq), err
+}
+
+// query appends the values of all the rows of a result to dst.
+func (r *Reader) query(dst []any, query string, args ...any) ([]any, error) {
+	statement, err := r.prepared(query)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := statement.Query(args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var targets []any
+	for rows.Next() {
+		if targets == nil {
+			names, err := rows.Columns()
+			if err != nil {
+				return nil, err
+			}
+			targets = make([]any, len(names))
+		}
+		start := len(dst)
+		dst = slices.Grow(dst, len(targets))[:start+len(targets)]
+		for i := range targets {
+			targets[i] = &dst[start+i]
+		}
+		if err := rows.Scan(targets...); err != nil {
+			return nil, err
+		}
+	}
+	return dst, rows.Err()
+}
+
+func (r *Reader) prepared(query string) (statement *sql.Stmt, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if statement = r.statements[query]; statement == nil {
+		if statement, err = r.db.Prepare(query); err == nil {
+			r.statements[query] = statement
+		}
+	}
+	return statement, err
+}
+
+// search runs the queries of one question. After a failure they do nothing, and find nothing.
+type search struct {
+	r   *Reader
+	at  Seq // nothing later is seen; every query has it as ?1
+	err error
+}
+
+func (r *Reader) search(at Seq) *search {
+	s := &search{r: r}
+	s.at, s.err = r.clamp(at)
+	return s
+}
+
+func (s *search) failure() error { return explain(s.r.path, s.err) }
+
+func (s *search) values(query string, args ...any) (values []any) {
+	if s.err == nil {
+		values, s.err = s.r.query(nil, query, append([]any{int64(s.at)}, args...)...)
+	}
+	return values
+}
+
+// number is the one result of a query, or 0 if it has none.
+func (s *search) number(query string, args ...any) (n int64) {
+	if values := s.values(query, args...); len(values) > 0 {
+		n, _ = values[0].(int64)
+	}
+	return n
+}
+
+func (s *search) seq(query string, args ...any) Seq { return Seq(s.number(query, args...)) }
+
+func (s *search) names(query string, args ...any) (names []string) {
+	for _, value := range s.values(query, args...) {
+		if name, ok := value.(string); ok {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// entries reads, without blobs, the records of one type that meet a condition.
+func (s *search) entries(of Types, condition string, args ...any) (entries []Entry) {
+	t := of.table()
+	values := s.values(t.selectSQL(true)+" WHERE seq <= ?1 AND "+condition, args...)
+	for whole := range slices.Chunk(values, t.width()) {
+		entry, err := stored{t, whole}.decode()
+		if s.err = errors.Join(s.err, err); s.err != nil {
+			return nil
+		}
+		entries = append(entries, entry)
+	}
+	return entries
+}

@@ -1,0 +1,166 @@
+package journal
+
+import (
+	"reflect"
+	"slices"
+	"testing"
+
+	"gptui/exchange"
+	"gptui/risk"
+)
+
+// These tests answer each question the slow and obvious way, from the records in memory.
+
+func symbolOf(record Record) string {
+	if listing, ok := record.(Listing); ok {
+		return listing.Market.Symbol
+	}
+	if field := reflect.ValueOf(record).FieldByName("Symbol"); field.IsValid() {
+		return field.String()
+	}
+	return ""
+}
+
+func where[R Record](entries []Entry, symbol string, keep ...func(R) bool) (found []Entry) {
+	for _, entry := range entries {
+		if r, ok := entry.Record.(R); ok && (symbol == "" || symbolOf(r) == symbol) && (len(keep) == 0 || keep[0](r)) {
+			found = append(found, entry)
+		}
+	}
+	return found
+}
+
+func ofKind(kind Kind) func(Event) bool   { return func(e Event) bool { return e.Kind == kind } }
+func isLive(b Bar) bool                   { return b.Phase == PhaseLive }
+func head(entries []Entry, n int) []Entry { return entries[:min(n, len(entries))] }
+func tail(entries []Entry, n int) []Entry { return entries[max(len(entries)-n, 0):] }
+
+func seqs(entries ...[]Entry) (numbers []Seq) {
+	for _, entry := range slices.Concat(entries...) {
+		numbers = append(numbers, entry.Seq)
+	}
+	return numbers
+}
+
+func sorted(entries ...[]Entry) []Seq { return seqs(InSequence(slices.Concat(entries...))) }
+
+// The subtests share one journal, long enough that its larger tables take more than one page.
+func TestReader(t *testing.T) {
+	records := session(180)
+	r, all := opened(t, written(t, records...)), numbered(records)
+	for name, test := range map[string]func(*testing.T, *Reader, []Entry){
+		"Range": testRange, "Context": testContext, "Curves": testCurves,
+		"Latest": testLatest, "BarEnd": testBarEnd, "Landmarks": testLandmarks,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, r, all) })
+	}
+}
+
+func testRange(t *testing.T, r *Reader, all []Entry) {
+	same(t, "all", seqs(collect(t, r, 0, End, Filter{})), seqs(all))
+	same(t, "a stretch", collect(t, r, 100, 150, Filter{}), all[100:150])
+	same(t, "nothing", collect(t, r, 100, 100, Filter{}), nil)
+	same(t, "one symbol", seqs(collect(t, r, 0, End, Filter{Types: Starts | Bars | Fits | Commands, Symbol: "AAA"})),
+		sorted(where[Start](all, ""), where[Bar](all, "AAA"), where[Fit](all, "AAA"), where[Command](all, "")))
+	light := collect(t, r, 0, End, Filter{Types: Fits | Checkpoints, Light: true})
+	same(t, "light", seqs(where(light, "", func(f Fit) bool { return f.Parameters == nil })), seqs(where[Fit](all, "")))
+	same(t, "checkpoints in light", where[Checkpoint](light, ""), nil)
+}
+
+func slowContext(past []Entry, bars int) []Seq {
+	found := [][]Entry{
+		where[Start](past, ""), where(past, "", ofKind(KindStart)), where[Listing](past, ""), where[Boundary](past, ""),
+		tail(where[Fill](past, ""), contextFills), tail(where[Event](past, ""), contextEvents),
+	}
+	for _, symbol := range []string{"AAA", "BBB"} {
+		found = append(found, tail(where[Status](past, symbol), 1), tail(where[Tally](past, symbol), contextTallies),
+			tail(where[Fit](past, symbol), contextFits), head(where(past, symbol, isLive), 1))
+		if recent := tail(where[Bar](past, symbol), bars); len(recent) > 0 {
+			since := past[recent[0].Seq:]
+			found = append(found, recent, where[Outcome](since, symbol), where[Forecast](since, symbol), where[Decision](since, symbol))
+		}
+		for _, book := range []string{risk.Main, risk.Eager} {
+			found = append(found, tail(where(past, "", func(e Equity) bool { return e.Book == book }), 1),
+				tail(where(past, symbol, func(p Position) bool { return p.Book == book }), 1))
+		}
+	}
+	return sorted(found...)
+}
+
+func testContext(t *testing.T, r *Reader, all []Entry) {
+	for i, at := range []int{0, 1, 7, 9, 10, 11, 200, 201, 202, 203, 999, len(all)} {
+		bars := []int{20, 1, 0}[i%3]
+		got, err := r.Context(Seq(at), bars)
+		must(t, err)
+		same(t, "context", seqs(got), slowContext(all[:at], bars))
+	}
+}
+
+func testCurves(t *testing.T, r *Reader, all []Entry) {
+	for _, at := range []int{0, 250, len(all)} {
+		got, err := r.Curves(Seq(at))
+		must(t, err)
+		for _, pick := range []func([]Entry) []Entry{
+			func(e []Entry) []Entry { return where(e, "BBB", isLive) },
+			func(e []Entry) []Entry { return where[Tally](e, "AAA") },
+			func(e []Entry) []Entry { return where(e, "", func(e Equity) bool { return e.Book == risk.Eager }) },
+		} {
+			curve, whole := pick(got), pick(all[:at])
+			same(t, "ends", seqs(head(curve, 1), tail(curve, 1)), seqs(head(whole, 1), tail(whole, 1)))
+			if len(curve) < len(whole)/2 {
+				t.Errorf("at %d: a curve has %d of %d points", at, len(curve), len(whole))
+			}
+		}
+		same(t, "bars of the second symbol", where[Bar](got, "AAA"), nil)
+	}
+}
+
+func testLatest(t *testing.T, r *Reader, all []Entry) {
+	for _, at := range []int{0, 5, 6, 300, len(all)} {
+		got, err := r.Latest(Boundaries|Checkpoints, "AAA", Seq(at))
+		must(t, err)
+		want := InSequence(slices.Concat([]Entry{{}}, where[Boundary](all[:at], "AAA"), where[Checkpoint](all[:at], "AAA")))
+		same(t, "latest", got, want[len(want)-1])
+	}
+}
+
+func testBarEnd(t *testing.T, r *Reader, all []Entry) {
+	bars := append(where[Bar](all, "AAA"), Entry{Seq: Seq(len(all) + 1)})
+	for _, i := range []int{-5, 0, 1, 77, 178, 179, 500} {
+		for _, into := range []exchange.Time{0, 59_999} {
+			got, err := r.BarEnd("AAA", testEpoch+exchange.Minute.Span(i)+into)
+			must(t, err)
+			same(t, "end of bar", got, bars[min(max(i, 0), 179)+1].Seq-1)
+		}
+	}
+	got, err := r.BarEnd("CCC", testEpoch)
+	must(t, err)
+	same(t, "end of no bar", got, 0)
+}
+
+func testLandmarks(t *testing.T, r *Reader, all []Entry) {
+	for _, symbol := range []string{"AAA", ""} {
+		side := map[string]risk.Side{"AAA": risk.Flat, "BBB": risk.Flat}
+		changed := func(d Decision) bool {
+			before := side[d.Symbol]
+			side[d.Symbol] = d.Side
+			return before != d.Side
+		}
+		for landmark, marks := range map[Landmark][]Entry{
+			AtBar: where[Bar](all, symbol), AtFill: where[Fill](all, symbol), AtRefit: where[Fit](all, symbol),
+			AtGateChange: where(all, symbol, changed), AtMiss: where(all, symbol, ofKind(KindMiss)), AtNote: where(all, symbol, ofKind(KindNote)),
+		} {
+			var forth, back []Seq
+			for at, err := r.Next(landmark, symbol, 0); at > 0 || err != nil; at, err = r.Next(landmark, symbol, at) {
+				must(t, err)
+				forth = append(forth, at)
+			}
+			for at, err := r.Previous(landmark, symbol, End); at > 0 || err != nil; at, err = r.Previous(landmark, symbol, at) {
+				must(t, err)
+				back = slices.Insert(back, 0, at)
+			}
+			same(t, "forwards", forth, seqs(marks))
+			same(t, "backwards", back, seqs(marks))
+		}
+	}
+}

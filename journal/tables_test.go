@@ -1,0 +1,151 @@
+package journal
+
+import (
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/shopspring/decimal"
+
+	"gptui/exchange"
+	"gptui/internal/calibration"
+	"gptui/internal/forecast"
+	"gptui/risk"
+)
+
+// scramble gives every field, however deep, a value of its own.
+func scramble(random *rand.Rand, v reflect.Value) {
+	if v.Type() == reflect.TypeFor[decimal.Decimal]() {
+		v.Set(reflect.ValueOf(decimal.New(random.Int64()-math.MaxInt64/2, int32(-random.IntN(40)))))
+		return
+	}
+	switch v.Kind() {
+	case reflect.Bool:
+		v.SetBool(random.IntN(2) == 0)
+	case reflect.Int, reflect.Int64:
+		v.SetInt(random.Int64())
+	case reflect.Uint8:
+		v.SetUint(random.Uint64N(256))
+	case reflect.Float32:
+		v.SetFloat(random.NormFloat64() * math.Pow(10, float64(random.IntN(70)-40)))
+	case reflect.Float64:
+		v.SetFloat(random.NormFloat64() * math.Pow(10, float64(random.IntN(600)-320)))
+	case reflect.String:
+		v.SetString("é'\"\x00" + strings.Repeat("x", random.IntN(99)))
+	case reflect.Slice:
+		v.Set(reflect.MakeSlice(v.Type(), 2, 2))
+		fallthrough
+	case reflect.Array:
+		for i := range v.Len() {
+			scramble(random, v.Index(i))
+		}
+	case reflect.Map:
+		key, item := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
+		scramble(random, key)
+		scramble(random, item)
+		v.Set(reflect.MakeMap(v.Type()))
+		v.SetMapIndex(key, item)
+	case reflect.Struct:
+		for i := range v.NumField() {
+			scramble(random, v.Field(i))
+		}
+	default:
+		panic("cannot scramble a " + v.Type().String())
+	}
+}
+
+// scrambled is a random record with only those values put right that a journal refuses.
+func scrambled(random *rand.Rand, of reflect.Type) Record {
+	v := reflect.New(of)
+	scramble(random, v.Elem())
+	switch r := v.Interface().(type) {
+	case *Bar:
+		r.Open, r.High, r.Low, r.Close, r.Volume, r.TakerBuyVolume, r.Missing = 2.1, 4.1, 1.1, 3.1, 6.1, 5.1, 0
+	case *Forecast:
+		r.Ahead[0].Bars, r.Ahead[1].Bars = 15, 60
+	case *Outcome:
+		r.Regime, r.Ahead[0].Bars, r.Ahead[1].Bars = calibration.Wild, 15, 60
+	case *Decision:
+		r.Checks[0].Rule, r.Checks[1].Rule = risk.RuleModel, risk.RuleHalt
+		r.Size.Bounds[0].Cap, r.Size.Bounds[1].Cap = risk.CapConfidence, risk.CapTail
+	}
+	return v.Elem().Interface().(Record)
+}
+
+// A field that is added to a record and not to its table fails here.
+func TestEveryFieldComesBack(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	var records []Record
+	for range 8 {
+		for _, table := range tables {
+			records = append(records, scrambled(random, table.holds))
+		}
+	}
+	records = append(records,
+		Bar{Bar: exchange.Bar{Open: 1, High: 1, Low: 1, Close: 1, Trades: 3, Missing: exchange.FieldVolume | exchange.FieldTakerBuyVolume}},
+		Forecast{Forecast: forecast.Forecast{Mean: math.Copysign(0, -1), Sigma: math.MaxFloat64, ProbUp: 1 << 60, Novelty: math.SmallestNonzeroFloat64}},
+		Checkpoint{}, Decision{}, Start{},
+	)
+	r := opened(t, written(t, records...))
+	same(t, "header", r.Header(), testHeader)
+	same(t, "records", collect(t, r, 0, End, Filter{}), numbered(records))
+	must(t, r.CheckChain(t.Context()))
+}
+
+func TestTypesMatchTables(t *testing.T) {
+	for types, record := range map[Types]Record{
+		Starts: Start{}, Listings: Listing{}, Boundaries: Boundary{}, Checkpoints: Checkpoint{}, Bars: Bar{}, Quotes: Quote{},
+		Statuses: Status{}, Fits: Fit{}, Commands: Command{}, Forecasts: Forecast{}, Decisions: Decision{}, Outcomes: Outcome{},
+		Fills: Fill{}, Positions: Position{}, Equities: Equity{}, Events: Event{}, Tallies: Tally{},
+	} {
+		if _, input := record.(Input); types.table().holds != reflect.TypeOf(record) || input != (Inputs&types != 0) {
+			t.Errorf("%T is paired with table %s", record, types.table().name)
+		}
+	}
+}
+
+// Without a tag, a key in the file would follow the name of its Go field.
+func TestStoredJSONHasTags(t *testing.T) {
+	var check func(reflect.Type)
+	check = func(of reflect.Type) {
+		switch of.Kind() {
+		case reflect.Slice, reflect.Array, reflect.Map:
+			check(of.Elem())
+		case reflect.Struct:
+			for field := range of.Fields() {
+				if field.Tag.Get("json") == "" && !field.Anonymous {
+					t.Errorf("%s.%s has no json tag", of, field.Name)
+				}
+				check(field.Type)
+			}
+		}
+	}
+	for _, value := range []any{Settings{}, forecast.Part{}, Verdict{}, calibration.Tally{}, Skipped{}} {
+		check(reflect.TypeOf(value))
+	}
+}
+
+func TestBadRecordRefusesItsWholeBatch(t *testing.T) {
+	w, path := created(t)
+	for want, bad := range map[string]Record{
+		"baseline_hi3: NaN": Forecast{Forecast: forecast.Forecast{Baseline: forecast.Bands{5: math.NaN()}}},
+		"inputs":            Forecast{Forecast: forecast.Forecast{Inputs: []float32{float32(math.Inf(1))}}},
+		"settings":          Start{Settings: Settings{Capital: math.NaN()}},
+		"ask: +Inf":         Quote{Quote: exchange.Quote{Ask: math.Inf(1)}},
+		"price 0":           Bar{},
+		"regime 3":          Outcome{Score: calibration.Score{Regime: 3}},
+		"moon is out":       Decision{Checks: []risk.Check{{Rule: "moon"}}},
+		"*journal.Event":    &Event{},
+		"<nil>":             nil,
+	} {
+		if err := w.Append(Event{Text: "lost"}, bad); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+	must(t, w.Append(Event{Text: "kept \xff"}))
+	r := opened(t, path)
+	same(t, "records", collect(t, r, 0, End, Filter{}), []Entry{{1, Event{Text: "kept \uFFFD"}}})
+	must(t, r.CheckChain(t.Context()))
+}
