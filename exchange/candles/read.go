@@ -1,56 +1,243 @@
 // Package candles reads candle files as other tools write them, and writes the Bars CSV.
+// There is no parser per vendor: package table supplies rows, and one mapping from column
+// names, or from positions where there is no header, turns them into bars.
 package candles
 
 import (
+	"cmp"
 	"context"
-	"path/filepath"
+	"errors"
+	"fmt"
+	"maps"
 	"slices"
+	"sort"
 	"strings"
 
 	"gptui/exchange"
 	"gptui/internal/table"
 )
 
+// Limits on one Read, over all its files.
+const (
+	maxBars    = table.MaxRows
+	maxSymbols = 10_000
+)
+
 // Options adjust a Read. The zero value reads every bar and stops at the first bad row.
 type Options struct {
 	table.Options
-	Symbol      string
+	Symbol      string // picks this symbol if the files name it; otherwise renames their bars
 	SkipBadRows bool
 	Interval    exchange.Interval // resample upward to this
 	From, To    exchange.Time     // keep bars that open in [From, To); zero is no bound
 	Bars        int               // keep this many of each symbol: the first with From, else the last
 }
 
-// Summary is what a Read found besides bars.
-type Summary struct {
-	Warnings []string
+// Read returns one Series for each symbol in the files, sorted by symbol and never empty.
+// A path is a file, a folder or "-" for Stdin. The summary's warnings are set even on failure.
+func Read(ctx context.Context, paths []string, options Options) ([]exchange.Series, Summary, error) {
+	r := reading{options: options, runs: map[string][]*run{}}
+	series, err := r.all(ctx, paths)
+	r.summary.Warnings = r.warnings.lines()
+	return series, r.summary, err
 }
 
-// Read returns one Series for each symbol in the files, sorted by symbol and never empty.
-func Read(ctx context.Context, paths []string, options Options) ([]exchange.Series, Summary, error) {
-	var all []exchange.Series
-	for _, path := range paths {
-		n, err := table.ReadNumeric(ctx, path, 0, options.Options)
-		if err != nil {
-			return nil, Summary{}, err
-		}
-		s := exchange.Series{}
-		s.Symbol, _, _ = strings.Cut(filepath.Base(path), "-")
-		for v := range slices.Chunk(n.Values, len(n.Columns)) {
-			b := exchange.Bar{OpenTime: exchange.Time(v[0]), Open: v[1], High: v[2], Low: v[3], Close: v[4], Volume: v[5]}
-			if len(v) == 12 {
-				b.Trades, b.TakerBuyVolume = int64(v[8]), v[9]
-			} else {
-				b.Missing = exchange.FieldTrades | exchange.FieldTakerBuyVolume
-			}
-			s.Bars = append(s.Bars, b)
-		}
-		s.Interval = exchange.Interval(s.Bars[1].OpenTime.Sub(s.Bars[0].OpenTime))
-		if options.Bars > 0 {
-			s.Bars = s.Bars[max(0, len(s.Bars)-options.Bars):]
-		}
-		all = append(all, s)
+// reading is the state of one Read.
+type reading struct {
+	options  Options
+	runs     map[string][]*run // by symbol
+	places   []func(line int) string
+	bars     int
+	summary  Summary
+	warnings warnings
+}
+
+func (r *reading) all(ctx context.Context, paths []string) ([]exchange.Series, error) {
+	walker := table.Walker{
+		Options: r.options.Options,
+		Visit:   r.readTable,
+		Skip:    func(err error) { r.warnings.add("skipped", "skipped "+err.Error()) },
 	}
-	slices.SortFunc(all, func(a, b exchange.Series) int { return strings.Compare(a.Symbol, b.Symbol) })
-	return all, Summary{}, nil
+	for _, path := range paths {
+		if err := walker.Walk(ctx, path); err != nil {
+			return nil, err
+		}
+	}
+	r.applySymbol()
+	var all []exchange.Series
+	for _, symbol := range slices.Sorted(maps.Keys(r.runs)) {
+		series, err := r.series(symbol)
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		if len(series.Bars) > 0 {
+			all = append(all, series)
+		}
+	}
+	if r.summary.BadRows > 0 {
+		r.warnings.add("bad rows", "skipped "+plural(r.summary.BadRows, "bad row")+" in all")
+	}
+	if r.summary.RepeatedRows > 0 {
+		r.warnings.add("repeats", "dropped "+plural(r.summary.RepeatedRows, "repeated row"))
+	}
+	switch {
+	case len(all) > 0:
+		return all, nil
+	case r.bars > 0 && (r.options.From != 0 || r.options.To != 0):
+		return nil, errors.New("no bars lie between --from and --to")
+	}
+	return nil, fmt.Errorf("no bars in %s", strings.Join(paths, ", "))
+}
+
+// readTable adds the bars of one table to the runs.
+func (r *reading) readTable(t *table.Table) error {
+	layouts, err := findLayouts(t)
+	if err != nil {
+		return err
+	}
+	r.summary.Files++
+	r.places = append(r.places, t.Place)
+	for _, l := range layouts {
+		if err := r.readBars(t, l); err != nil {
+			return err
+		}
+	}
+	for _, note := range t.Notes {
+		r.warnings.add(note, t.Name+": "+note)
+	}
+	return nil
+}
+
+func (r *reading) readBars(t *table.Table, l layout) error {
+	runs := map[string]*run{} // by the symbol's spelling in the table
+	var current *run
+	var spelling string
+	var failed error
+	err := t.Rows(func(row table.Row) bool {
+		bar, err := l.bar(row)
+		if errors.Is(err, errNoPrices) {
+			t.Note("left out rows that have a time but no prices")
+			return true
+		} else if err != nil {
+			failed = r.badRow(fmt.Errorf("%s: %w", t.Place(row.Line), err))
+			return failed == nil
+		}
+		if cell := row.Cell(l.columns[fieldSymbol]).String(); current == nil || cell != spelling {
+			if spelling, current = cell, runs[cell]; current == nil {
+				current = r.newRun(t, l.symbolOf(cell), len(runs) == 0)
+				runs[cell] = current
+			}
+		}
+		current.bars = append(current.bars, bar)
+		current.origins = append(current.origins, origin{int32(len(r.places) - 1), int32(row.Line)})
+		if r.bars++; r.bars > maxBars || len(runs) > maxSymbols {
+			failed = fmt.Errorf("%s: past the limit of %d bars or %d symbols in one reading: name fewer files", t.Name, maxBars, maxSymbols)
+		}
+		return failed == nil
+	})
+	return errors.Join(err, failed)
+}
+
+// newRun makes room for all of a table's rows in its first run, which is nearly always the only one.
+func (r *reading) newRun(t *table.Table, symbol string, first bool) *run {
+	next := &run{name: t.Name}
+	if first {
+		room := t.RowsHint + t.RowsHint/16
+		next.bars, next.origins = make([]exchange.Bar, 0, room), make([]origin, 0, room)
+	}
+	r.runs[symbol] = append(r.runs[symbol], next)
+	return next
+}
+
+// badRow counts a bad row if they are being skipped, and otherwise makes it the error.
+func (r *reading) badRow(err error) error {
+	if !r.options.SkipBadRows {
+		return fmt.Errorf("%w (correct it, or pass --skip-bad-rows)", err)
+	}
+	r.summary.BadRows++
+	r.warnings.add("bad row", err.Error())
+	return nil
+}
+
+// applySymbol carries out Options.Symbol.
+func (r *reading) applySymbol() {
+	wanted := normalSymbol(r.options.Symbol)
+	if wanted == "" {
+		if unnamed := r.runs[UnknownSymbol]; unnamed != nil {
+			r.warnings.add("unnamed", fmt.Sprintf("%s names no symbol, so its bars are called %s; --symbol names them", unnamed[0].name, UnknownSymbol))
+		}
+		return
+	}
+	var kept []*run
+	var others []string
+	_, present := r.runs[wanted]
+	for _, symbol := range slices.Sorted(maps.Keys(r.runs)) {
+		if symbol != wanted && symbol != UnknownSymbol {
+			others = append(others, symbol)
+			if present {
+				continue
+			}
+		}
+		kept = append(kept, r.runs[symbol]...)
+	}
+	if present && len(others) > 0 {
+		r.warnings.add("symbol", fmt.Sprintf("kept %s and left out %.200s", wanted, strings.Join(others, ", ")))
+	} else if len(others) > 1 {
+		r.warnings.add("symbol", fmt.Sprintf("merged %.200s as %s", strings.Join(others, ", "), wanted))
+	}
+	clear(r.runs)
+	if kept != nil {
+		r.runs[wanted] = kept
+	}
+}
+
+// series merges, resamples, cuts and describes one symbol's runs.
+func (r *reading) series(symbol string) (exchange.Series, error) {
+	series := exchange.Series{Symbol: symbol}
+	runs, err := r.oneInterval(symbol, r.runs[symbol])
+	if err != nil {
+		return series, err
+	}
+	delete(r.runs, symbol)
+	if series.Bars, err = r.merge(runs); err != nil || len(series.Bars) == 0 {
+		return series, err
+	}
+	if series.Interval, _ = inferInterval(series.Bars); series.Interval == 0 {
+		series.Interval = cmp.Or(r.options.Interval, exchange.Minute)
+		r.warnings.add("one bar", fmt.Sprintf("%s: one bar shows no interval, so it is taken as %s; --interval sets another", symbol, series.Interval))
+	}
+	if r.options.Interval != 0 && r.options.Interval != series.Interval {
+		if series, err = r.resample(series); err != nil {
+			return series, err
+		}
+	}
+	if series.Bars = r.options.cut(series.Bars); len(series.Bars) > 0 {
+		r.describe(series)
+	}
+	return series, nil
+}
+
+// cut applies From, To and Bars.
+func (o Options) cut(all []exchange.Bar) []exchange.Bar {
+	bars := all
+	index := func(t exchange.Time) int {
+		return sort.Search(len(bars), func(at int) bool { return bars[at].OpenTime >= t })
+	}
+	if o.To != 0 {
+		bars = bars[:index(o.To)]
+	}
+	if o.From != 0 {
+		bars = bars[index(o.From):]
+	}
+	if extra := len(bars) - o.Bars; o.Bars > 0 && extra > 0 {
+		if o.From != 0 {
+			bars = bars[:o.Bars]
+		} else {
+			bars = bars[extra:]
+		}
+	}
+	if len(bars) < cap(all)/2 {
+		return slices.Clone(bars) // lets the rest be collected
+	}
+	return bars
 }

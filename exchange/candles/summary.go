@@ -1,0 +1,110 @@
+package candles
+
+import (
+	"fmt"
+	"time"
+
+	"gptui/exchange"
+)
+
+// Summary is what a Read found besides bars.
+type Summary struct {
+	Files        int        `json:"files"`
+	BadRows      int        `json:"bad_rows"`
+	RepeatedRows int        `json:"repeated_rows"`
+	Symbols      []Coverage `json:"symbols"` // one for each Series
+	Warnings     []string   `json:"warnings"`
+}
+
+// Coverage describes one Series.
+type Coverage struct {
+	Symbol      string    `json:"symbol"`
+	Interval    string    `json:"interval"`
+	Bars        int       `json:"bars"`
+	First       time.Time `json:"first"`
+	Last        time.Time `json:"last"`
+	LastClose   float64   `json:"last_close"`
+	Gaps        int       `json:"gaps"`
+	MissingBars int       `json:"missing_bars"`
+}
+
+// String puts the coverage on one line.
+func (c Coverage) String() string {
+	return fmt.Sprintf("%s %s: %s from %s to %s, last close %v, %s",
+		c.Symbol, c.Interval, plural(c.Bars, "bar"), exchange.TimeOf(c.First), exchange.TimeOf(c.Last), c.LastClose, plural(c.Gaps, "gap"))
+}
+
+// describe adds a series to the summary, with warnings of its gaps and of bars off the grid.
+func (r *reading) describe(s exchange.Series) {
+	last := s.Bars[len(s.Bars)-1]
+	c := Coverage{
+		Symbol: s.Symbol, Interval: s.Interval.String(), Bars: len(s.Bars),
+		First: s.Bars[0].OpenTime.UTC(), Last: last.OpenTime.UTC(), LastClose: last.Close,
+	}
+	span, longest, offGrid := s.Interval.Span(1), 0, 0
+	var longestAfter, firstOffGrid exchange.Time
+	for at, bar := range s.Bars {
+		if s.Interval.Floor(bar.OpenTime) != bar.OpenTime {
+			if offGrid++; offGrid == 1 {
+				firstOffGrid = bar.OpenTime
+			}
+		}
+		before := s.Bars[max(at-1, 0)].OpenTime
+		if step := bar.OpenTime - before; 2*step >= 3*span {
+			missing := int((step+span/2)/span) - 1
+			c.Gaps++
+			c.MissingBars += missing
+			if missing > longest {
+				longest, longestAfter = missing, before
+			}
+		}
+	}
+	r.summary.Symbols = append(r.summary.Symbols, c)
+	if c.Gaps > 0 {
+		r.warnings.add("gaps", fmt.Sprintf("%s: %s, %s missing and not filled; the longest is %s after %s",
+			s.Symbol, plural(c.Gaps, "gap"), plural(c.MissingBars, "bar"), plural(longest, "bar"), longestAfter))
+	}
+	if offGrid > 0 {
+		r.warnings.add("grid", fmt.Sprintf("%s: %s off the %s grid of UTC, the first at %s", s.Symbol, plural(offGrid, "bar"), s.Interval, firstOffGrid))
+	}
+}
+
+// maxAlike is how many warnings of one kind are spelled out.
+const maxAlike = 5
+
+// warnings keeps a folder of a thousand files from printing a thousand lines.
+type warnings struct {
+	kinds  []string
+	shown  map[string][]string
+	counts map[string]int
+}
+
+func (w *warnings) add(kind, line string) {
+	if w.counts == nil {
+		w.shown, w.counts = map[string][]string{}, map[string]int{}
+	}
+	if w.counts[kind] == 0 {
+		w.kinds = append(w.kinds, kind)
+	}
+	if w.counts[kind]++; w.counts[kind] <= maxAlike {
+		w.shown[kind] = append(w.shown[kind], line)
+	}
+}
+
+func (w *warnings) lines() []string {
+	lines := []string{}
+	for _, kind := range w.kinds {
+		lines = append(lines, w.shown[kind]...)
+		if more := w.counts[kind] - maxAlike; more > 0 {
+			lines = append(lines, fmt.Sprintf("and %d more like that", more))
+		}
+	}
+	return lines
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,153 @@
+package table
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// findHeader splits the first rows of a file into titles, header and data.
+func (t *Table) findHeader(rows []Row) error {
+	usual := commonest(rows, countValues)
+	if usual == 0 {
+		return ErrNoTable
+	}
+	start := 0
+	if names := t.format.columns(); names != nil {
+		t.Header = [][]string{names}
+	} else {
+		start = firstDataRow(rows, usual)
+	}
+	t.preamble = rows[:start]
+	t.Sample = slices.DeleteFunc(slices.Clone(rows[start:]), isProse)
+	if len(t.Sample) == 0 {
+		return ErrNoTable
+	}
+	// A title fills few cells. The header is the first full row, and any between it and the data.
+	for _, row := range t.preamble {
+		if t.Header != nil || 2*countFilled(row) > usual {
+			labels := make([]string, extent(row))
+			for at := range labels {
+				labels[at] = row.Cells[at].String()
+			}
+			t.Header = append(t.Header, labels)
+		}
+	}
+	t.Width = commonest(t.Sample, extent)
+	for _, labels := range t.Header {
+		t.Width = max(t.Width, len(labels))
+	}
+	return nil
+}
+
+// Labels returns what the rows of the header say about a column, top first.
+func (t *Table) Labels(column int) []string {
+	var labels []string
+	for _, row := range t.Header {
+		if column < len(row) && row[column] != "" {
+			labels = append(labels, row[column])
+		}
+	}
+	return labels
+}
+
+// ColumnName is a column's first label, or its position if it has none.
+func (t *Table) ColumnName(column int) string {
+	if labels := t.Labels(column); len(labels) > 0 {
+		return labels[0]
+	}
+	return "column " + strconv.Itoa(column+1)
+}
+
+// firstDataRow finds where the data begins, given the usual number of values in a row.
+func firstDataRow(rows []Row, usual int) int {
+	start := slices.IndexFunc(rows, func(row Row) bool {
+		values := countValues(row)
+		return values >= usual || values >= 3 && 2*values > countFilled(row)
+	})
+	if isNumbering(rows[start]) {
+		return start + 1
+	}
+	// A damaged first row must be reported as data, not passed over as a title.
+	for start > 0 {
+		above := rows[start-1]
+		if len(above.Cells) < 2 || !isValue(above.Cells[0]) {
+			break
+		}
+		start--
+	}
+	return start
+}
+
+// isNumbering spots 0,1,2,3, the header that pandas writes for columns with no names.
+func isNumbering(row Row) bool {
+	cells := row.Cells
+	if cells[0] == (Cell{}) {
+		cells = cells[1:]
+	}
+	for at, cell := range cells {
+		if cell.text != strconv.Itoa(at) {
+			return false
+		}
+	}
+	return len(row.Cells) >= 4
+}
+
+// repeatsPreamble spots the header of a second file that was appended to the first.
+func (t *Table) repeatsPreamble(row Row) bool {
+	same := func(a, b Cell) bool { return strings.TrimPrefix(a.text, "\ufeff") == b.text && a.kind == textCell }
+	return slices.ContainsFunc(t.preamble, func(above Row) bool { return slices.EqualFunc(row.Cells, above.Cells, same) })
+}
+
+// isProse is true of a row with no number or date in it, and of a spreadsheet's row of totals.
+func isProse(row Row) bool {
+	first := row.Cell(0).text
+	if startsWithDigit(first) {
+		return false
+	}
+	return strings.EqualFold(first, "total") && row.Cell(1).Blank() ||
+		!slices.ContainsFunc(row.Cells, func(c Cell) bool { return startsWithDigit(c.text) }) && !slices.ContainsFunc(row.Cells, isValue)
+}
+
+// isValue reports whether the cell is a number or a date in any spelling.
+func isValue(c Cell) bool {
+	if c.kind != textCell {
+		return true
+	}
+	if _, ok := parseNumber(c.text, DecimalPoint); ok {
+		return true
+	}
+	if _, ok := parseNumber(c.text, DecimalComma); ok {
+		return true
+	}
+	return isDate(c.text)
+}
+
+func countValues(row Row) int { return count(row, isValue) }
+
+func countFilled(row Row) int { return count(row, func(c Cell) bool { return !c.Blank() }) }
+
+func count(row Row, matches func(Cell) bool) (n int) {
+	for _, cell := range row.Cells {
+		if matches(cell) {
+			n++
+		}
+	}
+	return n
+}
+
+// commonest returns the size that accounts for the most cells, so that short titles cannot outvote the data.
+func commonest(rows []Row, size func(Row) int) int {
+	cells, best := map[int]int{}, 0
+	for _, row := range rows {
+		n := size(row)
+		if cells[n] += n; cells[n] > cells[best] {
+			best = n
+		}
+	}
+	return best
+}
+
+func startsWithDigit(s string) bool { return s != "" && isDigit(s[0]) }
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
