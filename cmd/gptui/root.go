@@ -8,6 +8,8 @@ func rootCommand() *cobra.Command {
 		// one line per command
 		exportCommand(),
 		sessionsCommand(),
+		candlesCommand(),
+	// one line per command
 	)
 	return root
 }
