@@ -9,6 +9,7 @@ func rootCommand() *cobra.Command {
 		exportCommand(),
 		sessionsCommand(),
 		candlesCommand(),
+		fitCommand(),
 	// one line per command
 	)
 	return root
