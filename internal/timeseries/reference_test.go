@@ -1,6 +1,7 @@
 package timeseries
 
 import (
+	"cmp"
 	"encoding/json"
 	"math"
 	"os"
@@ -69,4 +70,34 @@ func TestARIMAMatchesStatsmodels(t *testing.T) {
 		means, errors := m.Forecast(x, 5)
 		agree(t, c.name, append(got, m.Variance, m.AIC, means[0], means[4], errors[0], errors[4]), r.Fitted[c.name], 2e-3)
 	}
+}
+
+func TestClosedFormsMatchStatsmodels(t *testing.T) {
+	r := readReference(t)
+	for name, x := range r.Series {
+		adf, adfErr := ADF(x)
+		lm, lmErr := ARCHLM(x, 5)
+		ar, arErr := LeastSquaresAR(x, 3)
+		if err := cmp.Or(adfErr, lmErr, arErr); err != nil {
+			t.Fatal(name, err)
+		}
+		box := LjungBox(x, 10, 2)
+		for what, got := range map[string][]float64{
+			"adf": {adf.Statistic, adf.P, float64(adf.Lags)}, "acf": ACF(x, 8), "pacf": PACF(ACF(x, 8)),
+			"ljung_box": {box.Q, box.P}, "arch_lm": {lm.Q, lm.P},
+			"least_squares": append(ar, 1/ar.InverseRoot()), "yule_walker": YuleWalkerAR(x, 3),
+		} {
+			agree(t, name+" "+what, got, r.Closed[name][what], 1e-8)
+		}
+	}
+}
+
+func TestSmoothingMatchesStatsmodels(t *testing.T) {
+	r := readReference(t)
+	s, err := FitSmoothing(r.Series["walk"])
+	if err != nil {
+		t.Fatal(err)
+	}
+	agree(t, "smoothing", []float64{s.Alpha, s.Level}, r.Fitted["smoothing"], 1e-3)
+	agree(t, "weight after a half-life", []float64{math.Pow(1-s.Alpha, s.HalfLife)}, []float64{0.5}, 1e-12)
 }
