@@ -1,0 +1,175 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"gptui/exchange"
+	"gptui/internal/page"
+	"gptui/internal/study/stats"
+	"gptui/journal"
+	"gptui/risk"
+)
+
+// Page lays the report out for people.
+func (r Result) Page() page.Page {
+	p := page.Page{Title: r.title(), Verdict: r.Verdict}
+	if r.WhatIf != nil {
+		p.Add("What-if against the original, in hindsight", r.WhatIf.blocks(r)...)
+	}
+	if r.Race != nil {
+		p.Add("Race", r.Race.blocks()...)
+	}
+	p.Add(strings.TrimSuffix("Books, in "+r.Currency, ", in "), r.money()...)
+	if r.Bars > 0 {
+		p.Add("Risk and return", r.risk()...)
+	}
+	if r.live().Tally.Model.Count > 0 {
+		p.Add("Reasons for not trading", r.reasons()...)
+		p.Add("Direction", r.direction()...)
+	}
+	if len(r.Calibration) > 0 {
+		p.Add("Calibration", r.calibration()...)
+	}
+	p.Add("Assumptions", r.assumptions()...)
+	return p
+}
+
+func (r Result) title() string {
+	kind := "Backtest"
+	if r.Mode != journal.ModeBacktest {
+		kind = fmt.Sprintf("Session %s (%s, %s)", r.Session, r.Mode, r.Venue)
+	}
+	symbols := strings.Join(r.Symbols, " ")
+	if len(r.Symbols) > 6 {
+		symbols = page.Counted(len(r.Symbols), "symbol")
+	}
+	title := fmt.Sprintf("%s: %s %s, model %s", kind, symbols, r.Interval, r.Settings.Model.Name)
+	if r.From == "" {
+		return title + ", no live bar yet"
+	}
+	return fmt.Sprintf("%s, %s from %s to %s UTC", title, page.Counted(r.Bars, "bar"), minute(r.begin), minute(r.end))
+}
+
+func minute(t exchange.Time) string { return t.UTC().Format("2006-01-02 15:04") }
+
+func (r Result) money() []page.Block {
+	table := page.NewTable(1, "book", "trades", "gross", "costs", "net", "return", "break-even fee")
+	var notes []page.Block
+	for _, name := range r.bookNames() {
+		b := r.Books[name]
+		table.Add(name, page.Count(b.Trades), page.Signed(b.Gross, 2), page.Fixed(b.Costs, 2), page.Signed(b.Net, 2),
+			page.Percent(b.Net/b.Capital, 2), b.breakEven())
+		if b.Away != 0 {
+			notes = append(notes, page.Notef("Of %s's gross, %s came while the session was away. "+
+				"Its Sharpe ratios, break-even fee and verdict leave that out.", name, page.Signed(b.Away, 2)))
+		}
+	}
+	held := r.BuyAndHold.Return
+	table.Add("buy and hold", "", page.Signed(held*r.capital(), 2), "", "", page.Percent(held, 2))
+	if r.Bars > 1 {
+		notes = append(notes, r.curves())
+	}
+	return append([]page.Block{table}, notes...)
+}
+
+func (r Result) capital() float64 { return r.Books[risk.Main].Capital }
+
+func (b Book) breakEven() string {
+	switch {
+	case b.Turnover == 0:
+		return "-"
+	case b.BreakEvenFeeBps < 0:
+		return "loses at 0"
+	}
+	return page.Fixed(b.BreakEvenFeeBps, 2) + " bp"
+}
+
+func (r Result) curves() page.Plot {
+	plot := page.Plot{Title: "Net result", Rows: 11, XLabel: func(x float64) string { return minute(exchange.Time(x)) }}
+	add := func(name string, style page.Style, changes []float64, unit float64) {
+		y := append([]float64{0}, changes...)
+		floats.Scale(unit, floats.CumSum(y, y))
+		x := page.Steps(float64(r.begin), float64(r.step), len(y))
+		for i := range x {
+			x[i] = min(x[i], float64(r.end))
+		}
+		plot.Series = append(plot.Series, page.Series{Name: name, Style: style, X: x, Y: y})
+	}
+	add("buy and hold", page.Guide, r.BuyAndHold.curve, r.capital())
+	for _, name := range r.bookNames() {
+		if b := r.Books[name]; name == risk.Main || b.Trades > 0 || b.Net != 0 {
+			add(name, page.Line, b.curve, 1)
+		}
+	}
+	return plot
+}
+
+func (r Result) risk() []page.Block {
+	activity := page.NewTable(1, "book", "drawdown", "turnover", "in market", "hit rate", "fees", "spread", "slippage")
+	ratios := page.NewTable(1, "Sharpe ratio", "net", "95% interval", "before costs", "95% interval")
+	for _, name := range r.bookNames() {
+		if b := r.Books[name]; b.Turnover > 0 || b.TimeInMarket > 0 {
+			activity.Add(name, page.Percent(b.MaxDrawdown, 2), page.Fixed(b.Turnover, 1)+"x", page.Percent(b.TimeInMarket, 1),
+				page.Percent(b.HitRate, 1), page.Fixed(b.Fees, 2), page.Fixed(b.Spread, 2), page.Fixed(b.Slippage, 2))
+			ratios.Add(slices.Concat([]string{name}, sharpeCells(b.Sharpe), sharpeCells(b.GrossSharpe))...)
+		}
+	}
+	ratios.Add(append([]string{"buy and hold", "", ""}, sharpeCells(r.BuyAndHold.Sharpe)...)...)
+	blocks := []page.Block{activity, ratios, page.Note("Sharpe ratios are yearly, with intervals from a block bootstrap. " +
+		"Over a few days they are large and say little: look at whether the interval holds zero.")}
+	if len(activity.Rows) == 0 {
+		return blocks[1:]
+	}
+	return blocks
+}
+
+func sharpeCells(e stats.SharpeEstimate) []string {
+	if !e.Value.Defined() {
+		return []string{"-", "-"}
+	}
+	return []string{page.Signed(e.Value, 1), page.Signed(e.Lo, 1) + " to " + page.Signed(e.Hi, 1)}
+}
+
+func (r Result) reasons() []page.Block {
+	table := page.NewTable(2, "book", "shut by", "bars", "share", "gross a bar")
+	for _, name := range r.bookNames() {
+		b, label := r.Books[name], name
+		add := func(reason string, bars journal.Skipped) {
+			if bars.Bars > 0 {
+				table.Add(label, reason, page.Count(bars.Bars), page.Percent(b.shareOf(bars), 1), page.Signed(bars.GrossBps/float64(bars.Bars), 2)+" bp")
+				label = ""
+			}
+		}
+		for _, rule := range risk.Rules() {
+			add(string(rule), b.Skipped[rule])
+		}
+		add("(open)", b.Open)
+	}
+	return []page.Block{table, page.Notef("Each bar counts under the first check that failed. Gross is what following the "+
+		"forecast's sign would have earned; a round trip costs %s bp.", page.Digits(1e4*r.Settings.Costs.RoundTrip()))}
+}
+
+func (r Result) assumptions() []page.Block {
+	costs := r.Settings.Costs
+	fills := "Paper fills are at the live quote after each decision: buys at the ask, sells at the bid."
+	if r.Mode == journal.ModeBacktest {
+		fills = fmt.Sprintf("Fills are at the open of the bar after each decision, plus half of a %g bp spread.", costs.SpreadBps)
+	}
+	blocks := []page.Block{page.Notef("%s Each pays a %g bp fee and %g bp of slippage, fills whole and moves no price. "+
+		"Shorts are simulated and pay no interest. Open positions count at their last price, with no cost to leave. "+
+		"Buy and hold splits the capital equally and pays nothing.", fills, costs.FeeBps, costs.SlippageBps)}
+	note := func(applies bool, format string, args ...any) {
+		if applies {
+			blocks = append(blocks, page.Notef(format, args...))
+		}
+	}
+	note(r.Simulated, "The market is simulated. %s", r.Notice)
+	note(r.LateFills > 0, "%s came late, after an absence.", page.Counted(r.LateFills, "fill"))
+	note(r.Fits.Failed+r.Fits.Late > 0, "Of %s, %d failed and %d came late.", page.Counted(r.Fits.Count, "refit"), r.Fits.Failed, r.Fits.Late)
+	note(r.SettingsChanged, "The settings changed during this period. Those named here are the last.")
+	return blocks
+}

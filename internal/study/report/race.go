@@ -1,0 +1,156 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"gptui/exchange"
+	"gptui/internal/calibration"
+	"gptui/internal/page"
+	"gptui/internal/study/stats"
+	"gptui/journal"
+	"gptui/risk"
+)
+
+// Losses keeps each symbol's losses in time order, so that models can be compared bar by bar.
+type Losses map[string][]loss
+
+type loss struct {
+	time              exchange.Time
+	pinball, logScore float64
+}
+
+// Add keeps the loss of a live outcome, and ignores any other record.
+func (l Losses) Add(record journal.Record) {
+	if o, ok := record.(journal.Outcome); ok && o.Phase == journal.PhaseLive {
+		l[o.Symbol] = append(l[o.Symbol], loss{o.Time, o.Model.Pinball, o.Model.LogScore})
+	}
+}
+
+func (l Losses) at(symbol string, t exchange.Time) (loss, bool) {
+	i, found := slices.BinarySearchFunc(l[symbol], t, func(a loss, t exchange.Time) int { return cmp.Compare(a.time, t) })
+	if !found {
+		return loss{}, false
+	}
+	return l[symbol][i], true
+}
+
+// Entrant is one model's run over the bars of a race.
+type Entrant struct {
+	Result Result
+	Losses Losses
+}
+
+// Race compares models on the bars that all of them forecast.
+type Race struct {
+	Bars   int      `json:"bars"`
+	Models []Placed `json:"models"` // the least pinball loss first
+}
+
+// Placed is a model's place in a race. Books and Calibration cover all of its own bars.
+type Placed struct {
+	Model      string       `json:"model"`
+	PinballBps stats.Number `json:"pinball_bps"`
+	LogScore   stats.Number `json:"log_score"`
+	// The Diebold-Mariano tests are against the first model, and undefined for that one.
+	PinballTest  stats.Comparison `json:"pinball_test"`
+	LogScoreTest stats.Comparison `json:"log_score_test"`
+	Calibration  Calibration      `json:"calibration"`
+	Books        map[string]Book  `json:"books"`
+
+	pinball, logLoss []float64 // by time
+}
+
+// Raced returns the first entrant's report, with the race of all on top.
+func Raced(entrants []Entrant) Result {
+	race := NewRace(entrants)
+	r := entrants[0].Result
+	r.Race = &race
+	r.Verdict = slices.Concat([]string{race.verdict(), "The rest of this report is on " + r.Settings.Model.Name + "."}, r.Verdict)
+	return r
+}
+
+// NewRace ranks the entrants. Symbols move together, so the tests take the sum of their losses at each time.
+func NewRace(entrants []Entrant) Race {
+	var race Race
+	symbols, totals := slices.Sorted(maps.Keys(entrants[0].Losses)), map[exchange.Time][]loss{}
+	row := make([]loss, len(entrants))
+	for _, symbol := range symbols {
+		for _, first := range entrants[0].Losses[symbol] {
+			if !lossesAt(row, entrants, symbol, first.time) {
+				continue
+			}
+			race.Bars++
+			if totals[first.time] == nil {
+				totals[first.time] = make([]loss, len(entrants))
+			}
+			for i, l := range row {
+				totals[first.time][i].pinball += l.pinball
+				totals[first.time][i].logScore += l.logScore
+			}
+		}
+	}
+	times := slices.Sorted(maps.Keys(totals))
+	for i, e := range entrants {
+		p := Placed{Model: e.Result.Settings.Model.Name, Calibration: e.Result.live(), Books: e.Result.Books}
+		for _, t := range times {
+			p.pinball, p.logLoss = append(p.pinball, totals[t][i].pinball), append(p.logLoss, -totals[t][i].logScore)
+		}
+		p.PinballBps = 1e4 * stats.Ratio(floats.Sum(p.pinball), float64(race.Bars))
+		p.LogScore = -stats.Ratio(floats.Sum(p.logLoss), float64(race.Bars))
+		race.Models = append(race.Models, p)
+	}
+	slices.SortStableFunc(race.Models, func(a, b Placed) int { return cmp.Compare(a.PinballBps, b.PinballBps) })
+	for i := range race.Models {
+		p, best := &race.Models[i], race.Models[0]
+		p.PinballTest, p.LogScoreTest = stats.Compare(p.pinball, best.pinball), stats.Compare(p.logLoss, best.logLoss)
+	}
+	return race
+}
+
+// lossesAt fills row with each entrant's loss on one bar, if all have one.
+func lossesAt(row []loss, entrants []Entrant, symbol string, t exchange.Time) (found bool) {
+	for i, e := range entrants {
+		if row[i], found = e.Losses.at(symbol, t); !found {
+			return false
+		}
+	}
+	return true
+}
+
+func (r Race) verdict() string {
+	if r.Bars < calibration.MinBars {
+		return fmt.Sprintf("The models have %s in common, too few to rank them.", page.Counted(r.Bars, "forecast bar"))
+	}
+	var level []string
+	for _, p := range r.Models[1:] {
+		if !p.PinballTest.Worse() {
+			level = append(level, p.Model)
+		}
+	}
+	lead := fmt.Sprintf("%s has the least pinball loss on the %s that all the models forecast", r.Models[0].Model, page.Counted(r.Bars, "bar"))
+	if len(level) > 0 {
+		return lead + ", but chance could explain its lead over " + strings.Join(level, " and ") + "."
+	}
+	return lead + ", by more than chance explains."
+}
+
+func (r Race) blocks() []page.Block {
+	losses := page.NewTable(1, "model", "pinball", "over best", "DM", "p", "log score", "DM", "p")
+	results := page.NewTable(1, "model", "1σ", "2σ", "3σ", "bands", "main net", "eager net")
+	for _, p := range r.Models {
+		losses.Add(p.Model, page.Fixed(p.PinballBps, 4)+" bp", page.Fixed(p.PinballBps/r.Models[0].PinballBps, 4),
+			page.Signed(p.PinballTest.Statistic, 2), page.PValue(p.PinballTest.P),
+			page.Fixed(p.LogScore, 4), page.Signed(p.LogScoreTest.Statistic, 2), page.PValue(p.LogScoreTest.P))
+		results.Add(slices.Concat([]string{p.Model}, Shares(p.Calibration.Tally.Model.Share), []string{
+			string(p.Calibration.Verdict), page.Signed(p.Books[risk.Main].Net, 2), page.Signed(p.Books[risk.Eager].Net, 2),
+		})...)
+	}
+	return []page.Block{losses, page.Note("DM is the Diebold-Mariano statistic against the first row: over 2, a model is worse than " +
+		"that one by more than chance explains. Below are the shares outside each band, and the books."), results}
+}

@@ -1,0 +1,111 @@
+package stats
+
+import (
+	"encoding/json"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// noise draws n values with the given mean, unit deviation and lag-1 autocorrelation.
+func noise(random *rand.Rand, n int, mean, correlation float64) []float64 {
+	x, last := make([]float64, n), random.NormFloat64()
+	for i := range x {
+		last = correlation*last + math.Sqrt(1-correlation*correlation)*random.NormFloat64()
+		x[i] = mean + last
+	}
+	return x
+}
+
+func near[T ~float64](t *testing.T, what string, got T, want, tolerance float64) {
+	t.Helper()
+	if !(math.Abs(float64(got)-want) <= tolerance) {
+		t.Errorf("%s is %v, want %v ± %v", what, got, want, tolerance)
+	}
+}
+
+func TestPeriodsStayBoundedAndLineUp(t *testing.T) {
+	var every, once Periods
+	for bar := range 10_000 {
+		every.Add(bar, 1)
+	}
+	once.Add(9999, 0)
+	once.Add(17, 5)
+	if every.Bars() != 8 || len(every.Sums) != 1250 || floats.Min(every.Sums) != 8 || len(once.Sums) != 1250 || once.Sums[2] != 5 {
+		t.Errorf("got %d periods of %d bars and %d of %d", len(every.Sums), every.Bars(), len(once.Sums), once.Bars())
+	}
+}
+
+func TestSharpeIntervalHasTheWidthOfTheory(t *testing.T) {
+	const n = 2000
+	for _, correlation := range []float64{0, 0.4} {
+		e := EstimateSharpe(noise(rand.New(rand.NewPCG(3, 4)), n, 0.2, correlation), 100)
+		want := 2 * 1.96 * 10 * math.Sqrt((1+correlation)/(1-correlation)/n)
+		near(t, "width", e.Hi-e.Lo, want, 0.15*want)
+		near(t, "ratio", e.Value, 2, want)
+		near(t, "p", e.P, 0, 0)
+	}
+}
+
+func TestUndefinedIsNullInJSON(t *testing.T) {
+	got, err := json.Marshal(EstimateSharpe(make([]float64, 100), 1))
+	if want := `{"value":null,"lo":null,"hi":null,"p":null}`; err != nil || string(got) != want {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestDieboldMarianoHoldsItsLevelOnClusteredLosses(t *testing.T) {
+	random, rejected := rand.New(rand.NewPCG(5, 6)), 0.0
+	for range 400 {
+		if DieboldMariano(noise(random, 500, 0, 0.3)).P < 0.05 {
+			rejected++
+		}
+	}
+	near(t, "share of false alarms", rejected/400, 0.06, 0.03)
+	if c := DieboldMariano(noise(random, 500, -0.3, 0.3)); !c.Better() || c.Worse() {
+		t.Errorf("a smaller loss went unseen: %+v", c)
+	}
+}
+
+// The paper's example has 100 trials whose yearly ratios have variance 1/2, and a daily threshold of 0.1132.
+func TestExpectedMaximumMatchesThePaper(t *testing.T) {
+	near(t, "threshold", expectedMaximum(100)*math.Sqrt(0.5/250), 0.1132, 1e-4)
+}
+
+func TestSelectionRejectsLuckAndAcceptsAnEdge(t *testing.T) {
+	const rounds = 6
+	random, overfitting := rand.New(rand.NewPCG(7, 8)), 0.0
+	trials := make([][]float64, 30)
+	for range rounds {
+		for i := range trials {
+			trials[i] = noise(random, 800, 0, 0)
+		}
+		if d := Deflate(trials); d.Probability > 0.95 || d.Sharpe <= 0 {
+			t.Errorf("the luckiest of 30 passed: %+v", d)
+		}
+		overfitting += Overfitting(trials) / rounds
+	}
+	near(t, "overfitting without an edge", overfitting, 0.5, 0.2)
+
+	trials[7] = noise(random, 800, 0.2, 0)
+	if d := Deflate(trials); d.Best != 7 || d.Probability < 0.95 {
+		t.Errorf("the planted edge failed: %+v", d)
+	}
+	near(t, "overfitting with an edge", Overfitting(trials), 0, 0.05)
+}
+
+func TestDirectionOfAWorkedExample(t *testing.T) {
+	var calls Calls
+	for _, c := range [][2]float64{{0.3, 1}, {0.2, -1}, {0.1, 1}, {0.05, 1}, {-0.1, -1}, {-0.2, 1}, {0.5, 0}} {
+		calls.Add(c[0], 1, c[1])
+	}
+	d := calls.Direction()
+	if got := [...]int{d.UpRose, d.UpFell, d.DownRose, d.DownFell}; got != [...]int{3, 1, 1, 1} {
+		t.Errorf("confusion matrix %v", got)
+	}
+	near(t, "accuracy", d.Accuracy, 4.0/6, 1e-12)
+	near(t, "F1", d.F1, 0.75, 1e-12)
+	near(t, "ROC area", d.ROCArea, 0.5, 1e-12) // 4 of the 8 pairs are in order
+}
