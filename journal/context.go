@@ -6,36 +6,37 @@ import (
 	"slices"
 )
 
-// How much of each kind of history Context and Curves return.
+// How much of each kind of history Context returns.
 const (
-	contextBoundaries = 5 // of each symbol, as are the next two
-	contextTallies    = 8
-	contextFits       = 20
-	contextFills      = 300
-	contextEvents     = 300
-	curveTallies      = 100 // of each symbol
-	curvePoints       = 300 // of each book
+	ContextFits    = 24 // of each symbol
+	ContextTallies = 41 // of each symbol
+	ContextFills   = 300
+	ContextEvents  = 300 // of each kind, so that a busy book's fills cannot push out the notes
+)
+
+// How many points Curves returns at most.
+const (
+	curveTallies = 100 // of each symbol
+	curvePoints  = 300 // of each book
 )
 
 // Context returns, in sequence, the few records whose fold is the state just after record at:
 //
-//   - the latest Start and its Event, and the last few hundred Fills and Events;
-//   - for each symbol its first and latest Listing, its latest Status, its last few Boundaries,
-//     Tallies and Fits (without Parameters), its latest good Fit, its first live Bar, and its last
-//     Bars, as many as bars, with the Outcome, Forecast and Decision that follow each and any notes on them;
+//   - the latest Start, and the recent Fills and Events;
+//   - for each symbol its first and latest Listing, its latest Boundary and Status, its recent
+//     Tallies and Fits and latest good Fit (without Parameters), its first live Bar, and its last
+//     Bars, as many as bars, with the Outcome, Forecast and Decision after each and any notes on them;
 //   - for each book its latest Equity, and its latest Position in each symbol.
 //
-// The outcomes since a Tally are all there if bars is well over TallyEveryBars.
+// The outcomes since a Tally are all there if bars is over TallyEveryBars.
 // The cost depends on bars and on the number of symbols, not on the journal's length.
 func (r *Reader) Context(at Seq, bars int) ([]Entry, error) {
 	s := r.search(at)
 	symbols := s.symbols()
-	found := slices.Concat(
-		s.latest(Starts, 1, "TRUE"),
-		s.latest(Fills, contextFills, "TRUE"),
-		s.latest(Events, contextEvents, "TRUE"),
-		s.latest(Events, 1, "kind = ?2", string(KindStart)),
-	)
+	found := append(s.latest(Starts, 1, "TRUE"), s.latest(Fills, ContextFills, "TRUE")...)
+	for _, kind := range Kinds() {
+		found = append(found, s.latest(Events, ContextEvents, "kind = ?2", string(kind))...)
+	}
 	for _, symbol := range symbols {
 		found = append(found, s.symbolState(symbol)...)
 		found = append(found, s.recentBars(symbol, bars)...)
@@ -96,10 +97,10 @@ func (s *search) symbolState(symbol string) []Entry {
 	return slices.Concat(
 		s.first(Listings, ofSymbol, symbol),
 		s.latest(Listings, 1, ofSymbol, symbol),
-		s.latest(Boundaries, contextBoundaries, ofSymbol, symbol),
+		s.latest(Boundaries, 1, ofSymbol, symbol),
 		s.latest(Statuses, 1, ofSymbol, symbol),
-		s.latest(Tallies, contextTallies, ofSymbol, symbol),
-		s.latest(Fits, contextFits, ofSymbol, symbol),
+		s.latest(Tallies, ContextTallies, ofSymbol, symbol),
+		s.latest(Fits, ContextFits, ofSymbol, symbol),
 		s.latest(Fits, 1, ofSymbol+" AND failure = ''", symbol),
 		s.first(Bars, liveOfSymbol, symbol),
 	)

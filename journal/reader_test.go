@@ -69,12 +69,12 @@ func testRange(t *testing.T, r *Reader, all []Entry) {
 
 func slowContext(past []Entry, bars int) []Seq {
 	found := [][]Entry{
-		where[Start](past, ""), where(past, "", ofKind(KindStart)), where[Listing](past, ""), where[Boundary](past, ""),
-		tail(where[Fill](past, ""), contextFills), tail(where[Event](past, ""), contextEvents),
+		where[Start](past, ""), where[Listing](past, ""), where[Boundary](past, ""),
+		tail(where[Fill](past, ""), ContextFills), where[Event](past, ""),
 	}
 	for _, symbol := range []string{"AAA", "BBB"} {
-		found = append(found, tail(where[Status](past, symbol), 1), tail(where[Tally](past, symbol), contextTallies),
-			tail(where[Fit](past, symbol), contextFits), head(where(past, symbol, isLive), 1))
+		found = append(found, tail(where[Status](past, symbol), 1), tail(where[Tally](past, symbol), ContextTallies),
+			tail(where[Fit](past, symbol), ContextFits), head(where(past, symbol, isLive), 1))
 		if recent := tail(where[Bar](past, symbol), bars); len(recent) > 0 {
 			since := past[recent[0].Seq:]
 			found = append(found, recent, where[Outcome](since, symbol), where[Forecast](since, symbol), where[Decision](since, symbol))

@@ -106,6 +106,15 @@ func TestTypesMatchTables(t *testing.T) {
 	}
 }
 
+func TestEveryRuleAndHorizonHasColumns(t *testing.T) {
+	var f Forecast
+	for _, bars := range calibration.Horizons {
+		f.Ahead = append(f.Ahead, forecast.Horizon{Bars: bars})
+	}
+	size := risk.DefaultPolicy(risk.Main).Size(1, risk.Opportunity{Price: 1, Equity: 1, TailMove: 1, Recent: []exchange.Bar{{}}})
+	written(t, f, Decision{Checks: risk.Gate{}.Checks(risk.Facts{Sigma: 1}), Size: size})
+}
+
 // Without a tag, a key in the file would follow the name of its Go field.
 func TestStoredJSONHasTags(t *testing.T) {
 	var check func(reflect.Type)
