@@ -95,7 +95,7 @@ func build(path string, header Header) error {
 	}
 	defer db.Close()
 	var schema strings.Builder
-	fmt.Fprintf(&schema, "BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d;", applicationID, format)
+	fmt.Fprintf(&schema, "PRAGMA page_size = %d; BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d;", pageBytes, applicationID, format)
 	schema.WriteString(headerTable.createSQL())
 	for _, t := range tables {
 		schema.WriteString(t.createSQL())

@@ -14,6 +14,7 @@ import (
 const (
 	applicationID = 0x67707475 // "gptu"
 	format        = 1
+	pageBytes     = 4096
 
 	// SQLite keeps these beside a journal that is open, or whose writer was killed.
 	walSuffix, shmSuffix = "-wal", "-shm"

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"sync"
 
@@ -41,12 +42,21 @@ func open(path string) (*Reader, error) {
 	if sizeOf(real+walSuffix) > 0 {
 		return openAs(path, real, "mode=ro") // which never moves the log into the file
 	}
-	// Only a connection that may write removes the empty log that reading creates.
-	r, err := openAs(path, real, "mode=rw&_query_only=1")
-	if code := sqliteCode(err); code == sqlite3.SQLITE_READONLY || code == sqlite3.SQLITE_CANTOPEN {
-		return openAs(path, real, "mode=ro&immutable=1") // no log can be made in this folder
+	info, err := os.Stat(real)
+	if err != nil {
+		return nil, err
 	}
-	return r, err
+	if info.Size()%pageBytes != 0 { // SQLite notices only the loss of a whole page
+		return nil, fmt.Errorf("%w: the file is cut short", ErrDamaged)
+	}
+	if info.Mode().Perm()&0o200 != 0 {
+		// Only a connection that may write removes the empty log that reading creates.
+		r, err := openAs(path, real, "mode=rw&_query_only=1")
+		if code := sqliteCode(err); code != sqlite3.SQLITE_READONLY && code != sqlite3.SQLITE_CANTOPEN {
+			return r, err
+		}
+	}
+	return openAs(path, real, "mode=ro&immutable=1") // the file or its folder is read-only: make no log
 }
 
 func openAs(path, real, parameters string) (*Reader, error) {

@@ -1,0 +1,109 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// copied puts the bytes of a journal in a folder of their own.
+func copied(t *testing.T, content []byte) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "copy.db")
+	must(t, os.WriteFile(path, content, 0o600))
+	return path
+}
+
+func contentOf(t *testing.T, path string) []byte {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	must(t, err)
+	return content
+}
+
+// oneOfEach has a record of each type, in the order of tables.
+func oneOfEach() (records []Record) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for _, table := range tables {
+		records = append(records, scrambled(random, table.holds))
+	}
+	return records
+}
+
+func wantDamage(t *testing.T, r *Reader, after string, at Seq) {
+	t.Helper()
+	err := r.CheckChain(t.Context())
+	if damage, ok := errors.AsType[*DamageError](err); !ok || damage.Seq != at || !errors.Is(err, ErrDamaged) {
+		t.Errorf("after %s: got %v, want damage at record %d", after, err, at)
+	}
+}
+
+func TestChainCatchesAnEditOfAnyCell(t *testing.T) {
+	w, path := created(t)
+	must(t, w.Append(oneOfEach()...))
+	r := opened(t, path)
+	run := func(statement string, args ...any) {
+		_, err := w.conn.ExecContext(t.Context(), statement, args...)
+		must(t, err)
+	}
+	for seq, table := range append([]*table{headerTable}, tables[:]...) {
+		for _, c := range append([]column{{name: "hash", sqlType: "INTEGER"}}, table.columns...) {
+			was, err := r.query(nil, "SELECT "+c.name+" FROM "+table.name)
+			must(t, err)
+			edit := fmt.Sprintf("UPDATE %s SET %s = "+map[string]string{
+				"INTEGER": "coalesce(~%[2]s, 0)", "REAL": "coalesce(%[2]s * (1 + 2.3e-16) + 5e-324, 0)", "TEXT": "%[2]s || '0'", "BLOB": "%[2]s || x'00'",
+			}[c.sqlType], table.name, c.name)
+			run(edit)
+			wantDamage(t, r, edit, Seq(seq))
+			run(fmt.Sprintf("UPDATE %s SET %s = ?", table.name, c.name), was...)
+		}
+	}
+	must(t, r.CheckChain(t.Context()))
+}
+
+func TestChainCatchesInsertionAndDeletion(t *testing.T) {
+	content := contentOf(t, written(t, append(oneOfEach(), Event{Text: "a"}, Event{Text: "b"})...))
+	for edit, at := range map[string]Seq{
+		"DELETE FROM starts":                             1,
+		"DELETE FROM fills":                              13,
+		"DELETE FROM events WHERE seq = 19":              19,
+		"UPDATE head SET seq = 18":                       18,
+		"UPDATE head SET seq = 25":                       20,
+		"UPDATE head SET hash = 0":                       19,
+		"UPDATE bars SET volume = NULL":                  5,
+		"UPDATE bars SET close = 'high'":                 5,
+		"INSERT INTO quotes VALUES (20, 0, '', 1, 1, 0)": 20,
+		"INSERT INTO quotes VALUES (-1, 0, '', 1, 1, 0)": -1,
+		"INSERT INTO quotes VALUES (3, 0, '', 1, 1, 0)":  3,
+		"INSERT INTO quotes VALUES (9, 0, '', 1, 1, 0)":  9,
+		"UPDATE events SET seq = 20 WHERE seq = 18":      18,
+		"UPDATE events SET seq = -seq; UPDATE events SET seq = iif(seq = -16, 16, 37 + seq)": 18,
+	} {
+		path := copied(t, content)
+		execute(t, path, edit)
+		wantDamage(t, opened(t, path), edit, at)
+		if _, err := OpenWriter(path); !errors.Is(err, ErrDamaged) {
+			t.Errorf("after %s: a writer got %v", edit, err)
+		}
+	}
+}
+
+func TestUnreadableRowEndsARange(t *testing.T) {
+	content := contentOf(t, written(t, oneOfEach()...))
+	for _, edit := range []string{
+		"UPDATE bars SET close = 'high'", "UPDATE bars SET low = -1", "UPDATE forecasts SET sigma = 9e999", "UPDATE outcomes SET regime = 7",
+		"UPDATE fills SET fee = '1e999999999'", "UPDATE tallies SET live = '{'", "UPDATE decisions SET halt_pass = NULL", "DROP TABLE fits",
+	} {
+		path := copied(t, content)
+		execute(t, path, edit)
+		var last error
+		for _, last = range opened(t, path).Range(0, End, Filter{}) {
+		}
+		if !errors.Is(last, ErrDamaged) {
+			t.Errorf("after %s: got %v", edit, last)
+		}
+	}
+}
