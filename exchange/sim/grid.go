@@ -1,6 +1,10 @@
 package sim
 
-import "math"
+import (
+	"math"
+
+	"gptui/exchange"
+)
 
 // wireDecimals is how many decimals Binance sends.
 const wireDecimals = 8
@@ -25,3 +29,18 @@ func roundPositive(x float64, decimals int) float64 {
 	scale := math.Pow10(decimals)
 	return max(math.Round(x*scale), 1) / scale
 }
+
+// gridOf is the coarsest grid that holds the prices of bars, and no finer than gridFor gives.
+func gridOf(bars []exchange.Bar) grid {
+	finest := gridFor(bars[0].Close)
+	g := grid{quantityDecimals: finest.quantityDecimals}
+	for _, bar := range bars {
+		for g.priceDecimals < finest.priceDecimals && g.price(bar.Close) != bar.Close {
+			g.priceDecimals++
+		}
+	}
+	return g
+}
+
+func (g grid) tick() float64 { return math.Pow10(-g.priceDecimals) }
+func (g grid) step() float64 { return math.Pow10(-g.quantityDecimals) }

@@ -1,0 +1,182 @@
+package binance
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"gptui/exchange"
+	"gptui/exchange/sim"
+)
+
+const btc, eth = "BTCUSDT", "ETHUSDT"
+
+// rig is a feed on a simulator, and a consumer that keeps what it is sent. It belongs in a synctest bubble.
+type rig struct {
+	*testing.T
+	server *sim.Server
+	feed   *Feed
+	from   map[string]exchange.Time
+	pauses chan time.Duration
+	ended  chan error
+
+	mu     sync.Mutex
+	events []exchange.Event
+}
+
+func bubble(t *testing.T, name string, test func(*testing.T)) {
+	t.Run(name, func(t *testing.T) { synctest.Test(t, test) })
+}
+
+func newServer(tb testing.TB, config sim.Config) *sim.Server {
+	server, err := sim.New(config)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(server.Close)
+	return server
+}
+
+func configFor(server *sim.Server) Config {
+	return Config{RESTURL: sim.RESTURL, StreamURL: sim.StreamURL, Interval: server.Interval(), Transport: server.Transport(), Dial: server.Dial}
+}
+
+func connect(tb testing.TB, config Config) *Feed {
+	feed, err := New(config)
+	if err == nil {
+		_, err = feed.Connect(tb.Context())
+	}
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return feed
+}
+
+// start runs a feed of symbols, each with five bars of history, until they are live.
+func start(t *testing.T, config sim.Config, symbols ...string) *rig {
+	server := newServer(t, config)
+	r := run(t, server, connect(t, configFor(server)))
+	for _, symbol := range symbols {
+		r.watch(symbol, 5)
+	}
+	time.Sleep(2500 * time.Millisecond)
+	return r
+}
+
+func run(t *testing.T, server *sim.Server, feed *Feed) *rig {
+	r := &rig{T: t, server: server, feed: feed, from: map[string]exchange.Time{}, pauses: make(chan time.Duration), ended: make(chan error, 1)}
+	ctx, cancel := context.WithCancel(t.Context())
+	events := make(chan exchange.Event)
+	var running sync.WaitGroup
+	running.Go(func() { r.ended <- feed.Run(ctx, events) })
+	running.Go(func() {
+		for ctx.Err() == nil {
+			select {
+			case event := <-events:
+				r.take(event)
+			case pause := <-r.pauses:
+				sleep(ctx, pause)
+			case <-ctx.Done():
+			}
+		}
+	})
+	t.Cleanup(func() {
+		cancel()
+		running.Wait()
+	})
+	return r
+}
+
+// take keeps an event, and checks what must hold of every bar that may be acted on.
+func (r *rig) take(event exchange.Event) {
+	if closed, ok := event.(exchange.Closed); ok && !closed.Backfilled {
+		age := r.server.Now().Sub(closed.Bar.OpenTime) - r.server.Interval().Duration()
+		if age < -time.Second || r.server.Venue().Speed == 1 && age > 20*time.Second {
+			r.Errorf("the bar of %v came %v after its close, not backfilled", closed.Bar.OpenTime, age)
+		}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.events = append(r.events, event)
+}
+
+func (r *rig) watch(symbol string, history int) {
+	r.from[symbol] = r.server.Interval().Floor(r.server.Now()) - r.server.Interval().Span(history)
+	r.feed.Watch(symbol, r.from[symbol])
+}
+
+func (r *rig) seen() []exchange.Event {
+	synctest.Wait()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.events)
+}
+
+func (r *rig) closed(symbol string) (bars []exchange.Bar, backfilled int) {
+	for _, event := range r.seen() {
+		if closed, ok := event.(exchange.Closed); ok && closed.Symbol == symbol {
+			if bars = append(bars, closed.Bar); closed.Backfilled {
+				backfilled++
+			}
+		}
+	}
+	return bars, backfilled
+}
+
+// statuses returns a symbol's states and their details, each joined by spaces.
+func (r *rig) statuses(symbol string) (states, details string) {
+	for _, event := range r.seen() {
+		if status, ok := event.(exchange.Status); ok && status.Symbol == symbol {
+			states, details = states+" "+string(status.State), details+" "+status.Detail
+		}
+	}
+	return strings.TrimSpace(states), strings.TrimSpace(details)
+}
+
+// wantEveryBar checks that symbol's closed bars all came, exactly, once each and in order.
+func (r *rig) wantEveryBar(symbol string) {
+	r.Helper()
+	got, _ := r.closed(symbol)
+	want := r.server.Closed(symbol, r.from[symbol])
+	for i := range min(len(got), len(want)) {
+		if got[i] != want[i] {
+			r.Fatalf("%s bar %d is %+v, want %+v", symbol, i, got[i], want[i])
+		}
+	}
+	if len(got) != len(want) || len(want) == 0 {
+		r.Errorf("%s: got %d bars, want %d", symbol, len(got), len(want))
+	}
+}
+
+func (r *rig) wantStates(symbol, want string) {
+	r.Helper()
+	if got, details := r.statuses(symbol); got != want {
+		r.Errorf("%s went through %q (%s), want %q", symbol, got, details, want)
+	}
+}
+
+func (r *rig) wantLive(symbol string) {
+	r.Helper()
+	if states, details := r.statuses(symbol); !strings.HasSuffix(states, "live") || !r.feed.Ticker(symbol).Quote.Valid() {
+		r.Errorf("%s went through %q (%s) and has %+v, want it live with a quote", symbol, states, details, r.feed.Ticker(symbol))
+	}
+}
+
+// wantSaid checks the details of symbol's statuses, or with no symbol the notices.
+func (r *rig) wantSaid(symbol, want string) {
+	r.Helper()
+	if _, details := r.statuses(symbol); !strings.Contains(details, want) {
+		r.Errorf("statuses of %q said %q, want %q", symbol, details, want)
+	}
+}
+
+func wantError(tb testing.TB, err error, want string) {
+	tb.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		tb.Errorf("got error %v, want one with %q", err, want)
+	}
+}

@@ -1,0 +1,85 @@
+package binance
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"gptui/exchange"
+)
+
+const (
+	pageRows = 1000
+	// settling is how long after its close the newest row may still change.
+	settling = 10 * time.Second
+)
+
+// Page is a run of closed bars, oldest first, with none that the exchange has left out.
+type Page struct {
+	Bars []exchange.Bar
+	// Next is where to ask from next: no other bar opens before it.
+	Next exchange.Time
+	// More says that the present has not been reached.
+	More bool
+	// Rejected counts rows left out because no market could have produced them.
+	Rejected int
+}
+
+// Bars fetches the oldest closed bars that open at or after from.
+func (c *Client) Bars(ctx context.Context, symbol string, from exchange.Time) (Page, error) {
+	page, newest, err := c.rows(ctx, symbol, max(from, 0))
+	if err != nil || page.More || newest == nil || !c.settled(*newest, c.Now()) {
+		return page, err
+	}
+	// The newest row looks closed, but only the exchange's own word on the time, taken
+	// before the row is read, can show that.
+	stated, err := c.serverTime(ctx)
+	if err != nil {
+		return page, err
+	}
+	rest, newest, err := c.rows(ctx, symbol, page.Next)
+	if err != nil {
+		return page, err
+	}
+	rest.Bars, rest.Rejected = append(page.Bars, rest.Bars...), page.Rejected+rest.Rejected
+	if newest != nil && c.settled(*newest, stated) {
+		rest.add(*newest)
+	}
+	return rest, nil
+}
+
+func (c *Client) settled(bar exchange.Bar, now exchange.Time) bool {
+	return now >= (bar.OpenTime + c.interval.Span(1)).Add(settling)
+}
+
+func (p *Page) add(bar exchange.Bar) {
+	if p.Next = bar.OpenTime + 1; bar.Validate() != nil {
+		p.Rejected++
+		return
+	}
+	p.Bars = append(p.Bars, bar)
+}
+
+// rows makes one request. A row is closed if a later one exists; the newest comes apart.
+func (c *Client) rows(ctx context.Context, symbol string, from exchange.Time) (page Page, newest *exchange.Bar, err error) {
+	rows, err := c.api.NewKlinesService().Symbol(symbol).Interval(c.interval.String()).StartTime(int64(from)).Limit(pageRows).Do(ctx)
+	if err != nil {
+		return page, nil, fmt.Errorf("%s %v bars: %w", symbol, c.interval, c.explain(err))
+	}
+	page = Page{Bars: make([]exchange.Bar, 0, len(rows)), Next: from, More: len(rows) >= pageRows}
+	for _, row := range rows {
+		bar, err := parseBar(row.OpenTime, row.TradeNum, row.Open, row.High, row.Low, row.Close, row.Volume, row.TakerBuyBaseAssetVolume)
+		if newest != nil {
+			page.add(*newest)
+		}
+		if err == nil && bar.OpenTime < page.Next {
+			err = errors.New("rows out of order")
+		}
+		if err != nil {
+			return Page{}, nil, c.explain(err)
+		}
+		newest, page.Next = &bar, bar.OpenTime
+	}
+	return page, newest, nil
+}

@@ -1,0 +1,79 @@
+package binance
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"gptui/exchange"
+)
+
+const (
+	// maxNotices may wait for the consumer; later ones are dropped.
+	maxNotices = 16
+	// noticeRest is the least time between two notices on one topic.
+	noticeRest = time.Minute
+)
+
+// triage returns a REST error if it is fatal, and otherwise makes a notice of it.
+func (f *Feed) triage(ctx context.Context, err error) error {
+	hold, held := errors.AsType[*HoldError](err)
+	switch {
+	case isFatal(err):
+		return err
+	case ctx.Err() != nil:
+	case held:
+		f.noticeUntil(hold.Reason, hold.Error(), hold.Until)
+	case err != nil:
+		f.notice("REST", err.Error())
+	}
+	return nil
+}
+
+func (f *Feed) notice(topic, detail string) { f.noticeUntil(topic, detail, time.Now().Add(noticeRest)) }
+
+// noticeUntil tells the consumer something, and nothing more on that topic before rest.
+func (f *Feed) noticeUntil(topic, detail string, rest time.Time) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if !time.Now().Before(f.noticed[topic]) {
+		f.noticed[topic] = rest
+		offer(f.notices, exchange.Status{Detail: detail})
+	}
+}
+
+// relayVenueNotice passes on a change in what a simulator announces, such as its end.
+func (f *Feed) relayVenueNotice() {
+	notice := f.client.currentVenue().Notice
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if notice != f.venueNotice {
+		f.venueNotice = notice
+		offer(f.notices, exchange.Status{Detail: notice})
+	}
+}
+
+func (f *Feed) forwardNotices(ctx context.Context, events chan<- exchange.Event) {
+	for ctx.Err() == nil {
+		select {
+		case notice := <-f.notices:
+			send(ctx, events, notice)
+		case <-ctx.Done():
+		}
+	}
+}
+
+func send(ctx context.Context, events chan<- exchange.Event, event exchange.Event) {
+	select {
+	case events <- event:
+	case <-ctx.Done():
+	}
+}
+
+// offer sends value unless queue is full.
+func offer[T any](queue chan<- T, value T) {
+	select {
+	case queue <- value:
+	default:
+	}
+}

@@ -1,0 +1,139 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"gptui/exchange"
+)
+
+// Fault is something that goes wrong with a real exchange or on the way to it.
+type Fault string
+
+// Faults of the stream.
+const (
+	Silence    Fault = "silence"     // sockets answer pings but carry no data
+	Freeze     Fault = "freeze"      // sockets stay open and carry nothing, not even pongs
+	Disconnect Fault = "disconnect"  // sockets are cut and new ones refused; REST works
+	Shutdown   Fault = "shutdown"    // open sockets get serverShutdown, and are closed when it ends
+	Duplicate  Fault = "duplicate"   // each frame comes twice, then the stream's previous one again
+	LateClose  Fault = "late-close"  // closing events are held back until it ends
+	LostClose  Fault = "lost-close"  // closing events are never sent
+	BadQuotes  Fault = "bad-quotes"  // quotes are zero or crossed
+	Garbage    Fault = "garbage"     // unknown, malformed and NaN frames come between the good ones
+	Flood      Fault = "flood"       // each quote comes as a burst of updates
+	Oversize   Fault = "oversize"    // frames and replies are padded to megabytes
+	Offline    Fault = "offline"     // every connection is dropped, REST included
+	SlowReply  Fault = "slow-reply"  // REST replies and handshakes take three seconds
+	LaggingAPI Fault = "lagging-api" // REST klines are five seconds behind the stream
+	EmptyReply Fault = "empty-reply" // REST answers 200 with null
+)
+
+// Refusals.
+const (
+	RateLimit   Fault = "rate-limit"   // 429; a client that carries on is banned
+	Ban         Fault = "ban"          // 418
+	Firewall    Fault = "firewall"     // 403 with an HTML page
+	GeoBlock    Fault = "geo-block"    // 451, which rightly ends a feed
+	ServerError Fault = "server-error" // 502 with an HTML page
+)
+
+// Faults that rewrite bars for good, starting with the next to open.
+const (
+	Maintenance Fault = "maintenance" // the bars never exist
+	Idle        Fault = "idle"        // nothing trades: flat bars with no volume
+	OffGrid     Fault = "off-grid"    // bars open late, and so are short
+	Halt        Fault = "halt"        // status HALT, with idle bars
+	Delist      Fault = "delist"      // status BREAK, with no bars
+)
+
+// Faults of the clock, which jumps forward by the fault's duration.
+const (
+	ClockJump Fault = "clock-jump"
+	Sleep     Fault = "sleep" // open sockets also go dead, as when a laptop wakes
+)
+
+// Faults lists every Fault. A feed outlasts all but GeoBlock.
+func Faults() []Fault {
+	return []Fault{
+		Silence, Freeze, Disconnect, Shutdown, Duplicate, LateClose, LostClose, BadQuotes, Garbage, Flood,
+		Oversize, Offline, SlowReply, LaggingAPI, EmptyReply, RateLimit, Ban, Firewall, GeoBlock, ServerError,
+		Maintenance, Idle, OffGrid, Halt, Delist, ClockJump, Sleep,
+	}
+}
+
+// incident is a fault and its span of exchange time.
+type incident struct {
+	fault    Fault
+	from, to exchange.Time
+}
+
+func (i incident) covers(t exchange.Time) bool { return i.from <= t && t < i.to }
+
+func covered(incidents []incident, fault Fault, t exchange.Time) bool {
+	return slices.ContainsFunc(incidents, func(i incident) bool { return i.fault == fault && i.covers(t) })
+}
+
+// Inject starts a fault that lasts for d of wall-clock time. One that rewrites bars takes
+// at least one bar, of the given symbols or else of all. Faults may overlap.
+func (s *Server) Inject(fault Fault, d time.Duration, symbols ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now, span := s.Now(), s.exchangeSpan(d)
+	switch fault {
+	case Maintenance, Idle, OffGrid, Halt, Delist:
+		from := s.interval.Floor(now) + s.interval.Span(1)
+		for _, m := range s.markets {
+			if len(symbols) == 0 || slices.Contains(symbols, m.symbol) {
+				m.edit(incident{fault, from, s.interval.Floor(from+max(span, 1)-1) + s.interval.Span(1)})
+			}
+		}
+	case ClockJump, Sleep:
+		s.jumped.Add(int64(span))
+	default:
+		s.incidents = slices.DeleteFunc(s.incidents, func(i incident) bool { return i.to <= now })
+		s.incidents = append(s.incidents, incident{fault, now, now + span})
+	}
+	for c := range s.connections {
+		c.strike(fault, d)
+	}
+}
+
+// remaining is the wall-clock time for which fault will go on, or zero.
+func (s *Server) remaining(fault Fault) time.Duration {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := s.Now()
+	var left exchange.Time
+	for _, i := range s.incidents {
+		if i.fault == fault {
+			left = max(left, i.to-now)
+		}
+	}
+	return s.wallSpan(left)
+}
+
+func (s *Server) suffers(fault Fault) bool { return s.remaining(fault) > 0 }
+
+// Planned is a fault that starts After some wall-clock time and lasts For some more.
+type Planned struct {
+	Fault      Fault
+	After, For time.Duration
+}
+
+// ParsePlanned reads NAME:AFTER:FOR, such as silence:30s:2m.
+func ParsePlanned(spec string) (Planned, error) {
+	name, times, _ := strings.Cut(spec, ":")
+	if !slices.Contains(Faults(), Fault(name)) {
+		return Planned{}, fmt.Errorf("unknown fault %q: use one of %v", name, Faults())
+	}
+	first, second, _ := strings.Cut(times, ":")
+	after, afterErr := time.ParseDuration(first)
+	lasts, lastsErr := time.ParseDuration(second)
+	if afterErr != nil || lastsErr != nil || after < 0 || lasts <= 0 {
+		return Planned{}, fmt.Errorf("fault %q: write its start and length, as in %s:30s:2m", spec, name)
+	}
+	return Planned{Fault(name), after, lasts}, nil
+}
