@@ -8,7 +8,7 @@ import (
 )
 
 // MaxSymbols limits how many symbols one session watches.
-const MaxSymbols = 200
+const MaxSymbols = 100
 
 // Errors that a Feed wraps, for callers that react to the cause.
 var (

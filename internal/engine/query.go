@@ -58,3 +58,16 @@ func (d *Desk) Positions() []journal.Position {
 	}
 	return open
 }
+
+// Accepts reports whether an input can follow what the desk has had so far.
+func (d *Desk) Accepts(input journal.Input) bool {
+	switch in := input.(type) {
+	case journal.Start:
+		return true
+	case journal.Bar:
+		return d.Expects(in.Symbol, in.OpenTime)
+	case journal.Quote:
+		return d.Watches(in.Symbol)
+	}
+	return len(d.books) > 0
+}

@@ -17,7 +17,9 @@ func (d *Desk) Restore(context []journal.Entry) {
 		case journal.Listing:
 			d.enlist(r)
 		case journal.Bar:
-			d.symbols[r.Symbol].remember(r.Bar)
+			s := d.symbols[r.Symbol]
+			s.remember(r.Bar)
+			s.forecast = nil
 		case journal.Outcome:
 			s := d.symbols[r.Symbol]
 			s.tally.Add(r, s.reason)

@@ -63,3 +63,32 @@ func merged(all []exchange.Series) iter.Seq2[journal.Bar, error] {
 		}
 	}
 }
+
+// HistoryOfJournal walks a journal's bars again. Those that were not live do not trade.
+func HistoryOfJournal(reader *journal.Reader) (History, error) {
+	last, err := reader.Last()
+	if err != nil {
+		return History{}, err
+	}
+	symbols, err := reader.Symbols()
+	if err != nil {
+		return History{}, err
+	}
+	history := History{Interval: reader.Header().Interval}
+	for _, symbol := range symbols {
+		listing, err := reader.Latest(journal.Listings, symbol, last)
+		if err != nil {
+			return History{}, err
+		}
+		history.Markets = append(history.Markets, listing.Record.(journal.Listing).Market)
+	}
+	history.Bars = func(yield func(journal.Bar, error) bool) {
+		for entry, err := range reader.Range(0, last, journal.Filter{Types: journal.Bars}) {
+			bar, _ := entry.Record.(journal.Bar)
+			if !yield(bar, err) {
+				return
+			}
+		}
+	}
+	return history, nil
+}

@@ -1,0 +1,92 @@
+// Package config reads the TOML settings, fills in defaults and validates them.
+package config
+
+import (
+	"path/filepath"
+	"slices"
+	"time"
+	_ "time/tzdata" // zones must work on systems that ship none
+
+	"github.com/adrg/xdg"
+
+	"gptui/exchange"
+	"gptui/internal/forecast"
+	"gptui/journal"
+	"gptui/risk"
+)
+
+// Config is every setting. config.example.toml explains each one.
+type Config struct {
+	Symbols  []string `toml:"symbols" json:"symbols"`
+	Interval string   `toml:"interval" json:"interval"`
+	journal.Settings
+	Feed    Feed    `toml:"feed" json:"feed"`
+	Alerts  Alerts  `toml:"alerts" json:"alerts"`
+	Display Display `toml:"display" json:"display"`
+}
+
+// Feed says where market data comes from.
+type Feed struct {
+	RestURL   string `toml:"rest_url" json:"rest_url"`
+	StreamURL string `toml:"stream_url" json:"stream_url"`
+}
+
+// Alerts says which events reach the operator, and how.
+type Alerts struct {
+	Kinds   []journal.Kind `toml:"kinds" json:"kinds"`
+	Symbols []string       `toml:"symbols" json:"symbols"` // empty: all
+	Bell    bool           `toml:"bell" json:"bell"`
+	Command []string       `toml:"command" json:"command"` // program and arguments; no shell
+}
+
+// Display says how the screen looks.
+type Display struct {
+	Zone  string `toml:"zone" json:"zone"`
+	Theme string `toml:"theme" json:"theme"`
+	ASCII bool   `toml:"ascii" json:"ascii"`
+}
+
+// Defaults returns the settings in force when there is no file.
+func Defaults() Config {
+	books := map[string]risk.Policy{}
+	for _, name := range []string{risk.Main, risk.Eager, risk.Manual} {
+		books[name] = risk.DefaultPolicy(name)
+	}
+	return Config{
+		Symbols:  []string{"BTCUSDT"},
+		Interval: "1m",
+		Settings: journal.Settings{
+			Capital: 10_000, Model: forecast.Defaults(), Gate: risk.DefaultLimits(), Costs: risk.DefaultCosts(), Books: books,
+		},
+		Feed: Feed{RestURL: "https://data-api.binance.vision", StreamURL: "wss://data-stream.binance.vision"},
+		Alerts: Alerts{
+			Kinds: []journal.Kind{
+				journal.KindGate, journal.KindFill, journal.KindHalt, journal.KindStale,
+				journal.KindMiss, journal.KindStart, journal.KindStop, journal.KindDaily,
+			},
+			Symbols: []string{}, Command: []string{},
+		},
+		Display: Display{Zone: "UTC", Theme: "auto"},
+	}
+}
+
+// DefaultPath is the file that is read, if it exists, when none is named.
+func DefaultPath() string { return filepath.Join(xdg.ConfigHome, "gptui", "config.toml") }
+
+// BarInterval is Interval, parsed. The config must have been resolved.
+func (c Config) BarInterval() exchange.Interval {
+	interval, _ := exchange.ParseInterval(c.Interval)
+	return interval
+}
+
+// Location is Zone, loaded. The config must have been resolved.
+func (d Display) Location() *time.Location {
+	zone, _ := time.LoadLocation(d.Zone)
+	return zone
+}
+
+// Wants reports whether an event is one of the chosen alerts.
+func (a Alerts) Wants(event journal.Event) bool {
+	return slices.Contains(a.Kinds, event.Kind) &&
+		(len(a.Symbols) == 0 || event.Symbol == "" || slices.Contains(a.Symbols, event.Symbol))
+}

@@ -1,0 +1,73 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"gptui/risk"
+)
+
+// MaxFileBytes limits a config file.
+const MaxFileBytes = 1 << 20
+
+// Load lays a file over base. What the file does not mention stays as it is.
+func Load(path string, base Config) (Config, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Config{}, fmt.Errorf("read config: %w", err)
+	}
+	defer file.Close()
+	decoded := transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	document, err := io.ReadAll(io.LimitReader(decoded, MaxFileBytes+1))
+	if err != nil {
+		return Config{}, fmt.Errorf("read config: %w", err)
+	}
+	if len(document) > MaxFileBytes {
+		return Config{}, fmt.Errorf("%s is over the 1 MiB limit for a config file: is it the right file?", path)
+	}
+	config, err := parse(document, base)
+	if err != nil {
+		return Config{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return config, nil
+}
+
+func parse(document []byte, base Config) (Config, error) {
+	// The first pass learns which books the file names, so that each can start from its defaults.
+	var named Config
+	if err := decode(document, &named); err != nil {
+		return Config{}, err
+	}
+	base.Books = maps.Clone(base.Books)
+	for name := range named.Books {
+		if _, known := base.Books[name]; !known {
+			base.Books[name] = risk.DefaultPolicy(name)
+		}
+	}
+	err := decode(document, &base)
+	return base, err
+}
+
+func decode(document []byte, into *Config) error {
+	err := toml.NewDecoder(bytes.NewReader(document)).DisallowUnknownFields().Decode(into)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		first := unknown.Errors[0]
+		line, _ := first.Position()
+		return fmt.Errorf("line %d: unknown key %s: `gptui config` prints every key", line, strings.Join(first.Key(), "."))
+	}
+	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := malformed.Position()
+		source := strings.TrimSpace(strings.Split(string(document), "\n")[line-1])
+		return fmt.Errorf("line %d, `%.80s`: %s", line, source, strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	return err
+}

@@ -1,0 +1,41 @@
+package session
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"gptui/journal"
+)
+
+// Follow yields this run's records of the given types as they reach the journal, and ends
+// after the last. A nil record says that everything so far has been yielded. The journal
+// is the queue, so a slow loop holds up nothing but itself.
+func (s *Session) Follow(ctx context.Context, types journal.Types) iter.Seq2[journal.Record, error] {
+	reader := s.reader
+	return func(yield func(journal.Record, error) bool) {
+		poll := time.NewTicker(pollEvery)
+		defer poll.Stop()
+		for after, ended := s.began, false; !ended; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-s.ended:
+				ended = true
+			case <-poll.C:
+			}
+			through := s.pulse.Load().Seq
+			if through == after {
+				continue
+			}
+			for entry, err := range reader.Range(after, through, journal.Filter{Types: types, Light: true}) {
+				if ctx.Err() != nil || !yield(entry.Record, err) || err != nil {
+					return
+				}
+			}
+			if after = through; !yield(nil, nil) {
+				return
+			}
+		}
+	}
+}

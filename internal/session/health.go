@@ -1,0 +1,48 @@
+package session
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"gptui/exchange"
+)
+
+// lateBarGrace is how long after its close a bar may be missing from a healthy session.
+const lateBarGrace = 30 * time.Second
+
+// Health is a session's condition, for monitoring.
+type Health struct {
+	// Healthy is false if any symbol is stale, or if the exchange has halted them all.
+	Healthy bool           `json:"healthy"`
+	Symbols []SymbolHealth `json:"symbols"`
+}
+
+// SymbolHealth is one symbol's part of Health.
+type SymbolHealth struct {
+	Symbol  string         `json:"symbol"`
+	State   exchange.State `json:"state"`
+	LastBar string         `json:"last_bar"` // open time; empty before the first
+}
+
+// Health judges a pulse. Overdue bars count as stale whatever the session says of itself,
+// so one that has hung is caught too.
+func (p Pulse) Health(interval exchange.Interval) Health {
+	var health Health
+	count := map[exchange.State]int{}
+	grace := time.Duration(float64(lateBarGrace) * max(p.Speed, 1))
+	for _, symbol := range slices.Sorted(maps.Keys(p.Tickers)) {
+		ticker := p.Tickers[symbol]
+		row := SymbolHealth{Symbol: symbol, State: ticker.State}
+		if ticker.LastBar > 0 {
+			row.LastBar = ticker.LastBar.String()
+			if row.State == exchange.StateLive && p.Now.Sub(ticker.LastBar+interval.Span(2)) > grace {
+				row.State = exchange.StateStale
+			}
+		}
+		count[row.State]++
+		health.Symbols = append(health.Symbols, row)
+	}
+	health.Healthy = count[exchange.StateStale] == 0 && count[exchange.StateHalted] < len(p.Tickers)
+	return health
+}

@@ -1,0 +1,180 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"golang.org/x/sync/errgroup"
+
+	"gptui/exchange"
+	"gptui/internal/engine"
+	"gptui/journal"
+)
+
+const concurrentLookups = 8
+
+// Options says which session to run.
+type Options struct {
+	Feed     exchange.Feed
+	Interval exchange.Interval
+	Settings journal.Settings // resolved
+	Mode     journal.Mode
+	Program  string
+	Place    Place
+	// Symbols join whatever the session watches already. Fallback serves if that leaves none.
+	Symbols, Fallback []string
+	// Patient waits for the network, as any resumed session does, instead of failing.
+	Patient bool
+	// Waiting is told why, each time that happens.
+	Waiting func(error)
+}
+
+// Open connects, then resumes the session's journal or starts one. Nothing is written
+// unless the settings and every symbol are good. The caller runs and closes the result.
+func Open(ctx context.Context, o Options) (*Session, error) {
+	o.Patient = o.Patient || o.Place.mayResume(o.Interval)
+	venue, err := outlast(ctx, o, func() (exchange.Venue, error) { return o.Feed.Connect(ctx) })
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{
+		driver: newDriver(o.Interval, true), feed: o.Feed, venue: venue,
+		from: map[string]exchange.Time{}, requests: make(chan request), ended: make(chan struct{}),
+	}
+	if err := s.open(ctx, o); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *Session) open(ctx context.Context, o Options) error {
+	header := journal.Header{Venue: s.venue.Name, Mode: o.Mode, Simulated: s.venue.Simulated, Interval: o.Interval}
+	var err error
+	if header.Name, s.path, err = o.Place.locate(header); err != nil {
+		return err
+	}
+	past, err := s.recall(o, header)
+	if err != nil {
+		return err
+	}
+	markets, err := s.lookUp(ctx, o)
+	if err != nil {
+		return err
+	}
+	if !past.resumed {
+		if err := s.create(header, &past); err != nil {
+			return err
+		}
+	}
+	s.write, s.began = s.writer.Append, s.writer.Last()
+
+	now := s.feed.Now()
+	story := past.describe(header.Name, now, o.Settings, s.driver.engine)
+	s.driver.start(now, o.Program, s.venue.Notice, o.Settings)
+	s.driver.tell(now, journal.KindStart, story)
+	for _, market := range markets {
+		if err := s.watch(ctx, market); err != nil {
+			return err
+		}
+	}
+	return s.commit()
+}
+
+// lookUp fetches the rules of every symbol to be watched.
+func (s *Session) lookUp(ctx context.Context, o Options) ([]exchange.Market, error) {
+	e := s.driver.engine
+	symbols := slices.Concat(e.Watched(), slices.DeleteFunc(slices.Clone(o.Symbols), e.Watches))
+	if len(symbols) == 0 {
+		symbols = o.Fallback
+	}
+	if len(symbols) > exchange.MaxSymbols {
+		return nil, errTooManySymbols
+	}
+	markets := make([]exchange.Market, len(symbols))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(concurrentLookups)
+	for i, symbol := range symbols {
+		group.Go(func() (err error) {
+			markets[i], err = outlast(ctx, o, func() (exchange.Market, error) { return s.feed.Market(ctx, symbol) })
+			if errors.Is(err, exchange.ErrUnknownSymbol) && e.Watches(symbol) {
+				markets[i], err = e.Market(symbol), nil // delisted since: the feed halts it alone
+			}
+			return err
+		})
+	}
+	return markets, group.Wait()
+}
+
+// outlast repeats a call for as long as the exchange is out of reach, if the session is patient.
+func outlast[T any](ctx context.Context, o Options, call func() (T, error)) (T, error) {
+	delays := backoff.NewExponentialBackOff()
+	delays.InitialInterval, delays.MaxInterval = time.Second, 30*time.Second
+	return backoff.Retry(ctx, func() (T, error) {
+		result, err := call()
+		if err != nil && (!o.Patient || !errors.Is(err, exchange.ErrUnreachable)) {
+			err = backoff.Permanent(err)
+		}
+		return result, err
+	}, backoff.WithBackOff(delays), backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, _ time.Duration) { o.Waiting(err) }))
+}
+
+// recall takes the journal, if there is one to resume, and restores the books from it.
+func (s *Session) recall(o Options, want journal.Header) (past, error) {
+	if !exists(s.path) {
+		return past{}, nil
+	}
+	if o.Place.New && o.Place.Path != "" {
+		return past{}, fmt.Errorf("%s exists: drop --new to resume it, or name another file", s.path)
+	}
+	var err error
+	if s.writer, err = journal.OpenWriter(s.path); err != nil {
+		return past{}, err
+	}
+	if o.Place.New {
+		return past{why: "asked for with --new"}, nil
+	}
+	if s.reader, err = journal.Open(s.path); err != nil {
+		return past{}, err
+	}
+	if got := s.reader.Header(); got.Venue != want.Venue || got.Interval != want.Interval || got.Mode != want.Mode {
+		return past{}, fmt.Errorf("%s holds a %s session of %s bars from %s, which cannot take %s bars from %s: choose another --session or --journal",
+			s.path, got.Mode, got.Interval, got.Venue, want.Interval, want.Venue)
+	}
+	entries, err := s.reader.Context(s.writer.Last(), engine.RestoreBars)
+	if err != nil {
+		return past{}, err
+	}
+	found := pastOf(entries, o.Interval)
+	if s.venue.Simulated && found.lastClose > s.feed.Now()+o.Interval.Span(1) {
+		if o.Place == (Place{}) {
+			return past{why: "the simulator's clock has gone back"}, nil
+		}
+		return past{}, fmt.Errorf("the simulator is at %s, before the session's last bar: start it later, or begin a new session", s.feed.Now())
+	}
+	s.driver.engine.Restore(entries)
+	if was := s.driver.engine.Settings().Capital; len(entries) > 0 && was != o.Settings.Capital {
+		return past{}, fmt.Errorf("capital is %v but this session's books began with %v: restore it, or begin a new session with --new", o.Settings.Capital, was)
+	}
+	return found, nil
+}
+
+// create starts the journal. One that is in its way is kept under another name.
+func (s *Session) create(header journal.Header, past *past) (err error) {
+	if s.writer != nil {
+		if err := s.Close(); err != nil {
+			return err
+		}
+		if past.keptAs, err = setAside(s.path, header.Name); err != nil {
+			return err
+		}
+	}
+	if s.writer, err = journal.Create(s.path, header); err != nil {
+		return err
+	}
+	s.reader, err = journal.Open(s.path)
+	return err
+}
