@@ -46,12 +46,16 @@ func (b *stationaryBlock) Fill(x matrix.Dense) matrix.Dense {
 // radialBlock does everything for a function of distance but apply that function.
 type radialBlock struct {
 	scaled
+	level
 	k, slope matrix.Dense // the covariances and their derivatives by r²
 	rowSums  []float64
 	pull     []float64
 }
 
-func (b *radialBlock) Bind(z matrix.Dense) { b.bind(z, true) }
+func (b *radialBlock) Bind(z matrix.Dense) {
+	b.bind(z, true)
+	b.height = b.variance
+}
 
 // distances leaves r² in k.
 func (b *radialBlock) distances(x matrix.Dense) {
@@ -87,18 +91,21 @@ func (b *radialBlock) Backward(dk matrix.Dense, grad []float64, dx, dz matrix.De
 	simd.Axpy(grad[1:1+d], -2, b.pull[:d])
 }
 
-func (b *radialBlock) Diag(dst []float64, x matrix.Dense) {
+// level is the diagonal of a stationary kernel: its variance, which is its first hyperparameter.
+type level struct{ height float64 }
+
+func (l level) Diag(dst []float64, x matrix.Dense) {
 	for i := range x.Rows {
-		dst[i] = b.variance
+		dst[i] = l.height
 	}
 }
 
-func (b *radialBlock) DiagBackward(dd []float64, x matrix.Dense, grad []float64, _ matrix.Dense) {
+func (l level) DiagBackward(dd []float64, x matrix.Dense, grad []float64, _ matrix.Dense) {
 	var sum float64
 	for _, d := range dd[:x.Rows] {
 		sum += d
 	}
-	grad[0] += sum * b.variance
+	grad[0] += sum * l.height
 }
 
 // addToColumn adds scale × v to a column of m, unless m is empty.

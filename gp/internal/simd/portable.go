@@ -79,31 +79,33 @@ func radialGo(shape Shape, k, slope matrix.Dense, variance float64) {
 func radialAt(shape Shape, r2, variance float64) (k, slope float64) {
 	switch shape {
 	case RBF:
-		e := variance * decay(r2/2)
+		e := variance * math.Exp(-min(r2/2, horizon))
 		return e, -e / 2
 	case Matern12:
-		r := math.Sqrt(r2)
-		e := variance * decay(r)
-		if r <= cusp {
-			return e, 0
-		}
-		return e, -e / (2 * r)
+		r := min(math.Sqrt(r2), horizon)
+		e := variance * math.Exp(-r)
+		return e, -e * r / (2 * max(r*r, cusp))
 	case Matern32:
-		t := math.Sqrt(3 * r2)
-		e := variance * decay(t)
+		t := min(math.Sqrt(3*r2), horizon)
+		e := variance * math.Exp(-t)
 		return (1 + t) * e, -1.5 * e
 	default:
-		t := math.Sqrt(5 * r2)
-		e := variance * decay(t)
+		t := min(math.Sqrt(5*r2), horizon)
+		e := variance * math.Exp(-t)
 		return (1 + t + t*t/3) * e, -5.0 / 6 * (1 + t) * e
 	}
 }
 
-func decay(t float64) float64 {
-	if t >= horizon {
-		return 0
+func rationalGo(k, slope, byAlpha matrix.Dense, variance, alpha float64) {
+	for i := range k.Rows {
+		values, slopes, alphas := k.Row(i), slope.Row(i), byAlpha.Row(i)
+		for j, r2 := range values {
+			base := 1 + r2/(2*alpha)
+			t := min(alpha*math.Log(base), horizon)
+			e := variance * math.Exp(-t)
+			values[j], slopes[j], alphas[j] = e, -e/(2*base), e*(r2/(2*base)-t)
+		}
 	}
-	return math.Exp(-t)
 }
 
 func weighGo(slope, dk, k matrix.Dense, rowSums []float64) (total float64) {

@@ -18,7 +18,7 @@ const (
 	// horizon is where exp(-t) is cut to zero. It keeps subnormal numbers, which are slow, out of later products.
 	horizon = 100
 	// cusp is the distance within which Matérn 1/2, which has no derivative at zero, is given a slope of zero.
-	cusp = 1e-10
+	cusp = 1e-20
 )
 
 // Level names the instructions in use.
@@ -73,3 +73,7 @@ func Hadamard(dst, a, b matrix.Dense) { hadamardGo(dst, a, b) }
 
 // Rotate sets (x, y) = (c x + s y, c y - s x).
 func Rotate(x, y []float64, c, s float64) { rotateGo(x, y, c, s) }
+
+func Rational(k, slope, byAlpha matrix.Dense, variance, alpha float64) {
+	rationalGo(k, slope, byAlpha, variance, alpha)
+}
