@@ -74,25 +74,6 @@ func InSequence(entries []Entry) []Entry {
 	return slices.CompactFunc(entries, func(a, b Entry) bool { return a.Seq == b.Seq })
 }
 
-// Conditions that an index serves.
-const (
-	ofSymbol     = "symbol = ?2"
-	liveOfSymbol = "symbol = ?2 AND phase = 'live'"
-)
-
-// symbols are in the order of their first listing.
-func (s *search) symbols() []string {
-	return s.names("SELECT symbol FROM listings WHERE seq <= ?1 GROUP BY symbol ORDER BY min(seq)")
-}
-
-// books hops through the index from name to name, where DISTINCT would read all of it.
-func (s *search) books() []string {
-	return s.names(`WITH RECURSIVE books(name) AS (
-		SELECT min(book) FROM equity
-		UNION ALL SELECT (SELECT min(book) FROM equity WHERE book > name) FROM books WHERE name IS NOT NULL
-	) SELECT name FROM books WHERE EXISTS (SELECT 1 FROM equity WHERE book = name AND seq <= ?1)`)
-}
-
 func (s *search) symbolState(symbol string) []Entry {
 	return slices.Concat(
 		s.first(Listings, ofSymbol, symbol),
@@ -121,14 +102,6 @@ func (s *search) recentBars(symbol string, count int) []Entry {
 	}
 	return append(found, s.entries(Events, "kind = ?3 AND symbol = ?2 AND time_ms >= ?4",
 		symbol, string(KindNote), int64(oldest.Record.(Bar).OpenTime))...)
-}
-
-func (s *search) first(of Types, condition string, args ...any) []Entry {
-	return s.entries(of, condition+" ORDER BY seq LIMIT 1", args...)
-}
-
-func (s *search) latest(of Types, count int, condition string, args ...any) []Entry {
-	return s.entries(of, fmt.Sprintf("%s ORDER BY seq DESC LIMIT %d", condition, count), args...)
 }
 
 // spread finds the record in force at each of count even steps from the first such record to s.at.

@@ -111,14 +111,16 @@ func (c *cursor) row() stored { return stored{c.table, c.rest[:c.table.width()]}
 
 func (c *cursor) fill(r *Reader, after Seq) (err error) {
 	c.args[0] = int64(after)
-	c.page, err = r.query(c.page[:0], c.query, c.args...)
+	if c.page, err = r.query(c.page[:0], c.query, c.args...); err != nil {
+		return err
+	}
 	c.rest, c.seq = c.page, End
 	if len(c.rest) > 0 {
 		if c.seq = c.row().seq(); c.seq <= after {
 			return &DamageError{Seq: c.seq, Table: c.table.name, Problem: "is out of order"}
 		}
 	}
-	return err
+	return nil
 }
 
 func (c *cursor) advance(r *Reader) error {

@@ -2,11 +2,9 @@ package journal
 
 import (
 	"database/sql"
-	"errors"
 	"fmt"
 	"math"
 	"os"
-	"slices"
 	"sync"
 
 	sqlite3 "modernc.org/sqlite/lib"
@@ -129,36 +127,46 @@ func (r *Reader) clamp(at Seq) (Seq, error) {
 	return min(at, end.seq), err
 }
 
-// query appends the values of all the rows of a result to dst.
-func (r *Reader) query(dst []any, query string, args ...any) ([]any, error) {
+// scan visits each row of a result. The visit must neither keep the slice nor use the Reader.
+func (r *Reader) scan(query string, args []any, visit func(values []any) error) error {
 	statement, err := r.prepared(query)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	rows, err := statement.Query(args...)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer rows.Close()
-	var targets []any
+	var values, targets []any
 	for rows.Next() {
-		if targets == nil {
+		if values == nil {
 			names, err := rows.Columns()
 			if err != nil {
-				return nil, err
+				return err
 			}
-			targets = make([]any, len(names))
-		}
-		start := len(dst)
-		dst = slices.Grow(dst, len(targets))[:start+len(targets)]
-		for i := range targets {
-			targets[i] = &dst[start+i]
+			values, targets = make([]any, len(names)), make([]any, len(names))
+			for i := range values {
+				targets[i] = &values[i]
+			}
 		}
 		if err := rows.Scan(targets...); err != nil {
-			return nil, err
+			return err
+		}
+		if err := visit(values); err != nil {
+			return err
 		}
 	}
-	return dst, rows.Err()
+	return rows.Err()
+}
+
+// query appends the values of all the rows of a result to dst.
+func (r *Reader) query(dst []any, query string, args ...any) ([]any, error) {
+	err := r.scan(query, args, func(values []any) error {
+		dst = append(dst, values...)
+		return nil
+	})
+	return dst, err
 }
 
 func (r *Reader) prepared(query string) (statement *sql.Stmt, err error) {
@@ -170,59 +178,4 @@ func (r *Reader) prepared(query string) (statement *sql.Stmt, err error) {
 		}
 	}
 	return statement, err
-}
-
-// search runs the queries of one question. After a failure they do nothing, and find nothing.
-type search struct {
-	r   *Reader
-	at  Seq // nothing later is seen; every query has it as ?1
-	err error
-}
-
-func (r *Reader) search(at Seq) *search {
-	s := &search{r: r}
-	s.at, s.err = r.clamp(at)
-	return s
-}
-
-func (s *search) failure() error { return explain(s.r.path, s.err) }
-
-func (s *search) values(query string, args ...any) (values []any) {
-	if s.err == nil {
-		values, s.err = s.r.query(nil, query, append([]any{int64(s.at)}, args...)...)
-	}
-	return values
-}
-
-// number is the one result of a query, or 0 if it has none.
-func (s *search) number(query string, args ...any) (n int64) {
-	if values := s.values(query, args...); len(values) > 0 {
-		n, _ = values[0].(int64)
-	}
-	return n
-}
-
-func (s *search) seq(query string, args ...any) Seq { return Seq(s.number(query, args...)) }
-
-func (s *search) names(query string, args ...any) (names []string) {
-	for _, value := range s.values(query, args...) {
-		if name, ok := value.(string); ok {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-// entries reads, without blobs, the records of one type that meet a condition.
-func (s *search) entries(of Types, condition string, args ...any) (entries []Entry) {
-	t := of.table()
-	values := s.values(t.selectSQL(true)+" WHERE seq <= ?1 AND "+condition, args...)
-	for whole := range slices.Chunk(values, t.width()) {
-		entry, err := stored{t, whole}.decode()
-		if s.err = errors.Join(s.err, err); s.err != nil {
-			return nil
-		}
-		entries = append(entries, entry)
-	}
-	return entries
 }

@@ -54,8 +54,7 @@ func (r *Reader) BarEnd(symbol string, at exchange.Time) (Seq, error) {
 	}
 	// A symbol's bars are in order of time, so its index by sequence serves for time too.
 	bar := first + Seq(sort.Search(int(s.at-first), func(i int) bool {
-		next := s.values("SELECT time_ms > ?4"+firstAfter, symbol, int64(first)+int64(i), int64(at))
-		return len(next) == 0 || next[0] == int64(1)
+		return s.number("SELECT time_ms <= ?4"+firstAfter, symbol, int64(first)+int64(i), int64(at)) == 0
 	}))
 	if next := s.seq("SELECT seq"+firstAfter, symbol, int64(bar)); next > 0 {
 		return next - 1, s.failure()
