@@ -64,7 +64,7 @@ func explain(path string, err error) error {
 		err = fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	if errors.Is(err, ErrDamaged) {
-		err = fmt.Errorf("%w; restore a copy or start a new session", err)
+		err = fmt.Errorf("%w; restore a copy, or move it away to begin anew", err)
 	}
 	return fmt.Errorf("journal %s: %w", path, err)
 }

@@ -36,10 +36,12 @@ func latestSession() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if len(sessions) == 0 {
-		return "", fmt.Errorf("there is no session in %s yet: run gptui, or name a journal file", journal.Dir())
+	for _, s := range sessions {
+		if !errors.Is(s.Err, journal.ErrNotJournal) {
+			return s.Path, nil
+		}
 	}
-	return sessions[0].Path, nil
+	return "", fmt.Errorf("there is no session in %s yet: run gptui, or name a journal file", journal.Dir())
 }
 
 // openJournal opens what journalPath resolves. The caller closes it.

@@ -1,0 +1,105 @@
+package export
+
+import (
+	"encoding/csv"
+	"errors"
+	"io"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/shopspring/decimal"
+
+	"gptui/exchange"
+	"gptui/internal/forecast"
+	"gptui/journal"
+	"gptui/risk"
+)
+
+const noon = exchange.Time(1_704_110_400_000)
+
+var number = decimal.RequireFromString
+
+func sample(symbol, book, text string) []journal.Record {
+	return []journal.Record{
+		journal.Bar{Symbol: symbol, Bar: exchange.Bar{OpenTime: noon, Open: 2, High: 4, Low: 1, Close: 3, Volume: 5, Trades: 6, Missing: exchange.FieldTakerBuyVolume}},
+		journal.Forecast{Time: noon, Symbol: symbol, Phase: journal.PhaseLive, Forecast: forecast.Forecast{
+			Mean: math.Copysign(0, -1), Sigma: 1.0 / 3e5, ProbUp: 0.5, Bands: forecast.Bands{-3, -2, -1, 1, 2, 3},
+			Ahead: []forecast.Horizon{{Bars: 60, Bands: forecast.Bands{-9, -8, -7, 7, 8, 9}}},
+		}},
+		journal.Decision{Time: noon, Symbol: symbol, Side: risk.Flat, Reason: risk.RuleCost, Size: risk.Size{Share: -0.25}},
+		journal.Fill{Time: noon + 250, Book: book, Symbol: symbol, Reason: risk.ReasonStop, Late: true, Held: number("7"), Result: number("-8"), Execution: risk.Execution{
+			Quantity: number("-0.00000001"), Price: number("2"), Mid: number("3"), Fee: number("4"), Spread: number("5"), Slippage: number("6"),
+		}},
+		journal.Equity{Time: noon, Book: book, Account: risk.Account{
+			Capital: number("100"), Cash: number("80"), Equity: number("90"), Fees: number("1"), Spread: number("2"), Slippage: number("4"), Away: number("5"), Trades: 6,
+		}},
+		journal.Event{Time: noon, Kind: journal.KindNote, Symbol: symbol, Text: text},
+	}
+}
+
+func render(t *testing.T, table Table, records []journal.Record) string {
+	t.Helper()
+	var out strings.Builder
+	w := table.NewWriter(&out)
+	for _, record := range records {
+		if err := w.Write(record); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := w.Flush(); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestTables(t *testing.T) {
+	want := map[string]string{
+		"bars": "time,open,high,low,close,volume,trades,taker_buy_volume,symbol\n2024-01-01T12:00:00Z,2,4,1,3,5,6,,BTC\n",
+		"forecasts": "time,symbol,mean,sigma,lo3,lo2,lo1,hi1,hi2,hi3,gate,size,phase,reason,prob_up," +
+			"ahead15_lo3,ahead15_lo2,ahead15_lo1,ahead15_hi1,ahead15_hi2,ahead15_hi3,ahead60_lo3,ahead60_lo2,ahead60_lo1,ahead60_hi1,ahead60_hi2,ahead60_hi3\n" +
+			"2024-01-01T12:00:00Z,BTC,0,3.3333333333333333e-06,-3,-2,-1,1,2,3,flat,-0.25,live,cost,0.5,,,,,,,-9,-8,-7,7,8,9\n",
+		"fills": "time,book,symbol,quantity,price,mid,fee,spread,slippage,held,result,reason,late\n" +
+			"2024-01-01T12:00:00.25Z,main,BTC,-0.00000001,2,3,4,5,6,7,-8,stop,true\n",
+		"equity": "time,book,equity,cash,gross,costs,net,fees,spread,slippage,away,trades,halted\n2024-01-01T12:00:00Z,main,90,80,-3,7,-10,1,2,4,5,6,false\n",
+		"events": "time,kind,symbol,text\n2024-01-01T12:00:00Z,note,BTC,\"a, \"\"b\"\"\"\n",
+	}
+	for _, table := range tables {
+		if got := render(t, table, sample("BTC", "main", `a, "b"`)); got != want[table.Name] {
+			t.Errorf("%s:\n got %s\nwant %s", table.Name, got, want[table.Name])
+		}
+	}
+}
+
+func TestTextNeverBecomesAFormula(t *testing.T) {
+	for _, text := range []string{"=X()", "+X()", "-X()", "@X()", " =X()", "\t=X()", "a\r\n=X()", `a",=X()`, "a;=X()", `";=X()`} {
+		for _, table := range tables {
+			out := render(t, table, sample(text, text, text))
+			rows, err := csv.NewReader(strings.NewReader(out)).ReadAll()
+			if err != nil || len(rows) != 2 || strings.Count(out, "\n") != 2 {
+				t.Fatalf("%s with %q: %v in %q", table.Name, text, err, out)
+			}
+			for _, cell := range rows[1] {
+				if strings.Contains(cell, "X()") && strings.ContainsAny(strings.TrimSpace(cell)[:1], "=+-@") {
+					t.Errorf("%s with %q has the cell %q", table.Name, text, cell)
+				}
+			}
+		}
+	}
+}
+
+func TestDecisionNeedsItsForecast(t *testing.T) {
+	if err := Forecasts.NewWriter(io.Discard).Write(journal.Decision{Time: noon, Symbol: "BTC"}); err == nil {
+		t.Error("a row was made up")
+	}
+}
+
+func TestFailedOutputIsReported(t *testing.T) {
+	reader, closed := io.Pipe()
+	reader.Close()
+	for _, table := range tables {
+		if err := table.NewWriter(closed).Flush(); !errors.Is(err, io.ErrClosedPipe) {
+			t.Errorf("%s: got %v", table.Name, err)
+		}
+	}
+}
