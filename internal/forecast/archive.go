@@ -4,7 +4,6 @@ import (
 	"encoding"
 	"encoding/binary"
 	"errors"
-	"io"
 )
 
 // archive saves or restores state. A type lists its state once, in a persist method that
@@ -26,10 +25,15 @@ func save(persist func(*archive)) ([]byte, error) {
 func restore(data []byte, persist func(*archive)) error {
 	a := archive{restoring: true, data: data}
 	persist(&a)
-	if a.err == nil && len(a.data) > 0 {
-		return errors.New("unexpected data at the end")
-	}
+	a.require(len(a.data) == 0)
 	return a.err
+}
+
+// require fails unless what has been read makes sense.
+func (a *archive) require(ok bool) {
+	if !ok && a.err == nil {
+		a.err = errors.New("the saved state is damaged")
+	}
 }
 
 // values persists what encoding/binary can: pointers to values of fixed size whose fields
@@ -49,12 +53,11 @@ func (a *archive) values(values ...any) {
 }
 
 // list persists a slice and its length.
-func list[T float32 | float64 | byte](a *archive, s *[]T) {
+func list[T float32 | float64 | int32 | byte](a *archive, s *[]T) {
 	length := uint32(len(*s))
 	a.values(&length)
 	if a.restoring && a.err == nil {
-		if int(length) > len(a.data) {
-			a.err = io.ErrUnexpectedEOF
+		if a.require(int(length) <= len(a.data)); a.err != nil {
 			return
 		}
 		*s = make([]T, length)

@@ -39,6 +39,9 @@ type model struct {
 }
 
 var models = []model{
+	svgpModel,
+	garchModel,
+	arimaModel,
 	ewmaModel,
 }
 

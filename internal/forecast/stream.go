@@ -47,6 +47,9 @@ func New(settings Settings, interval exchange.Interval) (*Stream, error) {
 	if err != nil {
 		return nil, err
 	}
+	if settings.Anchored {
+		settings.Window = m.maxWindow // and then it rolls, which bounds its memory
+	}
 	s := &Stream{normal: m.normal, tape: features.NewTape(interval)}
 	for i, bars := range calibration.Horizons {
 		s.horizons[i] = newHorizon(bars)

@@ -1,0 +1,144 @@
+package forecast
+
+import (
+	"bytes"
+	"fmt"
+
+	"gptui/gp"
+)
+
+// task is something to learn from a rolling window.
+type task struct {
+	name   string
+	inputs []string
+	method regressor
+	// centred learns the target about its mean rather than about zero.
+	centred bool
+}
+
+// learner keeps a task's window and posterior. A row is frozen when it is made: its inputs
+// are those of a prediction, and its target is known one bar later.
+type learner struct {
+	task
+	components int
+	window     window
+	fit        *fitted   // nil until the first
+	asked      []float64 // the inputs that await their target; empty if there are none
+}
+
+// fitted is a fit in force.
+type fitted struct {
+	parameters []byte // the projection, then own
+	projection projection
+	own        []byte // the regressor's
+	posterior  posterior
+	rows       int       // in the posterior
+	row, x     []float64 // scratch
+}
+
+func newLearner(t task, s Settings) *learner {
+	return &learner{task: t, components: s.PCA, window: window{width: len(t.inputs) + 1, capacity: s.Window}}
+}
+
+// predict returns the distribution of the target at inputs, or zeros before the first fit.
+func (l *learner) predict(inputs []float64) gp.Prediction {
+	l.asked = append(l.asked[:0], inputs...)
+	f := l.fit
+	if f == nil {
+		return gp.Prediction{}
+	}
+	f.x = f.projection.append(f.x[:0], inputs)
+	p := f.posterior.Predict(f.x)
+	p.Mean += f.projection.offset
+	return p
+}
+
+// learn adds the row of the last prediction, if there was one, and drops the oldest.
+func (l *learner) learn(target float64) error {
+	if len(l.asked) == 0 {
+		return nil
+	}
+	w := l.window
+	w.push(l.asked...)
+	w.push(target)
+	l.asked = l.asked[:0]
+	var err error
+	switch {
+	case w.overgrown() && l.fit == nil:
+		w = w.latest()
+	case w.overgrown():
+		w = w.latest()
+		var f *fitted
+		if f, err = l.condition(w, l.fit.parameters); err == nil {
+			l.fit = f
+		}
+	case l.fit != nil:
+		err = l.fit.slide(w, w.rows()-1)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", l.name, err)
+	}
+	l.window = w
+	return nil
+}
+
+// slide gives row i of w to the posterior.
+func (f *fitted) slide(w window, i int) error {
+	f.row = widen(f.row[:0], w.row(i))
+	f.x = f.projection.append(f.x[:0], f.row)
+	if err := f.posterior.Add(f.x, f.row[w.width-1]-f.projection.offset); err != nil {
+		return err
+	}
+	// A row that cannot be dropped does no harm by staying until the next fit.
+	if f.rows++; f.rows > w.capacity && f.posterior.DropOldest() == nil {
+		f.rows--
+	}
+	return nil
+}
+
+func (l *learner) persistFit(f *fitted) func(*archive) {
+	return func(a *archive) {
+		f.projection.persist(a, len(l.inputs))
+		list(a, &f.own)
+	}
+}
+
+// condition makes the posterior of the rows that w's fit is made on.
+func (l *learner) condition(w window, parameters []byte) (*fitted, error) {
+	f := &fitted{parameters: bytes.Clone(parameters), rows: int(w.fitted)}
+	err := restore(parameters, l.persistFit(f))
+	if err == nil {
+		f.posterior, err = l.method.condition(f.projection.dataset(w, l.inputs), f.own)
+	}
+	return f, err
+}
+
+// catchUp slides f over the rows of w that came after its fit.
+func (f *fitted) catchUp(w window) error {
+	for i := int(w.fitted); i < w.rows(); i++ {
+		if err := f.slide(w, i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// persist saves no posterior, which is large, but makes it again by the steps that first made it.
+func (l *learner) persist(a *archive) {
+	var parameters []byte
+	if l.fit != nil {
+		parameters = l.fit.parameters
+	}
+	l.window.persist(a)
+	list(a, &l.asked)
+	list(a, &parameters)
+	a.require(len(l.asked) == 0 || len(l.asked) == len(l.inputs))
+	if !a.restoring || a.err != nil {
+		return
+	}
+	if l.fit = nil; len(parameters) > 0 {
+		if l.fit, a.err = l.condition(l.window, parameters); a.err == nil {
+			a.err = l.fit.catchUp(l.window)
+		}
+	}
+}

@@ -1,0 +1,107 @@
+package forecast
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+)
+
+// learnersRefit refits some learners, which take their new parameters all together or not at all.
+type learnersRefit []learnerRefit
+
+type learnerRefit struct {
+	learner *learner // another goroutine may read only its task and components
+	window  window
+	earlier *fitted // of which it may read only the projection's columns, and own
+	found   *fitted
+}
+
+func refitLearners(learners ...*learner) Refit {
+	var r learnersRefit
+	for _, l := range learners {
+		if l.window.rows() < minFitRows {
+			return nil
+		}
+		r = append(r, learnerRefit{learner: l, window: l.window.latest(), earlier: l.fit})
+	}
+	return r
+}
+
+func (r learnersRefit) Search(ctx context.Context) (Fit, error) {
+	var fit Fit
+	var all archive
+	for i := range r {
+		if err := r[i].search(ctx, &fit); err != nil {
+			return Fit{}, fmt.Errorf("%s: %w", r[i].learner.name, err)
+		}
+		list(&all, &r[i].found.parameters)
+	}
+	fit.Parameters = all.data
+	return fit, all.err
+}
+
+// search sets r.found, and adds its description to fit.
+func (r *learnerRefit) search(ctx context.Context, fit *Fit) error {
+	l := r.learner
+	p, err := fitProjection(r.window, l.components, l.centred)
+	if err != nil {
+		return err
+	}
+	var earlier []byte
+	if r.earlier != nil && p.sameInputs(&r.earlier.projection) {
+		earlier = r.earlier.own
+	}
+	d := p.dataset(r.window, l.inputs)
+	result, err := l.method.search(ctx, d, earlier)
+	if err != nil {
+		return err
+	}
+	f := &fitted{projection: p, own: result.parameters, rows: len(d.y)}
+	if f.parameters, err = save(l.persistFit(f)); err != nil {
+		return err
+	}
+	if f.posterior, err = l.method.condition(d, f.own); err != nil {
+		return err
+	}
+	r.found = f
+	fit.Evaluations += result.evaluations
+	fit.Parts = append(fit.Parts, Part{l.name, len(d.y), result.hyperparameters, p.shares(result.relevance, l.inputs)})
+	return nil
+}
+
+func (r learnersRefit) Install(parameters []byte) error {
+	each := make([][]byte, len(r))
+	err := restore(parameters, func(a *archive) {
+		for i := range each {
+			list(a, &each[i])
+		}
+	})
+	if err != nil {
+		return fmt.Errorf("read the fit: %w", err)
+	}
+	windows, fits := make([]window, len(r)), make([]*fitted, len(r))
+	for i := range r {
+		if windows[i], fits[i], err = r[i].prepare(each[i]); err != nil {
+			return fmt.Errorf("%s: %w", r[i].learner.name, err)
+		}
+	}
+	for i := range r {
+		r[i].learner.window, r[i].learner.fit = windows[i], fits[i]
+	}
+	return nil
+}
+
+// prepare returns the window and the fit that the learner would have under parameters.
+func (r *learnerRefit) prepare(parameters []byte) (window, *fitted, error) {
+	w, err := r.window.caughtUp(r.learner.window)
+	if err != nil {
+		return w, nil, err
+	}
+	f := r.found
+	if r.found = nil; f == nil || !bytes.Equal(f.parameters, parameters) {
+		if f, err = r.learner.condition(w, parameters); err != nil {
+			return w, nil, err
+		}
+	}
+	return w, f, f.catchUp(w)
+}

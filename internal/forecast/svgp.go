@@ -1,0 +1,101 @@
+package forecast
+
+import (
+	"context"
+	"math"
+
+	"gptui/exchange"
+	"gptui/gp"
+	"gptui/gp/kernel"
+)
+
+var svgpModel = model{
+	own:       Settings{Name: "svgp", Kernel: "linear + matern32", Window: 8000, Inducing: 64, RefitEvery: MaxRefitEvery},
+	maxWindow: MaxWindow, maxInducing: 512,
+	build: func(s Settings, interval exchange.Interval) (forecaster, error) {
+		return newTwoGP(s, interval,
+			sparse{s.Kernel, s.Inducing, scalePriors, float64(0) > 0},
+			sparse{s.Kernel, max(MinInducing, s.Inducing/2), directionPriors, float64(0) > 0}), nil
+	},
+}
+
+// priors are beliefs about a GP on scaled inputs. Each is log-normal.
+type priors struct {
+	// variance is the median of each kernel's variance.
+	variance, varianceSpread float64
+	// length is the median of each length scale, over the root of the number of inputs.
+	length, lengthSpread float64
+}
+
+var (
+	scalePriors     = priors{float64(0.05), float64(1), float64(1.5), float64(0.5)}
+	directionPriors = priors{float64(0.0005), float64(1.5), float64(1), float64(0.7)}
+)
+
+// kernel parses an expression over d's inputs, and gives it the priors.
+func (b priors) kernel(expression string, d dataset) (kernel.Kernel, error) {
+	k, err := parseKernel(expression, d.inputs)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range k.Params() {
+		switch p.Role {
+		case kernel.Variance:
+			p.Prior = kernel.LogNormal(b.variance, b.varianceSpread)
+		case kernel.Length:
+			p.Prior = kernel.LogNormal(b.length*math.Sqrt(float64(len(d.inputs))), b.lengthSpread)
+		}
+	}
+	return k, nil
+}
+
+var (
+	searchRows                       = int(float64(4000))
+	coldEvaluations, warmEvaluations = 30, int(float64(8))
+)
+
+// sparse is the sparse variational GP.
+type sparse struct {
+	kernel   string
+	inducing int
+	priors   priors
+	moveZ    bool
+}
+
+func (s sparse) search(ctx context.Context, d dataset, earlier []byte) (found, error) {
+	k, err := s.priors.kernel(s.kernel, d)
+	if err != nil {
+		return found{}, err
+	}
+	d = d.latest(searchRows)
+	m, err := startModel(k, d, earlier)
+	if err != nil {
+		return found{}, err
+	}
+	options := gp.FitOptions{MaxEvaluations: warmEvaluations, FixInducing: !s.moveZ}
+	if earlier == nil {
+		options.MaxEvaluations = coldEvaluations
+	}
+	if earlier == nil || !s.moveZ {
+		if err := m.ChooseInducing(d.x, s.inducing); err != nil {
+			return found{}, err
+		}
+	}
+	result, err := m.FitSparse(ctx, d.x, d.y, options)
+	if err != nil {
+		return found{}, err
+	}
+	return foundModel(m, d, result.Evaluations)
+}
+
+func (s sparse) condition(d dataset, parameters []byte) (posterior, error) {
+	k, err := parseKernel(s.kernel, d.inputs)
+	if err != nil {
+		return nil, err
+	}
+	m, err := gp.RestoreModel(k, parameters)
+	if err != nil {
+		return nil, err
+	}
+	return gp.NewSparse(m, d.x, d.y)
+}
