@@ -6,7 +6,10 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 )
 
 // copied puts the bytes of a journal in a folder of their own.
@@ -104,6 +107,42 @@ func TestUnreadableRowEndsARange(t *testing.T) {
 		}
 		if !errors.Is(last, ErrDamaged) {
 			t.Errorf("after %s: got %v", edit, last)
+		}
+	}
+}
+
+// Whatever bytes rot, nothing panics, and a journal that passes its check is unchanged.
+func TestRotIsCaughtOrHarmless(t *testing.T) {
+	rounds := 25
+	if os.Getenv("GPTUI_LONG") != "" {
+		rounds = 10_000
+	}
+	path := written(t, session(12)...)
+	content := contentOf(t, path)
+	read := func() (entries []Entry, err error) {
+		r, err := Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer r.Close()
+		entries, err = r.Context(End, 100)
+		for entry, failure := range r.Range(0, End, Filter{}) {
+			entries, err = append(entries, entry), errors.Join(err, failure)
+		}
+		return entries, errors.Join(err, r.CheckChain(t.Context()))
+	}
+	want, err := read()
+	must(t, err)
+	random := rand.New(rand.NewPCG(9, 10))
+	for range rounds {
+		rotten, at := slices.Clone(content), random.IntN(len(content))
+		for content[at] == 0 { // most of a small journal is free space
+			at = random.IntN(len(content))
+		}
+		rotten[at] ^= 1 << random.IntN(8)
+		must(t, os.WriteFile(path, rotten, 0o600))
+		if got, err := read(); err == nil && !cmp.Equal(got, want) {
+			t.Errorf("byte %d changed unnoticed:\n%s", at, cmp.Diff(want, got))
 		}
 	}
 }

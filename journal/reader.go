@@ -50,11 +50,13 @@ func open(path string) (*Reader, error) {
 	if info.Mode().Perm()&0o200 != 0 {
 		// Only a connection that may write removes the empty log that reading creates.
 		r, err := openAs(path, real, "mode=rw&_query_only=1")
-		if code := sqliteCode(err); code != sqlite3.SQLITE_READONLY && code != sqlite3.SQLITE_CANTOPEN {
+		switch sqliteCode(err) {
+		case sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL:
+		default:
 			return r, err
 		}
 	}
-	return openAs(path, real, "mode=ro&immutable=1") // the file or its folder is read-only: make no log
+	return openAs(path, real, "mode=ro&immutable=1") // a read-only file or folder, or a full disk: make no log
 }
 
 func openAs(path, real, parameters string) (*Reader, error) {
