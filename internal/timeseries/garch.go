@@ -71,7 +71,7 @@ func backcast(returns []float64) float64 {
 }
 
 // FitGARCH maximises the likelihood of returns, in any unit, by Fisher scoring in O(n) a step.
-// It starts from an earlier fit if that is better than its own starts; the zero GARCH is none.
+// It starts from an earlier fit, if that found clustering and still fits well; the zero GARCH is none.
 func FitGARCH(returns []float64, errors Errors, earlier GARCH) (GARCH, error) {
 	if err := usable(returns); err != nil {
 		return GARCH{}, err
@@ -86,19 +86,25 @@ func FitGARCH(returns []float64, errors Errors, earlier GARCH) (GARCH, error) {
 	if errors == StudentErrors {
 		size = 4
 	}
-	starts := [][]float64{{0.02, 0.98, 0.08, 0.15}, {0.3, 0.7, 0.2, 0.15}}
-	if p := earlier.Persistence(); p > 0 {
-		starts[1] = []float64{earlier.Omega / unit, p, earlier.Alpha / p, 1 / max(earlier.Nu, 2)}
-	}
 	search := problem{
 		lo: []float64{1e-8, 0, 0, 1.0 / 500}, hi: []float64{10, MaxPersistence, 1, 1 / 2.05},
 		value: l.value, slope: l.slope,
 	}
-	start := search.clamp(starts[0][:size])
-	if other := search.clamp(starts[1][:size]); l.value(other) < l.value(start) {
-		start = other
+	// The likelihood of a short series can have a peak at long memory and another at short.
+	starts := [][]float64{{0.02, 0.98, 0.08, 0.15}, {0.002, 0.998, 0.01, 0.15}, {0.3, 0.7, 0.2, 0.15}}
+	if p := earlier.Persistence(); earlier.Alpha > 0 {
+		warm := search.clamp([]float64{earlier.Omega / unit, p, earlier.Alpha / p, 1 / max(earlier.Nu, 2)})
+		if l.value(warm[:size]) < l.value(starts[0][:size]) {
+			starts = [][]float64{warm}
+		}
 	}
-	x, value := search.minimize(start)
+	var x []float64
+	value := math.Inf(1)
+	for _, start := range starts {
+		if found, v := search.minimize(start[:size]); x == nil || v < value {
+			x, value = found, v
+		}
+	}
 	g := garchAt(x)
 	g.Omega *= unit
 	g.LogLikelihood = -value - n/2*math.Log(unit)
