@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
@@ -77,17 +76,6 @@ func (p Plot) view() blockView {
 		c.YTicks = append(c.YTicks, tick{int(frameY.at(y.share(value))), yLabel(y, value)})
 	}
 	return blockView{Chart: c}
-}
-
-// roundValues returns a few multiples of 1, 2 or 5 times a power of ten that lie on the axis.
-func (a axis) roundValues() []float64 {
-	step := math.Pow(10, math.Floor(math.Log10((a.hi-a.lo)/2.5)))
-	for _, factor := range []float64{2, 2.5, 2} {
-		if (a.hi-a.lo)/step > 6 {
-			step *= factor
-		}
-	}
-	return slices.DeleteFunc(Steps(math.Ceil(a.lo/step)*step, step, 7), func(v float64) bool { return !(v <= a.hi) })
 }
 
 // halfStep is half the distance between columns.

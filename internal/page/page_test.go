@@ -29,11 +29,11 @@ func TestFormats(t *testing.T) {
 }
 
 func TestLineRunsFromCornerToCorner(t *testing.T) {
-	plot := Plot{Title: "rise", Rows: 3, Series: []Series{{Name: "y", Style: Line, X: []float64{0, 1}, Y: []float64{0, 10}}}}
+	plot := Plot{Title: "rise", Rows: 3, Series: []Series{{Name: "y", Style: Line, X: []float64{0, 1}, Y: []float64{0, 20}}}}
 	want := "rise   • y\n" +
-		"      10.0 ┤" + strings.Repeat(" ", 51) + strings.Repeat("•", 17) + "\n" +
-		"       5.0 ┤" + strings.Repeat(" ", 17) + strings.Repeat("•", 34) + "\n" +
-		"       0.0 ┤" + strings.Repeat("•", 17) + "\n" +
+		"        20 ┤" + strings.Repeat(" ", 51) + strings.Repeat("•", 17) + "\n" +
+		"        10 ┤" + strings.Repeat(" ", 17) + strings.Repeat("•", 34) + "\n" +
+		"         0 ┤" + strings.Repeat("•", 17) + "\n" +
 		"            0" + strings.Repeat(" ", 66) + "1\n"
 	if got := plot.Text(); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)

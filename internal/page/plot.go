@@ -102,9 +102,25 @@ func (p Plot) xLabel(x float64) string {
 	return text.Printable(p.XLabel(x))
 }
 
-// yLabel has three digits of the axis's range, so that neighbours differ.
+// step is 1, 2 or 5 times a power of ten, and fits into the axis 2 to 5 times.
+func (a axis) step() float64 {
+	step := math.Pow(10, math.Floor(math.Log10((a.hi-a.lo)/2)))
+	for _, factor := range []float64{2, 2.5, 2} {
+		if (a.hi-a.lo)/step > 5 {
+			step *= factor
+		}
+	}
+	return step
+}
+
+// roundValues returns the multiples of the step that lie on the axis.
+func (a axis) roundValues() []float64 {
+	step := a.step()
+	return slices.DeleteFunc(Steps(math.Ceil(a.lo/step)*step, step, 6), func(v float64) bool { return !(v <= a.hi) })
+}
+
 func yLabel(a axis, y float64) string {
-	decimals := 2 - int(math.Floor(math.Log10(a.hi-a.lo)))
+	decimals := -int(math.Floor(math.Log10(a.step()) + 1e-9))
 	if decimals > 10 || decimals < -10 {
 		return Digits(y)
 	}
@@ -136,12 +152,16 @@ func (p Plot) Text() string {
 	}
 	var out strings.Builder
 	out.WriteString(strings.Join(append([]string{text.Printable(p.Title)}, legend...), "   ") + "\n")
+	labels := map[int]string{}
+	for _, y := range c.y.roundValues() {
+		labels[c.row(y)] = yLabel(c.y, y)
+	}
 	for row, cells := range c.cells {
-		label, tick := "", "│"
-		if row == 0 || row == p.Rows-1 || row == p.Rows/2 {
-			label, tick = yLabel(c.y, c.y.at(1-float64(row)/float64(p.Rows-1))), "┤"
+		tick := "│"
+		if labels[row] != "" {
+			tick = "┤"
 		}
-		fmt.Fprintf(&out, "%*s %s%s\n", margin, label, tick, strings.TrimRight(string(cells), " "))
+		fmt.Fprintf(&out, "%*s %s%s\n", margin, labels[row], tick, strings.TrimRight(string(cells), " "))
 	}
 	left, right := p.xLabel(c.x.lo), p.xLabel(c.x.hi)
 	fmt.Fprintf(&out, "%*s%s%*s\n", margin+2, "", left, c.columns-lipgloss.Width(left), right)
