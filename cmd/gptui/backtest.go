@@ -1,16 +1,18 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"gptui/internal/config"
-	"gptui/internal/export"
+	"gptui/internal/forecast"
 	"gptui/internal/session"
+	"gptui/internal/study/report"
 	"gptui/journal"
 )
 
@@ -18,75 +20,129 @@ func backtestCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "backtest FILE...",
 		Short: "Walk forward over candle files or a journal",
+		Long: `Walk forward over candle files with the engine of a live session, and report the results.
+Several models race on the same bars. Given a journal or a session's name, it reruns the
+recorded bars under the recorded settings, changed by --config and --model: a what-if.`,
 		Example: `  gptui backtest BTCUSDT-1m.csv --forecasts forecasts.csv
-  gptui backtest BTCUSDT-1m.csv --journal run.db && gptui replay run.db`,
+  gptui backtest BTCUSDT-1m.csv --model svgp,garch,ewma
+  gptui backtest BTCUSDT-1m.csv --journal run.db && gptui replay run.db
+  gptui backtest run.db --config low-fee.toml --from 2026-04-03 --to 2026-04-04`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	files, settings := historyFlags(cmd), configFlag(cmd).withModel(cmd)
-	forecastsPath := cmd.Flags().String("forecasts", "", "write every forecast to this CSV `file`")
-	journalOut := cmd.Flags().String("journal", "", "record the run in this new journal `file`")
+	files, settings, models := historyFlags(cmd), configFlag(cmd).withKernel(cmd), modelsFlag(cmd)
+	outputs, show := backtestOutputFlags(cmd), pageFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		backtest, base := session.Backtest{Program: version(), Checkpoints: *journalOut != ""}, config.Defaults()
-		if len(args) == 1 && journal.IsJournal(args[0]) {
-			reader, err := journal.Open(args[0])
-			if err != nil {
-				return err
-			}
-			defer reader.Close()
-			if backtest.History, err = session.HistoryOfJournal(reader); err != nil {
-				return err
-			}
-		} else {
-			series, err := files.read(cmd, args)
-			if err != nil {
-				return err
-			}
-			if backtest.History, err = session.HistoryOfSeries(series); err != nil {
-				return err
-			}
+		if len(*models) > 1 && *outputs != (backtestOutputs{}) {
+			return usageError{errors.New("--forecasts and --journal record one model: name only one with --model")}
 		}
-		c, err := settings.loadOver(base)
+		source, err := openSource(cmd, files, args)
 		if err != nil {
 			return err
 		}
-		backtest.Settings = c.Settings
-
-		var sinks []func(...journal.Record) error
-		if *journalOut != "" {
-			writer, err := journal.Create(*journalOut, backtest.Header(session.NameOf(*journalOut)))
-			if err != nil {
-				return err
-			}
-			defer writer.Close()
-			sinks = append(sinks, writer.Append)
+		defer source.close()
+		each, err := settings.loadEach(source.base, *models)
+		if err != nil {
+			return err
 		}
-		if *forecastsPath != "" {
-			if slices.Contains(args, *forecastsPath) {
-				return fmt.Errorf("%s is an input", *forecastsPath)
-			}
-			file, createErr := os.Create(*forecastsPath)
-			if createErr != nil {
-				return createErr
-			}
-			rows := export.Forecasts.NewWriter(file)
-			defer func() { err = errors.Join(err, rows.Flush(), file.Close()) }()
-			sinks = append(sinks, func(records ...journal.Record) error {
-				for _, record := range records {
-					if err := rows.Write(record); err != nil {
-						return err
-					}
-				}
-				return nil
-			})
+		runs := make([]report.Run, len(each))
+		for i := range runs {
+			runs[i] = report.Run{Backtest: session.Backtest{History: source.history, Settings: each[i], Program: version()}, Span: source.span}
 		}
-		return backtest.Run(cmd.Context(), func(records []journal.Record) error {
-			for _, sink := range sinks {
-				if err := sink(records...); err != nil {
-					return err
-				}
-			}
-			return nil
+		var result report.Result
+		err = outputs.record(&runs[0], append(args, settings.path), func() (err error) {
+			bar := newProgress(cmd)
+			defer bar.clear()
+			result, err = report.RunRace(cmd.Context(), runs, func(share float64) { bar.show("walking forward", share) })
+			return err
 		})
+		if err != nil {
+			return err
+		}
+		if source.original != nil {
+			result = result.Against(*source.original)
+		}
+		return show(result)
 	}
 	return cmd
+}
+
+// modelsFlag adds a --model that may be repeated or hold a list.
+func modelsFlag(cmd *cobra.Command) *[]string {
+	var models []string
+	known := forecast.Models()
+	cmd.Flags().Func("model", "`names` of forecasting models, with commas between: "+strings.Join(known, " "), func(list string) error {
+		for name := range strings.SplitSeq(list, ",") {
+			if name = strings.TrimSpace(name); !slices.Contains(known, name) {
+				return errors.New("use any of " + strings.Join(known, " "))
+			}
+			if !slices.Contains(models, name) {
+				models = append(models, name)
+			}
+		}
+		return nil
+	})
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("model", cobra.FixedCompletions(known, cobra.ShellCompDirectiveNoFileComp)))
+	return &models
+}
+
+// loadEach returns the settings in force under each model, or with none named, just those in force.
+func (f settingFlags) loadEach(base config.Config, models []string) ([]journal.Settings, error) {
+	if len(models) == 0 {
+		models = []string{f.model}
+	}
+	each := make([]journal.Settings, len(models))
+	for i, model := range models {
+		f.model = model
+		c, err := f.loadOver(base)
+		if err != nil {
+			return nil, err
+		}
+		each[i] = c.Settings
+	}
+	return each, nil
+}
+
+// source is the bars of a backtest and the settings that its flags change.
+type source struct {
+	history session.History
+	base    config.Config
+	close   func() error
+	// A what-if has these too.
+	span     report.Span
+	original *report.Result
+}
+
+func openSource(cmd *cobra.Command, files *history, args []string) (source, error) {
+	if path, err := journalPath(args); err == nil && journal.IsJournal(path) {
+		if len(args) > 1 {
+			return source{}, usageError{errors.New("a what-if reruns one journal: name no other file")}
+		}
+		return openWhatIf(cmd, path, report.Span{From: files.options.From, To: files.options.To})
+	}
+	series, err := files.read(cmd, args)
+	if err != nil {
+		return source{}, err
+	}
+	history, err := session.HistoryOfSeries(series)
+	return source{history: history, base: config.Defaults(), close: func() error { return nil }}, err
+}
+
+func openWhatIf(cmd *cobra.Command, path string, span report.Span) (source, error) {
+	for _, name := range []string{"symbol", "interval", "bars"} {
+		if cmd.Flags().Changed(name) {
+			return source{}, usageError{fmt.Errorf("--%s is for candle files: narrow a journal with --from and --to", name)}
+		}
+	}
+	reader, err := journal.Open(path)
+	if err != nil {
+		return source{}, err
+	}
+	history, historyErr := session.HistoryOfJournal(reader)
+	original, reportErr := report.OfJournal(cmd.Context(), reader, span)
+	if err := cmp.Or(historyErr, reportErr); err != nil {
+		return source{}, errors.Join(err, reader.Close())
+	}
+	s := source{history: span.Rerun(history), base: config.Defaults(), close: reader.Close, span: span, original: &original}
+	s.base.Settings = original.Chosen()
+	return s, nil
 }

@@ -8,6 +8,8 @@ func rootCommand() *cobra.Command {
 		exportCommand(),
 		sessionsCommand(),
 		candlesCommand(),
+		diagnoseCommand(),
+		reportCommand(),
 		fitCommand(),
 		backtestCommand(),
 		verifyCommand(),

@@ -59,6 +59,9 @@ func (r Result) calibration() []page.Block {
 	if live.Model.Count < calibration.MinBars {
 		return []page.Block{table}
 	}
+	if !r.AgainstBaseline.P.Defined() { // the model is the baseline
+		return []page.Block{table, pitPlot(live)}
+	}
 	return []page.Block{table, pitPlot(live), page.Notef(
 		"Against the baseline: pinball loss %s times its own (Diebold-Mariano %s, p %s), log score %s nats a bar.",
 		page.Fixed(1-live.Skill(), 4), page.Signed(r.AgainstBaseline.Statistic, 2), page.PValue(r.AgainstBaseline.P),

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -25,11 +26,14 @@ type loss struct {
 	pinball, logScore float64
 }
 
-// Add keeps the loss of a live outcome, and ignores any other record.
-func (l Losses) Add(record journal.Record) {
-	if o, ok := record.(journal.Outcome); ok && o.Phase == journal.PhaseLive {
-		l[o.Symbol] = append(l[o.Symbol], loss{o.Time, o.Model.Pinball, o.Model.LogScore})
+// Add keeps the losses of the live outcomes among the records. It is a sink that never fails.
+func (l Losses) Add(records ...journal.Record) error {
+	for _, record := range records {
+		if o, ok := record.(journal.Outcome); ok && o.Phase == journal.PhaseLive {
+			l[o.Symbol] = append(l[o.Symbol], loss{o.Time, o.Model.Pinball, o.Model.LogScore})
+		}
 	}
+	return nil
 }
 
 func (l Losses) at(symbol string, t exchange.Time) (loss, bool) {
@@ -66,13 +70,29 @@ type Placed struct {
 	pinball, logLoss []float64 // by time
 }
 
-// Raced returns the first entrant's report, with the race of all on top.
-func Raced(entrants []Entrant) Result {
-	race := NewRace(entrants)
-	r := entrants[0].Result
-	r.Race = &race
-	r.Verdict = slices.Concat([]string{race.verdict(), "The rest of this report is on " + r.Settings.Model.Name + "."}, r.Verdict)
-	return r
+// RunRace makes runs of different models over the same bars. It returns the first one's
+// report, with the race on top if there are several.
+func RunRace(ctx context.Context, runs []Run, progress func(share float64)) (Result, error) {
+	entrants := make([]Entrant, len(runs))
+	if len(runs) > 1 {
+		for i := range runs {
+			entrants[i].Losses = Losses{}
+			runs[i].Sinks = append(runs[i].Sinks, entrants[i].Losses.Add)
+		}
+	}
+	results, err := Backtest(ctx, runs, progress)
+	if err != nil {
+		return Result{}, err
+	}
+	r := results[0]
+	if len(runs) > 1 {
+		for i, result := range results {
+			entrants[i].Result = result
+		}
+		r.Race = new(NewRace(entrants))
+		r.Verdict = append([]string{r.Race.verdict() + " What follows is about " + r.Settings.Model.Name + " alone."}, r.Verdict...)
+	}
+	return r, nil
 }
 
 // NewRace ranks the entrants. Symbols move together, so the tests take the sum of their losses at each time.

@@ -1,7 +1,7 @@
 package report
 
 import (
-	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -94,8 +94,8 @@ func (f *Fits) add(fit journal.Fit) {
 
 // Result reports on the records so far. It fails if the span that was asked for holds nothing.
 func (s *Summary) Result() (Result, error) {
-	if s.span != (Span{}) && !s.begun && len(s.tallies) == 0 {
-		return Result{}, errors.New("the session has no bars between --from and --to: `gptui sessions` shows when it ran")
+	if s.span != (Span{}) && s.recorded != (Span{}) && !s.begun && len(s.tallies) == 0 {
+		return Result{}, fmt.Errorf("there is nothing to report between --from and --to: the bars run from %s to %s", s.recorded.From, s.recorded.To)
 	}
 	r := Result{
 		Session: s.header.Name, Mode: s.header.Mode, Venue: s.header.Venue, Simulated: s.header.Simulated,

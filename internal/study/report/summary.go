@@ -23,7 +23,8 @@ func (s Span) holds(t exchange.Time) bool {
 // Summary takes in records as they stream. Its memory does not grow with their number.
 type Summary struct {
 	header journal.Header
-	span   Span
+	// span is what was asked for, and recorded runs from the first bar to the last.
+	span, recorded Span
 
 	start           journal.Start // the last before the span's end
 	settingsChanged bool          // within the span
@@ -125,6 +126,7 @@ func (s *Summary) started(r journal.Start) {
 
 func (s *Summary) bar(r journal.Bar) {
 	s.cause = r.OpenTime
+	s.recorded = Span{min(cmp.Or(s.recorded.From, s.cause), s.cause), max(s.recorded.To, s.cause)}
 	live := r.Phase == journal.PhaseLive
 	s.trading = s.trading || live
 	if !s.inSpan() || !s.trading || r.Phase == journal.PhaseWarmUp {

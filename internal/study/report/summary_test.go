@@ -230,8 +230,7 @@ func TestRaceUsesOnlyCommonBars(t *testing.T) {
 			if i < 300 {
 				pinball = 100
 			}
-			e.Losses.Add(journal.Outcome{Time: exchange.Time(i), Symbol: coin, Phase: journal.PhaseLive,
-				Score: calibration.Score{Model: calibration.Mark{Pinball: pinball}}})
+			e.Losses[coin] = append(e.Losses[coin], loss{time: exchange.Time(i), pinball: pinball})
 		}
 		return e
 	}

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"gptui/internal/forecast"
 	"gptui/internal/page"
+	"gptui/internal/session"
 	"gptui/journal"
 	"gptui/risk"
 )
@@ -24,6 +26,42 @@ type Change struct {
 	Key      string `json:"key"`
 	Original string `json:"original"`
 	WhatIf   string `json:"what_if"`
+}
+
+// Rerun returns the history with only the span's bars live. Those before it still warm the
+// model up, so that it forecasts as it did.
+func (s Span) Rerun(history session.History) session.History {
+	all := history.Bars
+	history.Bars = func(yield func(journal.Bar, error) bool) {
+		for bar, err := range all {
+			if s.From != 0 && bar.OpenTime < s.From {
+				bar.Phase = journal.PhaseWarmUp
+			}
+			if (err != nil || s.To == 0 || bar.OpenTime < s.To) && !yield(bar, err) {
+				return
+			}
+		}
+	}
+	return history
+}
+
+// Chosen returns the report's settings with the model's own defaults taken out again, so that
+// a what-if with another model gets that one's.
+func (r Result) Chosen() journal.Settings {
+	settings := r.Settings
+	m := &settings.Model
+	own, _ := forecast.Settings{Name: m.Name}.Resolve() // it fills in the defaults even if it then finds a fault
+	unset(&m.Kernel, own.Kernel)
+	unset(&m.Window, own.Window)
+	unset(&m.Inducing, own.Inducing)
+	unset(&m.RefitEvery, own.RefitEvery)
+	return settings
+}
+
+func unset[T comparable](value *T, standard T) {
+	if *value == standard {
+		*value = *new(T)
+	}
 }
 
 // Against returns r as a what-if of the original.
@@ -93,7 +131,8 @@ func (w WhatIf) blocks(r Result) []page.Block {
 		t := run.live().Tally
 		bands.Add(slices.Concat([]string{runNames[i], page.Count(t.Model.Count)}, Shares(t.Model.Share), []string{page.Fixed(1-t.Skill(), 4)})...)
 	}
-	return []page.Block{changed, books, bands, page.Note("The rerun fills at bar opens, not at recorded quotes, and repeats none of the operator's commands.")}
+	return []page.Block{changed, books, bands, page.Note("The rerun starts flat with the full capital, fills at bar opens rather than at recorded quotes, " +
+		"and repeats none of the operator's commands.")}
 }
 
 var runNames = [...]string{"original", "what-if"}

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"gptui/exchange"
+	"gptui/exchange/candles"
+	"gptui/exchange/sim"
+)
+
+// marketFile writes hourly synthetic bars from 2024-01-01 as a candle file.
+func marketFile(t *testing.T, symbol string, bars int) string {
+	t.Helper()
+	series, _ := sim.Process{Seed: 1, Interval: exchange.Hour}.Series(symbol, 1_704_067_200_000, bars)
+	var out strings.Builder
+	writer := candles.NewWriter(&out)
+	for _, bar := range series.Bars {
+		if err := writer.Write(symbol, bar); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := writer.Flush(); err != nil {
+		t.Fatal(err)
+	}
+	return textFile(t, symbol+"-1h.csv", out.String())
+}
+
+func textFile(t *testing.T, name, content string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// decoded runs a command that must succeed, with --json.
+func decoded[T any](t *testing.T, args ...string) (value T) {
+	t.Helper()
+	got := gptui(t, append(args, "--json")...)
+	if err := json.Unmarshal([]byte(got.stdout), &value); err != nil || got.code != 0 {
+		t.Fatalf("%v: %v in %+v", args, err, got)
+	}
+	return value
+}
+
+type reported struct {
+	Bars  int
+	Books map[string]struct {
+		Trades            int
+		Gross, Costs, Net float64
+	}
+	Settings struct{ Model struct{ Name string } }
+	Race     *struct{ Models []struct{ Model string } }
+	WhatIf   *struct {
+		Changes  []struct{ Key string }
+		Original reported
+	} `json:"what_if"`
+}
+
+const anyConfidence = "[books.eager]\nconfidence = 0\n"
+
+func TestReportAndWhatIfRepeatTheBacktest(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "run.db")
+	want := decoded[reported](t, "backtest", marketFile(t, "BTCUSDT", 400), "--model", "arima", "--journal", path,
+		"--config", textFile(t, "c.toml", anyConfidence))
+	if b := want.Books["eager"]; b.Trades == 0 || b.Costs <= 0 || b.Gross != b.Net+b.Costs {
+		t.Fatalf("eager is %+v", b)
+	}
+	if diff := cmp.Diff(want, decoded[reported](t, "report", path)); diff != "" {
+		t.Errorf("the journal's report differs:\n%s", diff)
+	}
+	same := decoded[reported](t, "backtest", path)
+	if diff := cmp.Diff(want.Books, same.Books) + cmp.Diff(want, same.WhatIf.Original); diff != "" || len(same.WhatIf.Changes) > 0 {
+		t.Errorf("a what-if with no change has %v and differs:\n%s", same.WhatIf.Changes, diff)
+	}
+	day := decoded[reported](t, "backtest", path, "--config", textFile(t, "c.toml", "[costs]\nfee_bps = 1\n"), "--from", "2024-01-15", "--to", "2024-01-16")
+	if day.Bars != 24 || day.WhatIf.Original.Bars != 24 || len(day.WhatIf.Changes) != 1 || day.Books["eager"].Trades == 0 {
+		t.Errorf("a day at a lower fee: got %+v against %+v", day, day.WhatIf)
+	}
+	if got := gptui(t, "report", path, "--html"); !strings.HasPrefix(got.stdout, "<!doctype html>") || !strings.Contains(got.stdout, "<svg") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestBacktestRacesModels(t *testing.T) {
+	got := decoded[reported](t, "backtest", marketFile(t, "BTCUSDT", 600), "--model", "garch,ewma", "--model", "garch")
+	if got.Settings.Model.Name != "garch" || len(got.Race.Models) != 2 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestBacktestRefusesAndLosesNothing(t *testing.T) {
+	bars, path := marketFile(t, "BTCUSDT", 100), filepath.Join(t.TempDir(), "run.db")
+	before, _ := os.ReadFile(bars)
+	for _, c := range []struct {
+		args []string
+		code int
+		says string
+	}{
+		{[]string{bars, "--forecasts", filepath.Dir(bars) + "/./" + filepath.Base(bars)}, 1, "would overwrite"},
+		{[]string{filepath.Dir(bars), "--forecasts", bars}, 1, "would overwrite"},
+		{[]string{bars, "--journal", path, "--forecasts", path}, 1, "would overwrite"},
+		{[]string{bars, "--journal", bars}, 1, filepath.Base(bars)},
+		{[]string{bars, "--journal", path, "--bars", "10"}, 1, "no forecast"},
+		{[]string{bars, "--journal", path, "--model", "garch"}, 2, "only one"},
+		{[]string{bars, "--model", "oracle"}, 2, "svgp"},
+		{[]string{bars, "--json", "--html"}, 2, "html"},
+	} {
+		got := gptui(t, append([]string{"backtest", "--model", "ewma"}, c.args...)...)
+		after, _ := os.ReadFile(bars)
+		left, _ := os.ReadDir(filepath.Dir(path))
+		if got.code != c.code || !strings.Contains(got.stderr, c.says) || string(after) != string(before) || len(left) > 0 {
+			t.Errorf("%v: got %+v, and it left %v", c.args, got, left)
+		}
+	}
+}

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"gptui/internal/study/report"
+)
+
+func reportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report [JOURNAL]",
+		Short: "Print a session's results, and what they are evidence of",
+		Long: `Print the results of a journal, also while its session runs: each book before and after costs,
+the reasons for not trading, and how good the forecasts were.
+JOURNAL is a file or a session's name; without it, the session written last.`,
+		Example: `  gptui report
+  gptui report --from 2026-04-03 --to 2026-04-04
+  gptui report run.db --html > report.html`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	show := pageFlags(cmd)
+	var span report.Span
+	timeFlag(cmd, &span.From, "from", "cover bars that open at or after this `time`, such as 2026-04-03")
+	timeFlag(cmd, &span.To, "to", "cover bars that open before this `time`")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if span.To != 0 && span.To <= span.From {
+			return usageError{errors.New("--to must be later than --from")}
+		}
+		reader, err := openJournal(args)
+		if err != nil {
+			return err
+		}
+		defer reader.Close()
+		result, err := report.OfJournal(cmd.Context(), reader, span)
+		if err != nil {
+			return err
+		}
+		return show(result)
+	}
+	return cmd
+}

@@ -1,0 +1,80 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"gptui/internal/page"
+	"gptui/internal/session"
+	"gptui/journal"
+)
+
+// Run is a backtest to report on.
+type Run struct {
+	session.Backtest
+	Span Span
+	// Sinks get the records too, in batches that are valid during the call.
+	Sinks []func(...journal.Record) error
+}
+
+// Backtest makes the runs side by side, and returns their reports in the same order.
+// It calls progress, from any goroutine, with the share of bars done.
+func Backtest(ctx context.Context, runs []Run, progress func(share float64)) ([]Result, error) {
+	var total float64
+	var done atomic.Int64
+	for _, run := range runs {
+		for _, err := range run.History.Bars {
+			if err := cmp.Or(err, ctx.Err()); err != nil {
+				return nil, err
+			}
+			total++
+		}
+	}
+	results := make([]Result, len(runs))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, run := range runs {
+		group.Go(func() (err error) {
+			results[i], err = run.report(ctx, func(bars int) { progress(float64(done.Add(int64(bars))) / total) })
+			return err
+		})
+	}
+	return results, group.Wait()
+}
+
+func (r Run) report(ctx context.Context, walked func(bars int)) (Result, error) {
+	summary, allBars, forecast := NewSummary(r.Header(""), r.Span), 0, false
+	err := r.Run(ctx, func(records []journal.Record) error {
+		bars := 0
+		for _, record := range records {
+			summary.Add(record)
+			switch record.(type) {
+			case journal.Bar:
+				bars++
+			case journal.Forecast:
+				forecast = true
+			}
+		}
+		allBars += bars
+		walked(bars)
+		for _, sink := range r.Sinks {
+			if err := sink(records...); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	if !forecast {
+		return Result{}, fmt.Errorf("%s gave %s no forecast: a model first learns from up to 300 bars of a symbol, so give it more",
+			page.Counted(allBars, "bar"), r.Settings.Model.Name)
+	}
+	return summary.Result()
+}
