@@ -5,6 +5,9 @@ import "github.com/spf13/cobra"
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{Use: "gptui"}
 	root.AddCommand(
+		simCommand(),
+		doctorCommand(),
+		fetchCommand(),
 		exportCommand(),
 		sessionsCommand(),
 		candlesCommand(),

@@ -21,9 +21,11 @@ var (
 )
 
 const (
-	// repairRest, times the number of symbols, lies between two repairs of one symbol. It
-	// keeps them all to a fifth of the rate limit, however short or fast the bars.
-	repairRest     = 100 * time.Millisecond
+	// These, times the number of symbols, lie between two such calls for one symbol. They
+	// keep each kind to a fifth of the rate limit, however short or fast the bars.
+	repairRest  = 150 * time.Millisecond
+	listingRest = time.Second
+
 	longestRefetch = 30 * time.Second
 )
 
@@ -74,7 +76,8 @@ func (f *follower) needsListing(v view) bool {
 	if v.listing.at.IsZero() || v.outage == nil && (f.idle || f.state == exchange.StateStale || f.state == exchange.StateHalted) {
 		every = suspiciousCheck
 	}
-	return min(time.Since(f.checked), time.Since(v.listing.at)) >= f.clock.wait(every)
+	age := min(time.Since(f.checked), time.Since(v.listing.at))
+	return age >= max(f.clock.wait(every), listingRest*time.Duration(v.symbols))
 }
 
 func (f *follower) checkListing() errand {
@@ -140,7 +143,7 @@ func (f *follower) fetchBars(v view) errand {
 	return func(ctx context.Context) outcome {
 		page, err := f.feed.client.Bars(ctx, f.watch.symbol, from)
 		return func() error {
-			f.scheduleFetch(err == nil && page.Next > max(from, f.due), page.More, err)
+			f.scheduleFetch(v, err == nil && page.Next > max(from, f.due), page.More, err)
 			if err != nil {
 				return f.noteUnlisted(err)
 			}
@@ -150,10 +153,8 @@ func (f *follower) fetchBars(v view) errand {
 	}
 }
 
-func (f *follower) scheduleFetch(progress, more bool, err error) {
-	f.feed.mu.Lock()
-	rest := repairRest * time.Duration(len(f.feed.watches))
-	f.feed.mu.Unlock()
+func (f *follower) scheduleFetch(v view, progress, more bool, err error) {
+	rest := repairRest * time.Duration(v.symbols)
 	wait := rest
 	if progress {
 		f.retry.wait = 0

@@ -119,9 +119,14 @@ func TestRandomFaults(t *testing.T) {
 			}[seed%3]
 			server := newServer(t, config)
 			r := run(t, server, connect(t, configFor(server)))
+			settle := 4 * time.Minute
 			for i := range 8 {
 				d := time.Duration(random.Int64N(int64(40 * time.Second)))
-				server.Inject(faults[random.IntN(len(faults))], d, []string{btc, eth}[random.IntN(2)])
+				fault := faults[random.IntN(len(faults))]
+				server.Inject(fault, d, []string{btc, eth}[random.IntN(2)])
+				if fault == sim.Firewall {
+					settle = firewallHold + 2*time.Minute
+				}
 				if i == 0 {
 					r.watch(btc, 20)
 					r.watch(eth, 20)
@@ -131,11 +136,7 @@ func TestRandomFaults(t *testing.T) {
 				}
 				time.Sleep(time.Duration(random.Int64N(int64(20 * time.Second))))
 			}
-			settle := 3 * time.Minute
-			if _, notices := r.statuses(""); strings.Contains(notices, "firewall") || strings.Contains(notices, "banned") {
-				settle += firewallHold
-			}
-			time.Sleep(settle + 2*time.Minute)
+			time.Sleep(settle)
 			for _, symbol := range []string{btc, eth} {
 				r.wantEveryBar(symbol)
 				r.wantLive(symbol)

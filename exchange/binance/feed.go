@@ -18,8 +18,6 @@ import (
 )
 
 const (
-	// MaxSymbols bounds the symbols watched at once.
-	MaxSymbols = 100
 	// MaxClockOffset is how wrong this machine's clock may be without a warning.
 	MaxClockOffset = time.Second
 
@@ -117,12 +115,12 @@ func (f *Feed) Market(ctx context.Context, symbol string) (exchange.Market, erro
 }
 
 // Watch asks for every closed bar that opens at or after from. It starts a symbol that
-// is already watched anew, and reports one past MaxSymbols as halted.
+// is already watched anew, and reports one past exchange.MaxSymbols as halted.
 func (f *Feed) Watch(symbol string, from exchange.Time) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.watches[symbol] == nil && len(f.watches) == MaxSymbols {
-		offer(f.notices, exchange.Status{Symbol: symbol, State: exchange.StateHalted, Detail: fmt.Sprintf("at most %d symbols can be watched", MaxSymbols)})
+	if f.watches[symbol] == nil && len(f.watches) == exchange.MaxSymbols {
+		offer(f.notices, exchange.Status{Symbol: symbol, State: exchange.StateHalted, Detail: fmt.Sprintf("at most %d symbols can be watched", exchange.MaxSymbols)})
 		return
 	}
 	w := &watch{symbol: symbol, from: max(from, 0), wake: make(chan struct{}, 1)}

@@ -83,11 +83,12 @@ func TestSymbolsComeAndGoOnOneConnection(t *testing.T) {
 func TestSymbolsPastTheLimitOrUnknownAreHalted(t *testing.T) {
 	bubble(t, "unknown", func(t *testing.T) {
 		r := start(t, sim.Config{}, btc)
-		for i := range MaxSymbols {
+		for i := range exchange.MaxSymbols {
 			r.watch(fmt.Sprintf("S%dUSDT", i+1), 1)
 		}
+		time.Sleep(time.Second)
 		r.wantSaid("S1USDT", "does not list it")
-		r.wantSaid(fmt.Sprintf("S%dUSDT", MaxSymbols), "at most 100 symbols")
+		r.wantSaid(fmt.Sprintf("S%dUSDT", exchange.MaxSymbols), "symbols can be watched")
 		r.wantLive(btc)
 	})
 }

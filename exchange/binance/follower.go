@@ -45,6 +45,7 @@ type view struct {
 	fresh   bool
 	outage  error
 	listing checkedListing
+	symbols int // how many are watched
 
 	next   exchange.Bar  // the oldest bar that waits; zero if none does
 	ready  bool          // no bar is missing before next
@@ -108,7 +109,7 @@ func (f *follower) look() view {
 	w.queue, f.fetched = barsFrom(w.queue, f.cursor), barsFrom(f.fetched, f.cursor)
 	v := view{
 		hearing: w.hearing, now: f.clock.now(), fresh: w.fresh(f.clock), outage: feed.outage,
-		listing: feed.listings[w.symbol], newest: w.newestOpen - f.interval,
+		listing: feed.listings[w.symbol], symbols: len(feed.watches), newest: w.newestOpen - f.interval,
 	}
 	if n := len(w.queue); n > 0 {
 		v.next, v.newest = w.queue[0], max(v.newest, w.queue[n-1].OpenTime)

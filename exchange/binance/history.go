@@ -29,13 +29,13 @@ type Page struct {
 // Bars fetches the oldest closed bars that open at or after from.
 func (c *Client) Bars(ctx context.Context, symbol string, from exchange.Time) (Page, error) {
 	page, newest, err := c.rows(ctx, symbol, max(from, 0))
-	if err != nil || page.More || newest == nil || !c.settled(*newest, c.Now()) {
+	if err != nil || page.More || newest == nil {
 		return page, err
 	}
-	// The newest row looks closed, but only the exchange's own word on the time, taken
-	// before the row is read, can show that.
+	// Only the exchange's word on the time shows how old these bars are, and whether the
+	// newest has closed. If it has, it is read again, as it may have changed since.
 	stated, err := c.serverTime(ctx)
-	if err != nil {
+	if err != nil || !c.settled(*newest, stated) {
 		return page, err
 	}
 	rest, newest, err := c.rows(ctx, symbol, page.Next)

@@ -15,19 +15,24 @@ const (
 	noticeRest = time.Minute
 )
 
-// triage returns a REST error if it is fatal, and otherwise makes a notice of it.
+// triage returns an error if it is fatal, and otherwise makes a notice of it.
 func (f *Feed) triage(ctx context.Context, err error) error {
+	if isFatal(err) {
+		return err
+	}
+	f.report(ctx, err)
+	return nil
+}
+
+func (f *Feed) report(ctx context.Context, err error) {
 	hold, held := errors.AsType[*HoldError](err)
 	switch {
-	case isFatal(err):
-		return err
-	case ctx.Err() != nil:
+	case err == nil || ctx.Err() != nil || isFatal(err):
 	case held:
 		f.noticeUntil(hold.Reason, hold.Error(), hold.Until)
-	case err != nil:
-		f.notice("REST", err.Error())
+	default:
+		f.notice("network", err.Error())
 	}
-	return nil
 }
 
 func (f *Feed) notice(topic, detail string) { f.noticeUntil(topic, detail, time.Now().Add(noticeRest)) }

@@ -16,8 +16,12 @@ import (
 	"gptui/exchange/internal/simwire"
 )
 
-// MaxFrameBytes bounds a websocket message. A kline event is under 500 bytes.
-const MaxFrameBytes = 64 << 10
+const (
+	// MaxFrameBytes bounds a websocket message. A kline event is under 500 bytes.
+	MaxFrameBytes = 64 << 10
+	// maxDialledStreams keeps the URL short. The other streams follow by command.
+	maxDialledStreams = 100
+)
 
 // The connection's timings, on the wall clock.
 const (
@@ -102,8 +106,10 @@ func (f *Feed) setConnection(hangUp context.CancelCauseFunc, outage error) {
 // stream runs one connection, and returns for how long data flowed and why it ended.
 func (f *Feed) stream(parent context.Context) (flowed time.Duration, err error) {
 	streams := f.streams()
+	streams = streams[:min(len(streams), maxDialledStreams)]
 	socket, err := f.dial(parent, streams)
 	if err != nil {
+		f.report(parent, err)
 		return 0, err
 	}
 	ctx, hangUp := context.WithCancelCause(parent)

@@ -97,6 +97,9 @@ func (c Config) synthetic() (programme, error) {
 		c.Symbols = DefaultSymbols()
 	}
 	for _, symbol := range c.Symbols {
+		if symbol == "" {
+			return p, errors.New("a symbol is empty")
+		}
 		g := process.Generator(symbol, p.first)
 		p.markets = append(p.markets, &market{symbol: symbol, interval: interval, grid: g.grid, ends: endOfTime, tape: newSyntheticTape(g)})
 	}

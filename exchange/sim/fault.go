@@ -1,9 +1,7 @@
 package sim
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"gptui/exchange"
@@ -116,24 +114,3 @@ func (s *Server) remaining(fault Fault) time.Duration {
 }
 
 func (s *Server) suffers(fault Fault) bool { return s.remaining(fault) > 0 }
-
-// Planned is a fault that starts After some wall-clock time and lasts For some more.
-type Planned struct {
-	Fault      Fault
-	After, For time.Duration
-}
-
-// ParsePlanned reads NAME:AFTER:FOR, such as silence:30s:2m.
-func ParsePlanned(spec string) (Planned, error) {
-	name, times, _ := strings.Cut(spec, ":")
-	if !slices.Contains(Faults(), Fault(name)) {
-		return Planned{}, fmt.Errorf("unknown fault %q: use one of %v", name, Faults())
-	}
-	first, second, _ := strings.Cut(times, ":")
-	after, afterErr := time.ParseDuration(first)
-	lasts, lastsErr := time.ParseDuration(second)
-	if afterErr != nil || lastsErr != nil || after < 0 || lasts <= 0 {
-		return Planned{}, fmt.Errorf("fault %q: write its start and length, as in %s:30s:2m", spec, name)
-	}
-	return Planned{Fault(name), after, lasts}, nil
-}

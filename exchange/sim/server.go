@@ -96,14 +96,14 @@ func (s *Server) Symbols() []string {
 // Venue is what the server announces now.
 func (s *Server) Venue() exchange.Venue {
 	venue := s.venue
-	if s.Remaining() == 0 {
+	if s.remainingBars() == 0 {
 		venue.Notice = fmt.Sprintf("the recording ended at %v", s.last)
 	}
 	return venue
 }
 
-// Remaining is the wall-clock time until the last bar closes: a century for a synthetic market.
-func (s *Server) Remaining() time.Duration {
+// remainingBars is the wall-clock time until the last bar closes: a century for a synthetic market.
+func (s *Server) remainingBars() time.Duration {
 	var ends exchange.Time
 	for _, m := range s.markets {
 		ends = max(ends, m.ends)

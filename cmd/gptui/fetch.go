@@ -1,0 +1,63 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"gptui/exchange/binance"
+	"gptui/internal/fetch"
+	"gptui/internal/text"
+)
+
+func fetchCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "fetch SYMBOL",
+		Short: "Download a symbol's history to a candle file",
+		Long: `Download closed bars to a CSV file. Run again, it resumes an interrupted download or adds the bars
+that the file lacks. It never overwrites a file that holds anything else.`,
+		Example: `  gptui fetch BTCUSDT
+  gptui fetch ETHUSDT --interval 1h --from 2024-01-01 --to 2025-01-01 --out eth.csv`,
+		Args: cobra.ExactArgs(1),
+	}
+	var download fetch.Download
+	flags, asJSON := configFlag(cmd).withInterval(cmd).withFeed(cmd), jsonFlag(cmd)
+	cmd.Flags().Lookup("stream-url").Hidden = true // unused, but taken, so that a live command's flags work here
+	timeFlag(cmd, &download.From, "from", "fetch bars that open at or after this `time` (default: 20,000 bars before --to)")
+	timeFlag(cmd, &download.To, "to", "fetch bars that open before this `time` (default: now)")
+	cmd.Flags().StringVarP(&download.Path, "out", "o", "", "CSV `file` to write (default: SYMBOL-INTERVAL.csv)")
+	cmd.RunE = func(cmd *cobra.Command, symbols []string) error {
+		if download.To != 0 && download.To <= download.From {
+			return usageError{errors.New("--to must be later than --from")}
+		}
+		flags.symbols = symbols
+		c, err := flags.load()
+		if err != nil {
+			return err
+		}
+		download.Exchange = binance.Config{RESTURL: c.Feed.RestURL, Interval: c.BarInterval()}
+		download.Symbol = c.Symbols[0]
+		download.Path = cmp.Or(download.Path, download.Symbol+"-"+c.Interval+".csv")
+		progress := newProgress(cmd)
+		download.Progress = func(share float64) { progress.show(download.Path, share) }
+		download.Warn = func(message string) {
+			progress.clear()
+			fmt.Fprintln(cmd.ErrOrStderr(), "warning:", text.Printable(message))
+		}
+		result, err := download.Run(cmd.Context())
+		progress.clear()
+		switch {
+		case err != nil:
+			return err
+		case *asJSON:
+			return printJSON(cmd, result)
+		}
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s: %d bars (%d new) from %s to %s; gaps: %d\n", text.Printable(result.Path),
+			result.Bars, result.Fetched, result.First.Format(time.RFC3339), result.Last.Format(time.RFC3339), result.Gaps)
+		return err
+	}
+	return cmd
+}

@@ -1,0 +1,157 @@
+// Package doctor checks a set-up from end to end, and says what to do about each failure.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"gptui/exchange"
+	"gptui/exchange/binance"
+)
+
+// Verdict is how a check went.
+type Verdict string
+
+// Only Failed stops gptui from running.
+const (
+	OK      Verdict = "ok"
+	Warning Verdict = "warning"
+	Failed  Verdict = "failed"
+	Skipped Verdict = "skipped"
+)
+
+// Check is one finding.
+type Check struct {
+	Name    string  `json:"name"`
+	Verdict Verdict `json:"verdict"`
+	Detail  string  `json:"detail"`
+	Advice  string  `json:"advice,omitempty"`
+}
+
+// Setup is what to check.
+type Setup struct {
+	ConfigSource string // the file, or that there is none
+	ConfigError  error  // if set, the exchange is not checked
+	DataDir      string
+	Exchange     binance.Config
+	Symbols      []string
+}
+
+const streamWait = 20 * time.Second
+
+// Run checks config, data, rest, clock, symbols and stream, in that order.
+func (s Setup) Run(ctx context.Context) []Check {
+	var feed *binance.Feed
+	err := s.ConfigError
+	if err == nil {
+		feed, err = binance.New(s.Exchange)
+	}
+	checks := []Check{judge("config", s.ConfigSource, err, "correct it; config.example.toml explains every key"), checkData(s.DataDir)}
+	if err != nil {
+		return skip(checks, "needs a valid config", "rest", "clock", "symbols", "stream")
+	}
+
+	venue, err := feed.Connect(ctx)
+	detail := fmt.Sprintf("%s serves %s", s.Exchange.RESTURL, venue.Name)
+	if venue.Simulated {
+		detail += fmt.Sprintf(", a simulator at %vx: %s", venue.Speed, venue.Notice)
+	}
+	if checks = append(checks, judge("rest", detail, err, advise(err, "feed.rest_url"))); err != nil {
+		return skip(checks, "needs REST", "clock", "symbols", "stream")
+	}
+	checks = append(checks, checkClock(feed, venue))
+
+	for _, symbol := range s.Symbols {
+		if _, err := feed.Market(ctx, symbol); err != nil {
+			return skip(append(checks, judge("symbols", "", err, advise(err, "symbols"))), "needs the symbols", "stream")
+		}
+	}
+	listed := Check{Name: "symbols", Verdict: OK, Detail: fmt.Sprintf("%d of %[1]d listed", len(s.Symbols))}
+	return append(checks, listed, s.checkStream(ctx, feed))
+}
+
+func judge(name, detail string, err error, advice string) Check {
+	if err != nil {
+		return Check{Name: name, Verdict: Failed, Detail: err.Error(), Advice: advice}
+	}
+	return Check{Name: name, Verdict: OK, Detail: detail}
+}
+
+func skip(checks []Check, why string, names ...string) []Check {
+	for _, name := range names {
+		checks = append(checks, Check{Name: name, Verdict: Skipped, Detail: why})
+	}
+	return checks
+}
+
+func advise(err error, key string) string {
+	if _, held := errors.AsType[*binance.HoldError](err); held {
+		return "wait until then, and stop other programs that call the exchange from this address"
+	}
+	if errors.Is(err, exchange.ErrUnreachable) {
+		return "check the network, HTTPS_PROXY and " + key + "; gptui demo needs no network"
+	}
+	return "check " + key + " and the flags that override the config; gptui config prints the settings in force"
+}
+
+func checkData(dir string) Check {
+	return judge("data", dir+" is writable", tryWriting(dir), "free some space, fix the folder's permissions, or point XDG_DATA_HOME elsewhere")
+}
+
+func tryWriting(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(dir, ".doctor-*")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(make([]byte, 64<<10))
+	return errors.Join(err, file.Sync(), file.Close(), os.Remove(file.Name()))
+}
+
+func checkClock(feed *binance.Feed, venue exchange.Venue) Check {
+	offset := feed.ClockOffset().Abs()
+	check := Check{Name: "clock", Verdict: OK, Detail: fmt.Sprintf("%v off the exchange's", offset.Round(time.Millisecond))}
+	if venue.Simulated {
+		check.Detail = fmt.Sprintf("the simulator keeps its own, now at %v", feed.Now().UTC().Format(time.RFC3339))
+	} else if offset > binance.MaxClockOffset {
+		check.Verdict, check.Advice = Warning, "turn on this machine's time synchronisation; meanwhile gptui uses the exchange's time"
+	}
+	return check
+}
+
+// checkStream runs the real feed until the first symbol is live or is found not to be.
+func (s Setup) checkStream(ctx context.Context, feed *binance.Feed) Check {
+	symbol := s.Symbols[0]
+	ctx, cancel := context.WithTimeout(ctx, streamWait)
+	defer cancel()
+	feed.Watch(symbol, feed.Now())
+	events, ended := make(chan exchange.Event), make(chan error)
+	go func() { ended <- feed.Run(ctx, events) }()
+
+	verdict := exchange.Status{Detail: fmt.Sprintf("nothing came in %v", streamWait)}
+	for {
+		select {
+		case event := <-events:
+			if status, ok := event.(exchange.Status); ok && status.State != exchange.StateLoading && ctx.Err() == nil {
+				if verdict = status; status.Symbol != "" {
+					cancel()
+				}
+			}
+		case err := <-ended:
+			advice := advise(err, "interval, feed.stream_url")
+			switch {
+			case err != nil:
+			case verdict.State == exchange.StateHalted:
+				err, advice = fmt.Errorf("%s is halted: %s", symbol, verdict.Detail), "wait for it to trade again, or name another symbol"
+			case verdict.State != exchange.StateLive:
+				err, advice = fmt.Errorf("%s is not live: %s", symbol, verdict.Detail), "check feed.stream_url, and that no firewall or proxy blocks websockets"
+			}
+			return judge("stream", fmt.Sprintf("%s is live on %s", symbol, s.Exchange.StreamURL), err, advice)
+		}
+	}
+}
