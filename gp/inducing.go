@@ -12,7 +12,7 @@ import (
 )
 
 // MaxInducing is the most inducing points that a model may have.
-const MaxInducing = 4096
+const MaxInducing = 2048
 
 // ChooseInducing sets Inducing to at most count rows of x. Each is the row whose variance under the kernel, given
 // those before it, is greatest: a pivoted Cholesky factorisation (Burt, Rasmussen and van der Wilk 2020).

@@ -12,7 +12,7 @@ import (
 	"gptui/gp/matrix"
 )
 
-// MaxExactRows is the most rows that the exact GP takes. A fit keeps 32 bytes or more for each pair of rows.
+// MaxExactRows is the most rows that the exact GP takes. It needs 16n² bytes for n rows.
 const MaxExactRows = 10_000
 
 // FitExact maximises the marginal likelihood times the priors by L-BFGS. An evaluation costs O(n³).
@@ -59,6 +59,8 @@ type marginal struct {
 	alpha  []float64 // r⁻ᵀy, and later C⁻¹y
 	shift  float64   // the gradient through the jitter, on each element of the diagonal
 
+	keep         bool                         // each tile keeps its covariances from the forward pass to the backward pass
+	blocks       [par.MaxWorkers]kernel.Block // serve the tiles otherwise
 	scratch      [par.MaxWorkers]matrix.Dense
 	fill, spread par.Func
 }
@@ -67,7 +69,7 @@ type marginal struct {
 type tile struct {
 	i, j  int
 	x, z  matrix.Dense
-	block kernel.Block
+	block kernel.Block // if kept
 	grad  []float64
 }
 
@@ -79,7 +81,8 @@ func newMarginal(m *Model, x matrix.Dense, y []float64) *marginal {
 	linalg.Resize(&e.k, n, n)
 	for i := 0; i < n; i += side {
 		for j := i; j < n; j += side {
-			e.tiles = append(e.tiles, tile{i, j, x.Slice(i, min(i+side, n)), x.Slice(j, min(j+side, n)), m.Kernel.NewBlock(), make([]float64, params)})
+			rows, columns := x.Slice(i, min(i+side, n)), x.Slice(j, min(j+side, n))
+			e.tiles = append(e.tiles, tile{i: i, j: j, x: rows, z: columns, grad: make([]float64, params)})
 		}
 	}
 	return e
@@ -97,14 +100,27 @@ func (e *marginal) forward() (float64, error) {
 	return (simd.Dot(e.alpha, e.alpha) + linalg.LogDet(e.r) + float64(len(e.y))*math.Log(2*math.Pi)) / 2, nil
 }
 
-func (e *marginal) fillTile(_, i int) {
+func (e *marginal) fillTile(worker, i int) {
 	t := &e.tiles[i]
-	t.block.Bind(t.z)
-	e.k.View(t.i, t.j, t.x.Rows, t.z.Rows).Copy(t.block.Fill(t.x))
+	e.k.View(t.i, t.j, t.x.Rows, t.z.Rows).Copy(e.bind(worker, t).Fill(t.x))
+}
+
+// bind returns the block that serves t, ready to fill.
+func (e *marginal) bind(worker int, t *tile) kernel.Block {
+	block := &e.blocks[worker]
+	if e.keep {
+		block = &t.block
+	}
+	if *block == nil {
+		*block = e.model.Kernel.NewBlock()
+	}
+	(*block).Bind(t.z)
+	return *block
 }
 
 // evaluate is the objective. The gradient by C is (C⁻¹ - ααᵀ)/2.
 func (e *marginal) evaluate(grad []float64, _ matrix.Dense) (float64, error) {
+	e.keep = len(e.y)*len(e.y) <= maxKeptCells
 	loss, err := e.forward()
 	if err != nil {
 		return 0, err
@@ -139,5 +155,10 @@ func (e *marginal) spreadTile(worker, i int) {
 		linalg.AddDiagonal(dk, e.shift)
 	}
 	clear(t.grad)
-	t.block.Backward(dk, t.grad, matrix.Dense{}, matrix.Dense{})
+	block := t.block
+	if !e.keep {
+		block = e.bind(worker, t)
+		block.Fill(t.x)
+	}
+	block.Backward(dk, t.grad, matrix.Dense{}, matrix.Dense{})
 }

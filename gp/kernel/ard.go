@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gptui/gp/internal/linalg"
+	"gptui/gp/internal/simd"
 	"gptui/gp/matrix"
 )
 
@@ -17,17 +18,20 @@ const (
 
 // ard is what kernels with a variance and a length scale for each input have in common.
 type ard struct {
-	name   string
-	inputs []int
-	params []Param // the variance, the lengths, then any of the kernel's own
+	name     string
+	inputs   []int
+	adjacent bool    // the inputs are a run of columns
+	params   []Param // the variance, the lengths, then any of the kernel's own
 }
 
 func newARD(name string, inputs []int) ard {
 	params := []Param{{Name: name + ".variance", Role: Variance, Input: NoInput}}
-	for _, input := range inputs {
+	adjacent := len(inputs) > 0
+	for j, input := range inputs {
+		adjacent = adjacent && input == inputs[0]+j
 		params = append(params, Param{Name: name + ".length", Role: Length, Input: input})
 	}
-	return ard{name, slices.Clone(inputs), params}
+	return ard{name, slices.Clone(inputs), adjacent, params}
 }
 
 func (a *ard) Params() []*Param {
@@ -47,7 +51,7 @@ func (a *ard) Width() (width int) {
 
 func (a *ard) String() string { return fmt.Sprint(a.name, a.inputs) }
 
-func (a *ard) clone() ard { return ard{a.name, a.inputs, slices.Clone(a.params)} }
+func (a *ard) clone() ard { return ard{a.name, a.inputs, a.adjacent, slices.Clone(a.params)} }
 
 // Start puts each length at the input's deviation times the median distance between standardised rows.
 func (a *ard) Start(x matrix.Dense, _ []float64, variance float64) {
@@ -146,14 +150,22 @@ func (s *scaled) load(x matrix.Dense) matrix.Dense {
 }
 
 func (s *scaled) scale(dst, src matrix.Dense) {
-	inputs := s.inputs
-	origin, inverse := s.origin[:len(inputs)], s.inverse[:len(inputs)]
-	for i := range src.Rows {
-		out, row := dst.Row(i)[:len(inputs)], src.Row(i)
-		for j, input := range inputs {
-			out[j] = (row[input] - origin[j]) * inverse[j]
+	d := len(s.inputs)
+	dst = dst.View(0, 0, src.Rows, d)
+	chosen := dst
+	if s.adjacent {
+		chosen = src.View(0, s.inputs[0], src.Rows, d)
+	} else {
+		for i := range src.Rows {
+			out, row := dst.Row(i), src.Row(i)
+			for j, input := range s.inputs {
+				out[j] = row[input]
+			}
 		}
 	}
+	// A stride of zero repeats one row.
+	simd.Combine(dst, 1, chosen, -1, matrix.Dense{Rows: src.Rows, Cols: d, Data: s.origin})
+	simd.Hadamard(dst, dst, matrix.Dense{Rows: src.Rows, Cols: d, Data: s.inverse})
 }
 
 // project computes xw, and wz if the gradient of x is wanted.

@@ -11,6 +11,9 @@ func productAVX2(c *float64, a *float64, b *float64, cStride int, aRow int, aCol
 func distancesAVX2(c *float64, a *float64, b *float64, cStride int, aRow int, aCol int, bStride int, rows int, cols int, depth int)
 
 //go:noescape
+func expAVX2(dst *float64, dstStride int, x *float64, xStride int, rows int, cols int, variance float64)
+
+//go:noescape
 func rbfAVX2(k *float64, kStride int, slope *float64, slopeStride int, rows int, cols int, variance float64)
 
 //go:noescape

@@ -1981,11 +1981,11 @@ done130:
 	VZEROUPPER
 	RET
 
-// func rbfAVX2(k *float64, kStride int, slope *float64, slopeStride int, rows int, cols int, variance float64)
+// func expAVX2(dst *float64, dstStride int, x *float64, xStride int, rows int, cols int, variance float64)
 // Requires: AVX, AVX2, FMA3
-TEXT ·rbfAVX2(SB), NOSPLIT, $0-56
-	MOVQ    k+0(FP), AX
-	MOVQ    slope+16(FP), CX
+TEXT ·expAVX2(SB), NOSPLIT, $0-56
+	MOVQ    dst+0(FP), AX
+	MOVQ    x+16(FP), CX
 	MOVQ    cols+40(FP), DX
 	ANDQ    $0x03, DX
 	LEAQ    masks<>+0(SB), BX
@@ -2002,6 +2002,271 @@ loop147:
 	JL   done150
 
 loop149:
+	VMOVUPD      (CX)(SI*1), Y1
+	VMOVUPD      32(CX)(SI*1), Y2
+	VBROADCASTSD xbff0000000000000<>+0(SB), Y3
+	VMULPD       Y3, Y1, Y1
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD xc059000000000000<>+0(SB), Y3
+	VMAXPD       Y1, Y3, Y1
+	VMAXPD       Y2, Y3, Y2
+	VBROADCASTSD x4059000000000000<>+0(SB), Y3
+	VMINPD       Y1, Y3, Y1
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD x43380000000003ff<>+0(SB), Y3
+	VMOVAPD      Y3, Y4
+	VMOVAPD      Y3, Y5
+	VBROADCASTSD xbff71547652b82fe<>+0(SB), Y6
+	VFMADD231PD  Y6, Y1, Y4
+	VFMADD231PD  Y6, Y2, Y5
+	VSUBPD       Y3, Y4, Y6
+	VSUBPD       Y3, Y5, Y3
+	VBROADCASTSD x3fe62e42fefa39ef<>+0(SB), Y7
+	VFMADD213PD  Y1, Y7, Y6
+	VFMADD213PD  Y2, Y7, Y3
+	VPSLLQ       $0x34, Y4, Y4
+	VPSLLQ       $0x34, Y5, Y5
+	VBROADCASTSD variance+48(FP), Y1
+	VMULPD       Y1, Y4, Y4
+	VMULPD       Y1, Y5, Y5
+	VBROADCASTSD x3e21eed8eff8d898<>+0(SB), Y2
+	VMOVAPD      Y2, Y1
+	VMOVAPD      Y2, Y2
+	VBROADCASTSD xbe5ae64567f544e4<>+0(SB), Y7
+	VFMADD213PD  Y7, Y6, Y1
+	VFMADD213PD  Y7, Y3, Y2
+	VBROADCASTSD x3e927e4fb7789f5d<>+0(SB), Y7
+	VFMADD213PD  Y7, Y6, Y1
+	VFMADD213PD  Y7, Y3, Y2
+	VBROADCASTSD xbec71de3a556c734<>+0(SB), Y7
+	VFMADD213PD  Y7, Y6, Y1
+	VFMADD213PD  Y7, Y3, Y2
+	VBROADCASTSD x3efa01a01a01a01a<>+0(SB), Y7
+	VFMADD213PD  Y7, Y6, Y1
+	VFMADD213PD  Y7, Y3, Y2
+	VBROADCASTSD xbf2a01a01a01a01a<>+0(SB), Y7
+	VFMADD213PD  Y7, Y6, Y1
+	VFMADD213PD  Y7, Y3, Y2
+	VBROADCASTSD x3f56c16c16c16c17<>+0(SB), Y7
+	VFMADD213PD  Y7, Y6, Y1
+	VFMADD213PD  Y7, Y3, Y2
+	VBROADCASTSD xbf81111111111111<>+0(SB), Y7
+	VFMADD213PD  Y7, Y6, Y1
+	VFMADD213PD  Y7, Y3, Y2
+	VBROADCASTSD x3fa5555555555555<>+0(SB), Y7
+	VFMADD213PD  Y7, Y6, Y1
+	VFMADD213PD  Y7, Y3, Y2
+	VBROADCASTSD xbfc5555555555555<>+0(SB), Y7
+	VFMADD213PD  Y7, Y6, Y1
+	VFMADD213PD  Y7, Y3, Y2
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Y7
+	VFMADD213PD  Y7, Y6, Y1
+	VFMADD213PD  Y7, Y3, Y2
+	VBROADCASTSD xbff0000000000000<>+0(SB), Y7
+	VFMADD213PD  Y7, Y6, Y1
+	VFMADD213PD  Y7, Y3, Y2
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y7
+	VFMADD213PD  Y7, Y6, Y1
+	VFMADD213PD  Y7, Y3, Y2
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMOVUPD      Y1, (AX)(SI*1)
+	VMOVUPD      Y2, 32(AX)(SI*1)
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x08, BX
+	CMPQ         BX, $0x08
+	JGE          loop149
+
+done150:
+	CMPQ BX, $0x04
+	JL   done152
+
+loop151:
+	VMOVUPD      (CX)(SI*1), Y1
+	VBROADCASTSD xbff0000000000000<>+0(SB), Y2
+	VMULPD       Y2, Y1, Y1
+	VBROADCASTSD xc059000000000000<>+0(SB), Y2
+	VMAXPD       Y1, Y2, Y1
+	VBROADCASTSD x4059000000000000<>+0(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VBROADCASTSD x43380000000003ff<>+0(SB), Y2
+	VMOVAPD      Y2, Y3
+	VBROADCASTSD xbff71547652b82fe<>+0(SB), Y4
+	VFMADD231PD  Y4, Y1, Y3
+	VSUBPD       Y2, Y3, Y2
+	VBROADCASTSD x3fe62e42fefa39ef<>+0(SB), Y4
+	VFMADD213PD  Y1, Y4, Y2
+	VPSLLQ       $0x34, Y3, Y3
+	VBROADCASTSD variance+48(FP), Y1
+	VMULPD       Y1, Y3, Y3
+	VBROADCASTSD x3e21eed8eff8d898<>+0(SB), Y1
+	VMOVAPD      Y1, Y1
+	VBROADCASTSD xbe5ae64567f544e4<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y1
+	VBROADCASTSD x3e927e4fb7789f5d<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y1
+	VBROADCASTSD xbec71de3a556c734<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y1
+	VBROADCASTSD x3efa01a01a01a01a<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y1
+	VBROADCASTSD xbf2a01a01a01a01a<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y1
+	VBROADCASTSD x3f56c16c16c16c17<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y1
+	VBROADCASTSD xbf81111111111111<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y1
+	VBROADCASTSD x3fa5555555555555<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y1
+	VBROADCASTSD xbfc5555555555555<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y1
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y1
+	VBROADCASTSD xbff0000000000000<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y1
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y1
+	VMULPD       Y3, Y1, Y1
+	VMOVUPD      Y1, (AX)(SI*1)
+	ADDQ         $0x00000020, SI
+	SUBQ         $0x04, BX
+	CMPQ         BX, $0x04
+	JGE          loop151
+
+done152:
+	CMPQ         BX, $0x00
+	JE           done153
+	VMASKMOVPD   (CX)(SI*1), Y0, Y1
+	VBROADCASTSD xbff0000000000000<>+0(SB), Y2
+	VMULPD       Y2, Y1, Y1
+	VBROADCASTSD xc059000000000000<>+0(SB), Y2
+	VMAXPD       Y1, Y2, Y1
+	VBROADCASTSD x4059000000000000<>+0(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VBROADCASTSD x43380000000003ff<>+0(SB), Y2
+	VMOVAPD      Y2, Y3
+	VBROADCASTSD xbff71547652b82fe<>+0(SB), Y4
+	VFMADD231PD  Y4, Y1, Y3
+	VSUBPD       Y2, Y3, Y2
+	VBROADCASTSD x3fe62e42fefa39ef<>+0(SB), Y4
+	VFMADD213PD  Y1, Y4, Y2
+	VPSLLQ       $0x34, Y3, Y3
+	VBROADCASTSD variance+48(FP), Y1
+	VMULPD       Y1, Y3, Y3
+	VBROADCASTSD x3e21eed8eff8d898<>+0(SB), Y1
+	VMOVAPD      Y1, Y1
+	VBROADCASTSD xbe5ae64567f544e4<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y1
+	VBROADCASTSD x3e927e4fb7789f5d<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y1
+	VBROADCASTSD xbec71de3a556c734<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y1
+	VBROADCASTSD x3efa01a01a01a01a<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y1
+	VBROADCASTSD xbf2a01a01a01a01a<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y1
+	VBROADCASTSD x3f56c16c16c16c17<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y1
+	VBROADCASTSD xbf81111111111111<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y1
+	VBROADCASTSD x3fa5555555555555<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y1
+	VBROADCASTSD xbfc5555555555555<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y1
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y1
+	VBROADCASTSD xbff0000000000000<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y1
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y1
+	VMULPD       Y3, Y1, Y1
+	VMASKMOVPD   Y1, Y0, (AX)(SI*1)
+
+done153:
+	ADDQ dstStride+8(FP), AX
+	ADDQ xStride+24(FP), CX
+	SUBQ $0x01, DX
+	CMPQ DX, $0x01
+	JGE  loop147
+
+done148:
+	VZEROUPPER
+	RET
+
+DATA xbff0000000000000<>+0(SB)/8, $0xbff0000000000000
+GLOBL xbff0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA xc059000000000000<>+0(SB)/8, $0xc059000000000000
+GLOBL xc059000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x4059000000000000<>+0(SB)/8, $0x4059000000000000
+GLOBL x4059000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x43380000000003ff<>+0(SB)/8, $0x43380000000003ff
+GLOBL x43380000000003ff<>(SB), RODATA|NOPTR, $8
+
+DATA xbff71547652b82fe<>+0(SB)/8, $0xbff71547652b82fe
+GLOBL xbff71547652b82fe<>(SB), RODATA|NOPTR, $8
+
+DATA x3fe62e42fefa39ef<>+0(SB)/8, $0x3fe62e42fefa39ef
+GLOBL x3fe62e42fefa39ef<>(SB), RODATA|NOPTR, $8
+
+DATA x3e21eed8eff8d898<>+0(SB)/8, $0x3e21eed8eff8d898
+GLOBL x3e21eed8eff8d898<>(SB), RODATA|NOPTR, $8
+
+DATA xbe5ae64567f544e4<>+0(SB)/8, $0xbe5ae64567f544e4
+GLOBL xbe5ae64567f544e4<>(SB), RODATA|NOPTR, $8
+
+DATA x3e927e4fb7789f5d<>+0(SB)/8, $0x3e927e4fb7789f5d
+GLOBL x3e927e4fb7789f5d<>(SB), RODATA|NOPTR, $8
+
+DATA xbec71de3a556c734<>+0(SB)/8, $0xbec71de3a556c734
+GLOBL xbec71de3a556c734<>(SB), RODATA|NOPTR, $8
+
+DATA x3efa01a01a01a01a<>+0(SB)/8, $0x3efa01a01a01a01a
+GLOBL x3efa01a01a01a01a<>(SB), RODATA|NOPTR, $8
+
+DATA xbf2a01a01a01a01a<>+0(SB)/8, $0xbf2a01a01a01a01a
+GLOBL xbf2a01a01a01a01a<>(SB), RODATA|NOPTR, $8
+
+DATA x3f56c16c16c16c17<>+0(SB)/8, $0x3f56c16c16c16c17
+GLOBL x3f56c16c16c16c17<>(SB), RODATA|NOPTR, $8
+
+DATA xbf81111111111111<>+0(SB)/8, $0xbf81111111111111
+GLOBL xbf81111111111111<>(SB), RODATA|NOPTR, $8
+
+DATA x3fa5555555555555<>+0(SB)/8, $0x3fa5555555555555
+GLOBL x3fa5555555555555<>(SB), RODATA|NOPTR, $8
+
+DATA xbfc5555555555555<>+0(SB)/8, $0xbfc5555555555555
+GLOBL xbfc5555555555555<>(SB), RODATA|NOPTR, $8
+
+DATA x3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
+GLOBL x3fe0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
+GLOBL x3ff0000000000000<>(SB), RODATA|NOPTR, $8
+
+// func rbfAVX2(k *float64, kStride int, slope *float64, slopeStride int, rows int, cols int, variance float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·rbfAVX2(SB), NOSPLIT, $0-56
+	MOVQ    k+0(FP), AX
+	MOVQ    slope+16(FP), CX
+	MOVQ    cols+40(FP), DX
+	ANDQ    $0x03, DX
+	LEAQ    masks<>+0(SB), BX
+	NEGQ    DX
+	VMOVUPD 32(BX)(DX*8), Y0
+	MOVQ    rows+32(FP), DX
+	CMPQ    DX, $0x01
+	JL      done155
+
+loop154:
+	MOVQ cols+40(FP), BX
+	XORQ SI, SI
+	CMPQ BX, $0x08
+	JL   done157
+
+loop156:
 	VMOVUPD      (AX)(SI*1), Y1
 	VMOVUPD      32(AX)(SI*1), Y2
 	VBROADCASTSD x3fe0000000000000<>+0(SB), Y3
@@ -2077,13 +2342,13 @@ loop149:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x08, BX
 	CMPQ         BX, $0x08
-	JGE          loop149
+	JGE          loop156
 
-done150:
+done157:
 	CMPQ BX, $0x04
-	JL   done152
+	JL   done159
 
-loop151:
+loop158:
 	VMOVUPD      (AX)(SI*1), Y1
 	VBROADCASTSD x3fe0000000000000<>+0(SB), Y2
 	VMULPD       Y2, Y1, Y1
@@ -2133,11 +2398,11 @@ loop151:
 	ADDQ         $0x00000020, SI
 	SUBQ         $0x04, BX
 	CMPQ         BX, $0x04
-	JGE          loop151
+	JGE          loop158
 
-done152:
+done159:
 	CMPQ         BX, $0x00
-	JE           done153
+	JE           done160
 	VMASKMOVPD   (AX)(SI*1), Y0, Y1
 	VBROADCASTSD x3fe0000000000000<>+0(SB), Y2
 	VMULPD       Y2, Y1, Y1
@@ -2185,67 +2450,16 @@ done152:
 	VMASKMOVPD   Y1, Y0, (AX)(SI*1)
 	VMASKMOVPD   Y2, Y0, (CX)(SI*1)
 
-done153:
+done160:
 	ADDQ kStride+8(FP), AX
 	ADDQ slopeStride+24(FP), CX
 	SUBQ $0x01, DX
 	CMPQ DX, $0x01
-	JGE  loop147
+	JGE  loop154
 
-done148:
+done155:
 	VZEROUPPER
 	RET
-
-DATA x3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
-GLOBL x3fe0000000000000<>(SB), RODATA|NOPTR, $8
-
-DATA x4059000000000000<>+0(SB)/8, $0x4059000000000000
-GLOBL x4059000000000000<>(SB), RODATA|NOPTR, $8
-
-DATA x43380000000003ff<>+0(SB)/8, $0x43380000000003ff
-GLOBL x43380000000003ff<>(SB), RODATA|NOPTR, $8
-
-DATA xbff71547652b82fe<>+0(SB)/8, $0xbff71547652b82fe
-GLOBL xbff71547652b82fe<>(SB), RODATA|NOPTR, $8
-
-DATA x3fe62e42fefa39ef<>+0(SB)/8, $0x3fe62e42fefa39ef
-GLOBL x3fe62e42fefa39ef<>(SB), RODATA|NOPTR, $8
-
-DATA x3e21eed8eff8d898<>+0(SB)/8, $0x3e21eed8eff8d898
-GLOBL x3e21eed8eff8d898<>(SB), RODATA|NOPTR, $8
-
-DATA xbe5ae64567f544e4<>+0(SB)/8, $0xbe5ae64567f544e4
-GLOBL xbe5ae64567f544e4<>(SB), RODATA|NOPTR, $8
-
-DATA x3e927e4fb7789f5d<>+0(SB)/8, $0x3e927e4fb7789f5d
-GLOBL x3e927e4fb7789f5d<>(SB), RODATA|NOPTR, $8
-
-DATA xbec71de3a556c734<>+0(SB)/8, $0xbec71de3a556c734
-GLOBL xbec71de3a556c734<>(SB), RODATA|NOPTR, $8
-
-DATA x3efa01a01a01a01a<>+0(SB)/8, $0x3efa01a01a01a01a
-GLOBL x3efa01a01a01a01a<>(SB), RODATA|NOPTR, $8
-
-DATA xbf2a01a01a01a01a<>+0(SB)/8, $0xbf2a01a01a01a01a
-GLOBL xbf2a01a01a01a01a<>(SB), RODATA|NOPTR, $8
-
-DATA x3f56c16c16c16c17<>+0(SB)/8, $0x3f56c16c16c16c17
-GLOBL x3f56c16c16c16c17<>(SB), RODATA|NOPTR, $8
-
-DATA xbf81111111111111<>+0(SB)/8, $0xbf81111111111111
-GLOBL xbf81111111111111<>(SB), RODATA|NOPTR, $8
-
-DATA x3fa5555555555555<>+0(SB)/8, $0x3fa5555555555555
-GLOBL x3fa5555555555555<>(SB), RODATA|NOPTR, $8
-
-DATA xbfc5555555555555<>+0(SB)/8, $0xbfc5555555555555
-GLOBL xbfc5555555555555<>(SB), RODATA|NOPTR, $8
-
-DATA xbff0000000000000<>+0(SB)/8, $0xbff0000000000000
-GLOBL xbff0000000000000<>(SB), RODATA|NOPTR, $8
-
-DATA x3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
-GLOBL x3ff0000000000000<>(SB), RODATA|NOPTR, $8
 
 DATA xbfe0000000000000<>+0(SB)/8, $0xbfe0000000000000
 GLOBL xbfe0000000000000<>(SB), RODATA|NOPTR, $8
@@ -2262,15 +2476,15 @@ TEXT ·matern12AVX2(SB), NOSPLIT, $0-56
 	VMOVUPD 32(BX)(DX*8), Y0
 	MOVQ    rows+32(FP), DX
 	CMPQ    DX, $0x01
-	JL      done155
+	JL      done162
 
-loop154:
+loop161:
 	MOVQ cols+40(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x08
-	JL   done157
+	JL   done164
 
-loop156:
+loop163:
 	VMOVUPD      (AX)(SI*1), Y1
 	VMOVUPD      32(AX)(SI*1), Y2
 	VSQRTPD      Y1, Y1
@@ -2354,13 +2568,13 @@ loop156:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x08, BX
 	CMPQ         BX, $0x08
-	JGE          loop156
+	JGE          loop163
 
-done157:
+done164:
 	CMPQ BX, $0x04
-	JL   done159
+	JL   done166
 
-loop158:
+loop165:
 	VMOVUPD      (AX)(SI*1), Y1
 	VSQRTPD      Y1, Y1
 	VBROADCASTSD x4059000000000000<>+0(SB), Y2
@@ -2414,11 +2628,11 @@ loop158:
 	ADDQ         $0x00000020, SI
 	SUBQ         $0x04, BX
 	CMPQ         BX, $0x04
-	JGE          loop158
+	JGE          loop165
 
-done159:
+done166:
 	CMPQ         BX, $0x00
-	JE           done160
+	JE           done167
 	VMASKMOVPD   (AX)(SI*1), Y0, Y1
 	VSQRTPD      Y1, Y1
 	VBROADCASTSD x4059000000000000<>+0(SB), Y2
@@ -2470,14 +2684,14 @@ done159:
 	VMASKMOVPD   Y4, Y0, (AX)(SI*1)
 	VMASKMOVPD   Y1, Y0, (CX)(SI*1)
 
-done160:
+done167:
 	ADDQ kStride+8(FP), AX
 	ADDQ slopeStride+24(FP), CX
 	SUBQ $0x01, DX
 	CMPQ DX, $0x01
-	JGE  loop154
+	JGE  loop161
 
-done155:
+done162:
 	VZEROUPPER
 	RET
 
@@ -2499,15 +2713,15 @@ TEXT ·matern32AVX2(SB), NOSPLIT, $0-56
 	VMOVUPD 32(BX)(DX*8), Y0
 	MOVQ    rows+32(FP), DX
 	CMPQ    DX, $0x01
-	JL      done162
+	JL      done169
 
-loop161:
+loop168:
 	MOVQ cols+40(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x08
-	JL   done164
+	JL   done171
 
-loop163:
+loop170:
 	VMOVUPD      (AX)(SI*1), Y1
 	VMOVUPD      32(AX)(SI*1), Y2
 	VBROADCASTSD x4008000000000000<>+0(SB), Y3
@@ -2587,13 +2801,13 @@ loop163:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x08, BX
 	CMPQ         BX, $0x08
-	JGE          loop163
+	JGE          loop170
 
-done164:
+done171:
 	CMPQ BX, $0x04
-	JL   done166
+	JL   done173
 
-loop165:
+loop172:
 	VMOVUPD      (AX)(SI*1), Y1
 	VBROADCASTSD x4008000000000000<>+0(SB), Y2
 	VMULPD       Y2, Y1, Y1
@@ -2645,11 +2859,11 @@ loop165:
 	ADDQ         $0x00000020, SI
 	SUBQ         $0x04, BX
 	CMPQ         BX, $0x04
-	JGE          loop165
+	JGE          loop172
 
-done166:
+done173:
 	CMPQ         BX, $0x00
-	JE           done167
+	JE           done174
 	VMASKMOVPD   (AX)(SI*1), Y0, Y1
 	VBROADCASTSD x4008000000000000<>+0(SB), Y2
 	VMULPD       Y2, Y1, Y1
@@ -2699,14 +2913,14 @@ done166:
 	VMASKMOVPD   Y1, Y0, (AX)(SI*1)
 	VMASKMOVPD   Y4, Y0, (CX)(SI*1)
 
-done167:
+done174:
 	ADDQ kStride+8(FP), AX
 	ADDQ slopeStride+24(FP), CX
 	SUBQ $0x01, DX
 	CMPQ DX, $0x01
-	JGE  loop161
+	JGE  loop168
 
-done162:
+done169:
 	VZEROUPPER
 	RET
 
@@ -2728,15 +2942,15 @@ TEXT ·matern52AVX2(SB), NOSPLIT, $0-56
 	VMOVUPD 32(BX)(DX*8), Y0
 	MOVQ    rows+32(FP), DX
 	CMPQ    DX, $0x01
-	JL      done169
+	JL      done176
 
-loop168:
+loop175:
 	MOVQ cols+40(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x08
-	JL   done171
+	JL   done178
 
-loop170:
+loop177:
 	VMOVUPD      (AX)(SI*1), Y1
 	VMOVUPD      32(AX)(SI*1), Y2
 	VBROADCASTSD x4014000000000000<>+0(SB), Y3
@@ -2830,13 +3044,13 @@ loop170:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x08, BX
 	CMPQ         BX, $0x08
-	JGE          loop170
+	JGE          loop177
 
-done171:
+done178:
 	CMPQ BX, $0x04
-	JL   done173
+	JL   done180
 
-loop172:
+loop179:
 	VMOVUPD      (AX)(SI*1), Y1
 	VBROADCASTSD x4014000000000000<>+0(SB), Y2
 	VMULPD       Y2, Y1, Y1
@@ -2897,11 +3111,11 @@ loop172:
 	ADDQ         $0x00000020, SI
 	SUBQ         $0x04, BX
 	CMPQ         BX, $0x04
-	JGE          loop172
+	JGE          loop179
 
-done173:
+done180:
 	CMPQ         BX, $0x00
-	JE           done174
+	JE           done181
 	VMASKMOVPD   (AX)(SI*1), Y0, Y1
 	VBROADCASTSD x4014000000000000<>+0(SB), Y2
 	VMULPD       Y2, Y1, Y1
@@ -2960,14 +3174,14 @@ done173:
 	VMASKMOVPD   Y2, Y0, (AX)(SI*1)
 	VMASKMOVPD   Y3, Y0, (CX)(SI*1)
 
-done174:
+done181:
 	ADDQ kStride+8(FP), AX
 	ADDQ slopeStride+24(FP), CX
 	SUBQ $0x01, DX
 	CMPQ DX, $0x01
-	JGE  loop168
+	JGE  loop175
 
-done169:
+done176:
 	VZEROUPPER
 	RET
 
@@ -2993,15 +3207,15 @@ TEXT ·rationalAVX2(SB), NOSPLIT, $0-88
 	VMOVUPD 32(SI)(BX*8), Y0
 	MOVQ    rows+48(FP), BX
 	CMPQ    BX, $0x01
-	JL      done176
+	JL      done183
 
-loop175:
+loop182:
 	MOVQ cols+56(FP), SI
 	XORQ DI, DI
 	CMPQ SI, $0x08
-	JL   done178
+	JL   done185
 
-loop177:
+loop184:
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
 	VMOVUPD      (AX)(DI*1), Y2
 	VMOVUPD      32(AX)(DI*1), Y3
@@ -3155,13 +3369,13 @@ loop177:
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x08, SI
 	CMPQ         SI, $0x08
-	JGE          loop177
+	JGE          loop184
 
-done178:
+done185:
 	CMPQ SI, $0x04
-	JL   done180
+	JL   done187
 
-loop179:
+loop186:
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
 	VMOVUPD      (AX)(DI*1), Y2
 	VBROADCASTSD x3fe0000000000000<>+0(SB), Y3
@@ -3259,11 +3473,11 @@ loop179:
 	ADDQ         $0x00000020, DI
 	SUBQ         $0x04, SI
 	CMPQ         SI, $0x04
-	JGE          loop179
+	JGE          loop186
 
-done180:
+done187:
 	CMPQ         SI, $0x00
-	JE           done181
+	JE           done188
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
 	VMASKMOVPD   (AX)(DI*1), Y0, Y2
 	VBROADCASTSD x3fe0000000000000<>+0(SB), Y3
@@ -3359,15 +3573,15 @@ done180:
 	VMULPD       Y2, Y1, Y1
 	VMASKMOVPD   Y1, Y0, (CX)(DI*1)
 
-done181:
+done188:
 	ADDQ kStride+8(FP), AX
 	ADDQ slopeStride+24(FP), CX
 	ADDQ byAlphaStride+40(FP), DX
 	SUBQ $0x01, BX
 	CMPQ BX, $0x01
-	JGE  loop175
+	JGE  loop182
 
-done176:
+done183:
 	VZEROUPPER
 	RET
 
@@ -3423,17 +3637,17 @@ TEXT ·weighAVX2(SB), NOSPLIT, $0-80
 	VXORPD  Y2, Y2, Y2
 	MOVQ    rows+48(FP), SI
 	CMPQ    SI, $0x01
-	JL      done183
+	JL      done190
 
-loop182:
+loop189:
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   cols+56(FP), DI
 	XORQ   R8, R8
 	CMPQ   DI, $0x08
-	JL     done185
+	JL     done192
 
-loop184:
+loop191:
 	VMOVUPD     (CX)(R8*1), Y5
 	VMOVUPD     32(CX)(R8*1), Y6
 	VMOVUPD     (AX)(R8*1), Y7
@@ -3451,13 +3665,13 @@ loop184:
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x08, DI
 	CMPQ        DI, $0x08
-	JGE         loop184
+	JGE         loop191
 
-done185:
+done192:
 	CMPQ DI, $0x04
-	JL   done187
+	JL   done194
 
-loop186:
+loop193:
 	VMOVUPD     (CX)(R8*1), Y5
 	VMOVUPD     (AX)(R8*1), Y6
 	VMULPD      Y5, Y6, Y6
@@ -3468,11 +3682,11 @@ loop186:
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x04, DI
 	CMPQ        DI, $0x04
-	JGE         loop186
+	JGE         loop193
 
-done187:
+done194:
 	CMPQ        DI, $0x00
-	JE          done188
+	JE          done195
 	VMASKMOVPD  (CX)(R8*1), Y0, Y5
 	VMASKMOVPD  (AX)(R8*1), Y0, Y6
 	VMULPD      Y5, Y6, Y6
@@ -3481,7 +3695,7 @@ done187:
 	VMASKMOVPD  (DX)(R8*1), Y0, Y6
 	VFMADD231PD Y5, Y6, Y1
 
-done188:
+done195:
 	VADDPD       Y4, Y3, Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VADDPD       X4, X3, X3
@@ -3494,9 +3708,9 @@ done188:
 	ADDQ         kStride+40(FP), DX
 	SUBQ         $0x01, SI
 	CMPQ         SI, $0x01
-	JGE          loop182
+	JGE          loop189
 
-done183:
+done190:
 	VADDPD       Y2, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPD       X0, X1, X1
@@ -3519,9 +3733,9 @@ TEXT ·matVecAVX2(SB), NOSPLIT, $0-56
 	MOVQ    dst+48(FP), DX
 	MOVQ    rows+32(FP), BX
 	CMPQ    BX, $0x01
-	JL      done190
+	JL      done197
 
-loop189:
+loop196:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -3529,9 +3743,9 @@ loop189:
 	MOVQ   cols+40(FP), SI
 	XORQ   DI, DI
 	CMPQ   SI, $0x10
-	JL     done192
+	JL     done199
 
-loop191:
+loop198:
 	VMOVUPD     (AX)(DI*1), Y5
 	VMOVUPD     32(AX)(DI*1), Y6
 	VMOVUPD     64(AX)(DI*1), Y7
@@ -3547,29 +3761,29 @@ loop191:
 	ADDQ        $0x00000080, DI
 	SUBQ        $0x10, SI
 	CMPQ        SI, $0x10
-	JGE         loop191
+	JGE         loop198
 
-done192:
+done199:
 	CMPQ SI, $0x04
-	JL   done194
+	JL   done201
 
-loop193:
+loop200:
 	VMOVUPD     (AX)(DI*1), Y5
 	VMOVUPD     (CX)(DI*1), Y6
 	VFMADD231PD Y5, Y6, Y1
 	ADDQ        $0x00000020, DI
 	SUBQ        $0x04, SI
 	CMPQ        SI, $0x04
-	JGE         loop193
+	JGE         loop200
 
-done194:
+done201:
 	CMPQ        SI, $0x00
-	JE          done195
+	JE          done202
 	VMASKMOVPD  (AX)(DI*1), Y0, Y5
 	VMASKMOVPD  (CX)(DI*1), Y0, Y6
 	VFMADD231PD Y5, Y6, Y1
 
-done195:
+done202:
 	VADDPD       Y3, Y1, Y1
 	VADDPD       Y4, Y2, Y2
 	VADDPD       Y2, Y1, Y1
@@ -3583,9 +3797,9 @@ done195:
 	ADDQ         xStride+24(FP), CX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $0x01
-	JGE          loop189
+	JGE          loop196
 
-done190:
+done197:
 	VZEROUPPER
 	RET
 
@@ -3604,15 +3818,15 @@ TEXT ·combineAVX2(SB), NOSPLIT, $0-80
 	VBROADCASTSD beta+72(FP), Y2
 	MOVQ         rows+48(FP), BX
 	CMPQ         BX, $0x01
-	JL           done197
+	JL           done204
 
-loop196:
+loop203:
 	MOVQ cols+56(FP), SI
 	XORQ DI, DI
 	CMPQ SI, $0x08
-	JL   done199
+	JL   done206
 
-loop198:
+loop205:
 	VMOVUPD     (DX)(DI*1), Y3
 	VMOVUPD     32(DX)(DI*1), Y4
 	VMULPD      Y2, Y3, Y3
@@ -3626,13 +3840,13 @@ loop198:
 	ADDQ        $0x00000040, DI
 	SUBQ        $0x08, SI
 	CMPQ        SI, $0x08
-	JGE         loop198
+	JGE         loop205
 
-done199:
+done206:
 	CMPQ SI, $0x04
-	JL   done201
+	JL   done208
 
-loop200:
+loop207:
 	VMOVUPD     (DX)(DI*1), Y3
 	VMULPD      Y2, Y3, Y3
 	VMOVUPD     (CX)(DI*1), Y4
@@ -3641,26 +3855,26 @@ loop200:
 	ADDQ        $0x00000020, DI
 	SUBQ        $0x04, SI
 	CMPQ        SI, $0x04
-	JGE         loop200
+	JGE         loop207
 
-done201:
+done208:
 	CMPQ        SI, $0x00
-	JE          done202
+	JE          done209
 	VMASKMOVPD  (DX)(DI*1), Y0, Y3
 	VMULPD      Y2, Y3, Y3
 	VMASKMOVPD  (CX)(DI*1), Y0, Y4
 	VFMADD231PD Y1, Y4, Y3
 	VMASKMOVPD  Y3, Y0, (AX)(DI*1)
 
-done202:
+done209:
 	ADDQ dstStride+8(FP), AX
 	ADDQ aStride+24(FP), CX
 	ADDQ bStride+40(FP), DX
 	SUBQ $0x01, BX
 	CMPQ BX, $0x01
-	JGE  loop196
+	JGE  loop203
 
-done197:
+done204:
 	VZEROUPPER
 	RET
 
@@ -3677,15 +3891,15 @@ TEXT ·hadamardAVX2(SB), NOSPLIT, $0-64
 	VMOVUPD 32(SI)(BX*8), Y0
 	MOVQ    rows+48(FP), BX
 	CMPQ    BX, $0x01
-	JL      done204
+	JL      done211
 
-loop203:
+loop210:
 	MOVQ cols+56(FP), SI
 	XORQ DI, DI
 	CMPQ SI, $0x08
-	JL   done206
+	JL   done213
 
-loop205:
+loop212:
 	VMOVUPD (CX)(DI*1), Y1
 	VMOVUPD 32(CX)(DI*1), Y2
 	VMOVUPD (DX)(DI*1), Y3
@@ -3697,13 +3911,13 @@ loop205:
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x08, SI
 	CMPQ    SI, $0x08
-	JGE     loop205
+	JGE     loop212
 
-done206:
+done213:
 	CMPQ SI, $0x04
-	JL   done208
+	JL   done215
 
-loop207:
+loop214:
 	VMOVUPD (CX)(DI*1), Y1
 	VMOVUPD (DX)(DI*1), Y2
 	VMULPD  Y2, Y1, Y1
@@ -3711,25 +3925,25 @@ loop207:
 	ADDQ    $0x00000020, DI
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     loop207
+	JGE     loop214
 
-done208:
+done215:
 	CMPQ       SI, $0x00
-	JE         done209
+	JE         done216
 	VMASKMOVPD (CX)(DI*1), Y0, Y1
 	VMASKMOVPD (DX)(DI*1), Y0, Y2
 	VMULPD     Y2, Y1, Y1
 	VMASKMOVPD Y1, Y0, (AX)(DI*1)
 
-done209:
+done216:
 	ADDQ dstStride+8(FP), AX
 	ADDQ aStride+24(FP), CX
 	ADDQ bStride+40(FP), DX
 	SUBQ $0x01, BX
 	CMPQ BX, $0x01
-	JGE  loop203
+	JGE  loop210
 
-done204:
+done211:
 	VZEROUPPER
 	RET
 
@@ -3747,15 +3961,15 @@ TEXT ·rotateAVX2(SB), NOSPLIT, $0-64
 	VBROADCASTSD sin+56(FP), Y2
 	MOVQ         rows+32(FP), DX
 	CMPQ         DX, $0x01
-	JL           done211
+	JL           done218
 
-loop210:
+loop217:
 	MOVQ cols+40(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x08
-	JL   done213
+	JL   done220
 
-loop212:
+loop219:
 	VMOVUPD      (AX)(SI*1), Y3
 	VMOVUPD      32(AX)(SI*1), Y4
 	VMOVUPD      (CX)(SI*1), Y5
@@ -3775,13 +3989,13 @@ loop212:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x08, BX
 	CMPQ         BX, $0x08
-	JGE          loop212
+	JGE          loop219
 
-done213:
+done220:
 	CMPQ BX, $0x04
-	JL   done215
+	JL   done222
 
-loop214:
+loop221:
 	VMOVUPD      (AX)(SI*1), Y3
 	VMOVUPD      (CX)(SI*1), Y4
 	VMULPD       Y1, Y3, Y5
@@ -3793,11 +4007,11 @@ loop214:
 	ADDQ         $0x00000020, SI
 	SUBQ         $0x04, BX
 	CMPQ         BX, $0x04
-	JGE          loop214
+	JGE          loop221
 
-done215:
+done222:
 	CMPQ         BX, $0x00
-	JE           done216
+	JE           done223
 	VMASKMOVPD   (AX)(SI*1), Y0, Y3
 	VMASKMOVPD   (CX)(SI*1), Y0, Y4
 	VMULPD       Y1, Y3, Y5
@@ -3807,14 +4021,14 @@ done215:
 	VFNMADD231PD Y2, Y3, Y4
 	VMASKMOVPD   Y4, Y0, (CX)(SI*1)
 
-done216:
+done223:
 	ADDQ xStride+8(FP), AX
 	ADDQ yStride+24(FP), CX
 	SUBQ $0x01, DX
 	CMPQ DX, $0x01
-	JGE  loop210
+	JGE  loop217
 
-done211:
+done218:
 	VZEROUPPER
 	RET
 
@@ -3836,9 +4050,9 @@ TEXT ·spinAVX2(SB), NOSPLIT, $0-8
 	VBROADCASTSD x3fd5555555555555<>+0(SB), Y12
 	MOVQ         rounds+0(FP), AX
 	CMPQ         AX, $0x01
-	JL           done218
+	JL           done225
 
-loop217:
+loop224:
 	VFMADD231PD Y12, Y12, Y0
 	VFMADD231PD Y12, Y12, Y1
 	VFMADD231PD Y12, Y12, Y2
@@ -3853,8 +4067,8 @@ loop217:
 	VFMADD231PD Y12, Y12, Y11
 	SUBQ        $0x01, AX
 	CMPQ        AX, $0x01
-	JGE         loop217
+	JGE         loop224
 
-done218:
+done225:
 	VZEROUPPER
 	RET

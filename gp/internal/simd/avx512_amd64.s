@@ -2743,11 +2743,11 @@ done157:
 	VZEROUPPER
 	RET
 
-// func rbfAVX512(k *float64, kStride int, slope *float64, slopeStride int, rows int, cols int, variance float64)
+// func expAVX512(dst *float64, dstStride int, x *float64, xStride int, rows int, cols int, variance float64)
 // Requires: AVX, AVX512F
-TEXT ·rbfAVX512(SB), NOSPLIT, $0-56
-	MOVQ  k+0(FP), AX
-	MOVQ  slope+16(FP), CX
+TEXT ·expAVX512(SB), NOSPLIT, $0-56
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+16(FP), CX
 	MOVQ  cols+40(FP), DX
 	ANDQ  $0x07, DX
 	XORQ  BX, BX
@@ -2765,6 +2765,322 @@ loop174:
 	JL   done177
 
 loop176:
+	VMOVUPD      (CX)(SI*1), Z0
+	VMOVUPD      64(CX)(SI*1), Z1
+	VMOVUPD      128(CX)(SI*1), Z2
+	VMOVUPD      192(CX)(SI*1), Z3
+	VBROADCASTSD xbff0000000000000<>+0(SB), Z4
+	VMULPD       Z4, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VMULPD       Z4, Z2, Z2
+	VMULPD       Z4, Z3, Z3
+	VBROADCASTSD xc059000000000000<>+0(SB), Z4
+	VMAXPD       Z0, Z4, Z0
+	VMAXPD       Z1, Z4, Z1
+	VMAXPD       Z2, Z4, Z2
+	VMAXPD       Z3, Z4, Z3
+	VBROADCASTSD x4059000000000000<>+0(SB), Z4
+	VMINPD       Z0, Z4, Z0
+	VMINPD       Z1, Z4, Z1
+	VMINPD       Z2, Z4, Z2
+	VMINPD       Z3, Z4, Z3
+	VBROADCASTSD x43380000000003ff<>+0(SB), Z4
+	VMOVAPD      Z4, Z5
+	VMOVAPD      Z4, Z6
+	VMOVAPD      Z4, Z7
+	VMOVAPD      Z4, Z8
+	VBROADCASTSD xbff71547652b82fe<>+0(SB), Z9
+	VFMADD231PD  Z9, Z0, Z5
+	VFMADD231PD  Z9, Z1, Z6
+	VFMADD231PD  Z9, Z2, Z7
+	VFMADD231PD  Z9, Z3, Z8
+	VSUBPD       Z4, Z5, Z9
+	VSUBPD       Z4, Z6, Z10
+	VSUBPD       Z4, Z7, Z11
+	VSUBPD       Z4, Z8, Z4
+	VBROADCASTSD x3fe62e42fefa39ef<>+0(SB), Z12
+	VFMADD213PD  Z0, Z12, Z9
+	VFMADD213PD  Z1, Z12, Z10
+	VFMADD213PD  Z2, Z12, Z11
+	VFMADD213PD  Z3, Z12, Z4
+	VPSLLQ       $0x34, Z5, Z5
+	VPSLLQ       $0x34, Z6, Z6
+	VPSLLQ       $0x34, Z7, Z7
+	VPSLLQ       $0x34, Z8, Z8
+	VBROADCASTSD variance+48(FP), Z0
+	VMULPD       Z0, Z5, Z5
+	VMULPD       Z0, Z6, Z6
+	VMULPD       Z0, Z7, Z7
+	VMULPD       Z0, Z8, Z8
+	VBROADCASTSD x3e21eed8eff8d898<>+0(SB), Z3
+	VMOVAPD      Z3, Z0
+	VMOVAPD      Z3, Z1
+	VMOVAPD      Z3, Z2
+	VMOVAPD      Z3, Z3
+	VBROADCASTSD xbe5ae64567f544e4<>+0(SB), Z12
+	VFMADD213PD  Z12, Z9, Z0
+	VFMADD213PD  Z12, Z10, Z1
+	VFMADD213PD  Z12, Z11, Z2
+	VFMADD213PD  Z12, Z4, Z3
+	VBROADCASTSD x3e927e4fb7789f5d<>+0(SB), Z12
+	VFMADD213PD  Z12, Z9, Z0
+	VFMADD213PD  Z12, Z10, Z1
+	VFMADD213PD  Z12, Z11, Z2
+	VFMADD213PD  Z12, Z4, Z3
+	VBROADCASTSD xbec71de3a556c734<>+0(SB), Z12
+	VFMADD213PD  Z12, Z9, Z0
+	VFMADD213PD  Z12, Z10, Z1
+	VFMADD213PD  Z12, Z11, Z2
+	VFMADD213PD  Z12, Z4, Z3
+	VBROADCASTSD x3efa01a01a01a01a<>+0(SB), Z12
+	VFMADD213PD  Z12, Z9, Z0
+	VFMADD213PD  Z12, Z10, Z1
+	VFMADD213PD  Z12, Z11, Z2
+	VFMADD213PD  Z12, Z4, Z3
+	VBROADCASTSD xbf2a01a01a01a01a<>+0(SB), Z12
+	VFMADD213PD  Z12, Z9, Z0
+	VFMADD213PD  Z12, Z10, Z1
+	VFMADD213PD  Z12, Z11, Z2
+	VFMADD213PD  Z12, Z4, Z3
+	VBROADCASTSD x3f56c16c16c16c17<>+0(SB), Z12
+	VFMADD213PD  Z12, Z9, Z0
+	VFMADD213PD  Z12, Z10, Z1
+	VFMADD213PD  Z12, Z11, Z2
+	VFMADD213PD  Z12, Z4, Z3
+	VBROADCASTSD xbf81111111111111<>+0(SB), Z12
+	VFMADD213PD  Z12, Z9, Z0
+	VFMADD213PD  Z12, Z10, Z1
+	VFMADD213PD  Z12, Z11, Z2
+	VFMADD213PD  Z12, Z4, Z3
+	VBROADCASTSD x3fa5555555555555<>+0(SB), Z12
+	VFMADD213PD  Z12, Z9, Z0
+	VFMADD213PD  Z12, Z10, Z1
+	VFMADD213PD  Z12, Z11, Z2
+	VFMADD213PD  Z12, Z4, Z3
+	VBROADCASTSD xbfc5555555555555<>+0(SB), Z12
+	VFMADD213PD  Z12, Z9, Z0
+	VFMADD213PD  Z12, Z10, Z1
+	VFMADD213PD  Z12, Z11, Z2
+	VFMADD213PD  Z12, Z4, Z3
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Z12
+	VFMADD213PD  Z12, Z9, Z0
+	VFMADD213PD  Z12, Z10, Z1
+	VFMADD213PD  Z12, Z11, Z2
+	VFMADD213PD  Z12, Z4, Z3
+	VBROADCASTSD xbff0000000000000<>+0(SB), Z12
+	VFMADD213PD  Z12, Z9, Z0
+	VFMADD213PD  Z12, Z10, Z1
+	VFMADD213PD  Z12, Z11, Z2
+	VFMADD213PD  Z12, Z4, Z3
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Z12
+	VFMADD213PD  Z12, Z9, Z0
+	VFMADD213PD  Z12, Z10, Z1
+	VFMADD213PD  Z12, Z11, Z2
+	VFMADD213PD  Z12, Z4, Z3
+	VMULPD       Z5, Z0, Z0
+	VMULPD       Z6, Z1, Z1
+	VMULPD       Z7, Z2, Z2
+	VMULPD       Z8, Z3, Z3
+	VMOVUPD      Z0, (AX)(SI*1)
+	VMOVUPD      Z1, 64(AX)(SI*1)
+	VMOVUPD      Z2, 128(AX)(SI*1)
+	VMOVUPD      Z3, 192(AX)(SI*1)
+	ADDQ         $0x00000100, SI
+	SUBQ         $0x20, BX
+	CMPQ         BX, $0x20
+	JGE          loop176
+
+done177:
+	CMPQ BX, $0x08
+	JL   done179
+
+loop178:
+	VMOVUPD      (CX)(SI*1), Z0
+	VBROADCASTSD xbff0000000000000<>+0(SB), Z1
+	VMULPD       Z1, Z0, Z0
+	VBROADCASTSD xc059000000000000<>+0(SB), Z1
+	VMAXPD       Z0, Z1, Z0
+	VBROADCASTSD x4059000000000000<>+0(SB), Z1
+	VMINPD       Z0, Z1, Z0
+	VBROADCASTSD x43380000000003ff<>+0(SB), Z1
+	VMOVAPD      Z1, Z2
+	VBROADCASTSD xbff71547652b82fe<>+0(SB), Z3
+	VFMADD231PD  Z3, Z0, Z2
+	VSUBPD       Z1, Z2, Z1
+	VBROADCASTSD x3fe62e42fefa39ef<>+0(SB), Z3
+	VFMADD213PD  Z0, Z3, Z1
+	VPSLLQ       $0x34, Z2, Z2
+	VBROADCASTSD variance+48(FP), Z0
+	VMULPD       Z0, Z2, Z2
+	VBROADCASTSD x3e21eed8eff8d898<>+0(SB), Z0
+	VMOVAPD      Z0, Z0
+	VBROADCASTSD xbe5ae64567f544e4<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VBROADCASTSD x3e927e4fb7789f5d<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VBROADCASTSD xbec71de3a556c734<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VBROADCASTSD x3efa01a01a01a01a<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VBROADCASTSD xbf2a01a01a01a01a<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VBROADCASTSD x3f56c16c16c16c17<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VBROADCASTSD xbf81111111111111<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VBROADCASTSD x3fa5555555555555<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VBROADCASTSD xbfc5555555555555<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VBROADCASTSD xbff0000000000000<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VMULPD       Z2, Z0, Z0
+	VMOVUPD      Z0, (AX)(SI*1)
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x08, BX
+	CMPQ         BX, $0x08
+	JGE          loop178
+
+done179:
+	CMPQ         BX, $0x00
+	JE           done180
+	VMOVUPD.Z    (CX)(SI*1), K1, Z0
+	VBROADCASTSD xbff0000000000000<>+0(SB), Z1
+	VMULPD       Z1, Z0, Z0
+	VBROADCASTSD xc059000000000000<>+0(SB), Z1
+	VMAXPD       Z0, Z1, Z0
+	VBROADCASTSD x4059000000000000<>+0(SB), Z1
+	VMINPD       Z0, Z1, Z0
+	VBROADCASTSD x43380000000003ff<>+0(SB), Z1
+	VMOVAPD      Z1, Z2
+	VBROADCASTSD xbff71547652b82fe<>+0(SB), Z3
+	VFMADD231PD  Z3, Z0, Z2
+	VSUBPD       Z1, Z2, Z1
+	VBROADCASTSD x3fe62e42fefa39ef<>+0(SB), Z3
+	VFMADD213PD  Z0, Z3, Z1
+	VPSLLQ       $0x34, Z2, Z2
+	VBROADCASTSD variance+48(FP), Z0
+	VMULPD       Z0, Z2, Z2
+	VBROADCASTSD x3e21eed8eff8d898<>+0(SB), Z0
+	VMOVAPD      Z0, Z0
+	VBROADCASTSD xbe5ae64567f544e4<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VBROADCASTSD x3e927e4fb7789f5d<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VBROADCASTSD xbec71de3a556c734<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VBROADCASTSD x3efa01a01a01a01a<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VBROADCASTSD xbf2a01a01a01a01a<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VBROADCASTSD x3f56c16c16c16c17<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VBROADCASTSD xbf81111111111111<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VBROADCASTSD x3fa5555555555555<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VBROADCASTSD xbfc5555555555555<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VBROADCASTSD xbff0000000000000<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Z3
+	VFMADD213PD  Z3, Z1, Z0
+	VMULPD       Z2, Z0, Z0
+	VMOVUPD      Z0, K1, (AX)(SI*1)
+
+done180:
+	ADDQ dstStride+8(FP), AX
+	ADDQ xStride+24(FP), CX
+	SUBQ $0x01, DX
+	CMPQ DX, $0x01
+	JGE  loop174
+
+done175:
+	VZEROUPPER
+	RET
+
+DATA xbff0000000000000<>+0(SB)/8, $0xbff0000000000000
+GLOBL xbff0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA xc059000000000000<>+0(SB)/8, $0xc059000000000000
+GLOBL xc059000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x4059000000000000<>+0(SB)/8, $0x4059000000000000
+GLOBL x4059000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x43380000000003ff<>+0(SB)/8, $0x43380000000003ff
+GLOBL x43380000000003ff<>(SB), RODATA|NOPTR, $8
+
+DATA xbff71547652b82fe<>+0(SB)/8, $0xbff71547652b82fe
+GLOBL xbff71547652b82fe<>(SB), RODATA|NOPTR, $8
+
+DATA x3fe62e42fefa39ef<>+0(SB)/8, $0x3fe62e42fefa39ef
+GLOBL x3fe62e42fefa39ef<>(SB), RODATA|NOPTR, $8
+
+DATA x3e21eed8eff8d898<>+0(SB)/8, $0x3e21eed8eff8d898
+GLOBL x3e21eed8eff8d898<>(SB), RODATA|NOPTR, $8
+
+DATA xbe5ae64567f544e4<>+0(SB)/8, $0xbe5ae64567f544e4
+GLOBL xbe5ae64567f544e4<>(SB), RODATA|NOPTR, $8
+
+DATA x3e927e4fb7789f5d<>+0(SB)/8, $0x3e927e4fb7789f5d
+GLOBL x3e927e4fb7789f5d<>(SB), RODATA|NOPTR, $8
+
+DATA xbec71de3a556c734<>+0(SB)/8, $0xbec71de3a556c734
+GLOBL xbec71de3a556c734<>(SB), RODATA|NOPTR, $8
+
+DATA x3efa01a01a01a01a<>+0(SB)/8, $0x3efa01a01a01a01a
+GLOBL x3efa01a01a01a01a<>(SB), RODATA|NOPTR, $8
+
+DATA xbf2a01a01a01a01a<>+0(SB)/8, $0xbf2a01a01a01a01a
+GLOBL xbf2a01a01a01a01a<>(SB), RODATA|NOPTR, $8
+
+DATA x3f56c16c16c16c17<>+0(SB)/8, $0x3f56c16c16c16c17
+GLOBL x3f56c16c16c16c17<>(SB), RODATA|NOPTR, $8
+
+DATA xbf81111111111111<>+0(SB)/8, $0xbf81111111111111
+GLOBL xbf81111111111111<>(SB), RODATA|NOPTR, $8
+
+DATA x3fa5555555555555<>+0(SB)/8, $0x3fa5555555555555
+GLOBL x3fa5555555555555<>(SB), RODATA|NOPTR, $8
+
+DATA xbfc5555555555555<>+0(SB)/8, $0xbfc5555555555555
+GLOBL xbfc5555555555555<>(SB), RODATA|NOPTR, $8
+
+DATA x3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
+GLOBL x3fe0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
+GLOBL x3ff0000000000000<>(SB), RODATA|NOPTR, $8
+
+// func rbfAVX512(k *float64, kStride int, slope *float64, slopeStride int, rows int, cols int, variance float64)
+// Requires: AVX, AVX512F
+TEXT ·rbfAVX512(SB), NOSPLIT, $0-56
+	MOVQ  k+0(FP), AX
+	MOVQ  slope+16(FP), CX
+	MOVQ  cols+40(FP), DX
+	ANDQ  $0x07, DX
+	XORQ  BX, BX
+	BTSQ  DX, BX
+	DECQ  BX
+	KMOVW BX, K1
+	MOVQ  rows+32(FP), DX
+	CMPQ  DX, $0x01
+	JL    done182
+
+loop181:
+	MOVQ cols+40(FP), BX
+	XORQ SI, SI
+	CMPQ BX, $0x20
+	JL   done184
+
+loop183:
 	VMOVUPD      (AX)(SI*1), Z0
 	VMOVUPD      64(AX)(SI*1), Z1
 	VMOVUPD      128(AX)(SI*1), Z2
@@ -2892,13 +3208,13 @@ loop176:
 	ADDQ         $0x00000100, SI
 	SUBQ         $0x20, BX
 	CMPQ         BX, $0x20
-	JGE          loop176
+	JGE          loop183
 
-done177:
+done184:
 	CMPQ BX, $0x08
-	JL   done179
+	JL   done186
 
-loop178:
+loop185:
 	VMOVUPD      (AX)(SI*1), Z0
 	VBROADCASTSD x3fe0000000000000<>+0(SB), Z1
 	VMULPD       Z1, Z0, Z0
@@ -2948,11 +3264,11 @@ loop178:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x08, BX
 	CMPQ         BX, $0x08
-	JGE          loop178
+	JGE          loop185
 
-done179:
+done186:
 	CMPQ         BX, $0x00
-	JE           done180
+	JE           done187
 	VMOVUPD.Z    (AX)(SI*1), K1, Z0
 	VBROADCASTSD x3fe0000000000000<>+0(SB), Z1
 	VMULPD       Z1, Z0, Z0
@@ -3000,67 +3316,16 @@ done179:
 	VMOVUPD      Z0, K1, (AX)(SI*1)
 	VMOVUPD      Z1, K1, (CX)(SI*1)
 
-done180:
+done187:
 	ADDQ kStride+8(FP), AX
 	ADDQ slopeStride+24(FP), CX
 	SUBQ $0x01, DX
 	CMPQ DX, $0x01
-	JGE  loop174
+	JGE  loop181
 
-done175:
+done182:
 	VZEROUPPER
 	RET
-
-DATA x3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
-GLOBL x3fe0000000000000<>(SB), RODATA|NOPTR, $8
-
-DATA x4059000000000000<>+0(SB)/8, $0x4059000000000000
-GLOBL x4059000000000000<>(SB), RODATA|NOPTR, $8
-
-DATA x43380000000003ff<>+0(SB)/8, $0x43380000000003ff
-GLOBL x43380000000003ff<>(SB), RODATA|NOPTR, $8
-
-DATA xbff71547652b82fe<>+0(SB)/8, $0xbff71547652b82fe
-GLOBL xbff71547652b82fe<>(SB), RODATA|NOPTR, $8
-
-DATA x3fe62e42fefa39ef<>+0(SB)/8, $0x3fe62e42fefa39ef
-GLOBL x3fe62e42fefa39ef<>(SB), RODATA|NOPTR, $8
-
-DATA x3e21eed8eff8d898<>+0(SB)/8, $0x3e21eed8eff8d898
-GLOBL x3e21eed8eff8d898<>(SB), RODATA|NOPTR, $8
-
-DATA xbe5ae64567f544e4<>+0(SB)/8, $0xbe5ae64567f544e4
-GLOBL xbe5ae64567f544e4<>(SB), RODATA|NOPTR, $8
-
-DATA x3e927e4fb7789f5d<>+0(SB)/8, $0x3e927e4fb7789f5d
-GLOBL x3e927e4fb7789f5d<>(SB), RODATA|NOPTR, $8
-
-DATA xbec71de3a556c734<>+0(SB)/8, $0xbec71de3a556c734
-GLOBL xbec71de3a556c734<>(SB), RODATA|NOPTR, $8
-
-DATA x3efa01a01a01a01a<>+0(SB)/8, $0x3efa01a01a01a01a
-GLOBL x3efa01a01a01a01a<>(SB), RODATA|NOPTR, $8
-
-DATA xbf2a01a01a01a01a<>+0(SB)/8, $0xbf2a01a01a01a01a
-GLOBL xbf2a01a01a01a01a<>(SB), RODATA|NOPTR, $8
-
-DATA x3f56c16c16c16c17<>+0(SB)/8, $0x3f56c16c16c16c17
-GLOBL x3f56c16c16c16c17<>(SB), RODATA|NOPTR, $8
-
-DATA xbf81111111111111<>+0(SB)/8, $0xbf81111111111111
-GLOBL xbf81111111111111<>(SB), RODATA|NOPTR, $8
-
-DATA x3fa5555555555555<>+0(SB)/8, $0x3fa5555555555555
-GLOBL x3fa5555555555555<>(SB), RODATA|NOPTR, $8
-
-DATA xbfc5555555555555<>+0(SB)/8, $0xbfc5555555555555
-GLOBL xbfc5555555555555<>(SB), RODATA|NOPTR, $8
-
-DATA xbff0000000000000<>+0(SB)/8, $0xbff0000000000000
-GLOBL xbff0000000000000<>(SB), RODATA|NOPTR, $8
-
-DATA x3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
-GLOBL x3ff0000000000000<>(SB), RODATA|NOPTR, $8
 
 DATA xbfe0000000000000<>+0(SB)/8, $0xbfe0000000000000
 GLOBL xbfe0000000000000<>(SB), RODATA|NOPTR, $8
@@ -3078,15 +3343,15 @@ TEXT ·matern12AVX512(SB), NOSPLIT, $0-56
 	KMOVW BX, K1
 	MOVQ  rows+32(FP), DX
 	CMPQ  DX, $0x01
-	JL    done182
+	JL    done189
 
-loop181:
+loop188:
 	MOVQ cols+40(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x20
-	JL   done184
+	JL   done191
 
-loop183:
+loop190:
 	VMOVUPD      (AX)(SI*1), Z0
 	VMOVUPD      64(AX)(SI*1), Z1
 	VMOVUPD      128(AX)(SI*1), Z2
@@ -3230,13 +3495,13 @@ loop183:
 	ADDQ         $0x00000100, SI
 	SUBQ         $0x20, BX
 	CMPQ         BX, $0x20
-	JGE          loop183
+	JGE          loop190
 
-done184:
+done191:
 	CMPQ BX, $0x08
-	JL   done186
+	JL   done193
 
-loop185:
+loop192:
 	VMOVUPD      (AX)(SI*1), Z0
 	VSQRTPD      Z0, Z0
 	VBROADCASTSD x4059000000000000<>+0(SB), Z1
@@ -3290,11 +3555,11 @@ loop185:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x08, BX
 	CMPQ         BX, $0x08
-	JGE          loop185
+	JGE          loop192
 
-done186:
+done193:
 	CMPQ         BX, $0x00
-	JE           done187
+	JE           done194
 	VMOVUPD.Z    (AX)(SI*1), K1, Z0
 	VSQRTPD      Z0, Z0
 	VBROADCASTSD x4059000000000000<>+0(SB), Z1
@@ -3346,14 +3611,14 @@ done186:
 	VMOVUPD      Z3, K1, (AX)(SI*1)
 	VMOVUPD      Z0, K1, (CX)(SI*1)
 
-done187:
+done194:
 	ADDQ kStride+8(FP), AX
 	ADDQ slopeStride+24(FP), CX
 	SUBQ $0x01, DX
 	CMPQ DX, $0x01
-	JGE  loop181
+	JGE  loop188
 
-done182:
+done189:
 	VZEROUPPER
 	RET
 
@@ -3376,15 +3641,15 @@ TEXT ·matern32AVX512(SB), NOSPLIT, $0-56
 	KMOVW BX, K1
 	MOVQ  rows+32(FP), DX
 	CMPQ  DX, $0x01
-	JL    done189
+	JL    done196
 
-loop188:
+loop195:
 	MOVQ cols+40(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x20
-	JL   done191
+	JL   done198
 
-loop190:
+loop197:
 	VMOVUPD      (AX)(SI*1), Z0
 	VMOVUPD      64(AX)(SI*1), Z1
 	VMOVUPD      128(AX)(SI*1), Z2
@@ -3520,13 +3785,13 @@ loop190:
 	ADDQ         $0x00000100, SI
 	SUBQ         $0x20, BX
 	CMPQ         BX, $0x20
-	JGE          loop190
+	JGE          loop197
 
-done191:
+done198:
 	CMPQ BX, $0x08
-	JL   done193
+	JL   done200
 
-loop192:
+loop199:
 	VMOVUPD      (AX)(SI*1), Z0
 	VBROADCASTSD x4008000000000000<>+0(SB), Z1
 	VMULPD       Z1, Z0, Z0
@@ -3578,11 +3843,11 @@ loop192:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x08, BX
 	CMPQ         BX, $0x08
-	JGE          loop192
+	JGE          loop199
 
-done193:
+done200:
 	CMPQ         BX, $0x00
-	JE           done194
+	JE           done201
 	VMOVUPD.Z    (AX)(SI*1), K1, Z0
 	VBROADCASTSD x4008000000000000<>+0(SB), Z1
 	VMULPD       Z1, Z0, Z0
@@ -3632,14 +3897,14 @@ done193:
 	VMOVUPD      Z0, K1, (AX)(SI*1)
 	VMOVUPD      Z3, K1, (CX)(SI*1)
 
-done194:
+done201:
 	ADDQ kStride+8(FP), AX
 	ADDQ slopeStride+24(FP), CX
 	SUBQ $0x01, DX
 	CMPQ DX, $0x01
-	JGE  loop188
+	JGE  loop195
 
-done189:
+done196:
 	VZEROUPPER
 	RET
 
@@ -3662,15 +3927,15 @@ TEXT ·matern52AVX512(SB), NOSPLIT, $0-56
 	KMOVW BX, K1
 	MOVQ  rows+32(FP), DX
 	CMPQ  DX, $0x01
-	JL    done196
+	JL    done203
 
-loop195:
+loop202:
 	MOVQ cols+40(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x20
-	JL   done198
+	JL   done205
 
-loop197:
+loop204:
 	VMOVUPD      (AX)(SI*1), Z0
 	VMOVUPD      64(AX)(SI*1), Z1
 	VMOVUPD      128(AX)(SI*1), Z2
@@ -3830,13 +4095,13 @@ loop197:
 	ADDQ         $0x00000100, SI
 	SUBQ         $0x20, BX
 	CMPQ         BX, $0x20
-	JGE          loop197
+	JGE          loop204
 
-done198:
+done205:
 	CMPQ BX, $0x08
-	JL   done200
+	JL   done207
 
-loop199:
+loop206:
 	VMOVUPD      (AX)(SI*1), Z0
 	VBROADCASTSD x4014000000000000<>+0(SB), Z1
 	VMULPD       Z1, Z0, Z0
@@ -3897,11 +4162,11 @@ loop199:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x08, BX
 	CMPQ         BX, $0x08
-	JGE          loop199
+	JGE          loop206
 
-done200:
+done207:
 	CMPQ         BX, $0x00
-	JE           done201
+	JE           done208
 	VMOVUPD.Z    (AX)(SI*1), K1, Z0
 	VBROADCASTSD x4014000000000000<>+0(SB), Z1
 	VMULPD       Z1, Z0, Z0
@@ -3960,14 +4225,14 @@ done200:
 	VMOVUPD      Z1, K1, (AX)(SI*1)
 	VMOVUPD      Z2, K1, (CX)(SI*1)
 
-done201:
+done208:
 	ADDQ kStride+8(FP), AX
 	ADDQ slopeStride+24(FP), CX
 	SUBQ $0x01, DX
 	CMPQ DX, $0x01
-	JGE  loop195
+	JGE  loop202
 
-done196:
+done203:
 	VZEROUPPER
 	RET
 
@@ -3994,15 +4259,15 @@ TEXT ·rationalAVX512(SB), NOSPLIT, $0-88
 	KMOVW SI, K1
 	MOVQ  rows+48(FP), BX
 	CMPQ  BX, $0x01
-	JL    done203
+	JL    done210
 
-loop202:
+loop209:
 	MOVQ cols+56(FP), SI
 	XORQ DI, DI
 	CMPQ SI, $0x20
-	JL   done205
+	JL   done212
 
-loop204:
+loop211:
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VMOVUPD      (AX)(DI*1), Z1
 	VMOVUPD      64(AX)(DI*1), Z2
@@ -4268,13 +4533,13 @@ loop204:
 	ADDQ         $0x00000100, DI
 	SUBQ         $0x20, SI
 	CMPQ         SI, $0x20
-	JGE          loop204
+	JGE          loop211
 
-done205:
+done212:
 	CMPQ SI, $0x08
-	JL   done207
+	JL   done214
 
-loop206:
+loop213:
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VMOVUPD      (AX)(DI*1), Z1
 	VBROADCASTSD x3fe0000000000000<>+0(SB), Z2
@@ -4372,11 +4637,11 @@ loop206:
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x08, SI
 	CMPQ         SI, $0x08
-	JGE          loop206
+	JGE          loop213
 
-done207:
+done214:
 	CMPQ         SI, $0x00
-	JE           done208
+	JE           done215
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VMOVUPD.Z    (AX)(DI*1), K1, Z1
 	VBROADCASTSD x3fe0000000000000<>+0(SB), Z2
@@ -4472,15 +4737,15 @@ done207:
 	VMULPD       Z1, Z0, Z0
 	VMOVUPD      Z0, K1, (CX)(DI*1)
 
-done208:
+done215:
 	ADDQ kStride+8(FP), AX
 	ADDQ slopeStride+24(FP), CX
 	ADDQ byAlphaStride+40(FP), DX
 	SUBQ $0x01, BX
 	CMPQ BX, $0x01
-	JGE  loop202
+	JGE  loop209
 
-done203:
+done210:
 	VZEROUPPER
 	RET
 
@@ -4539,9 +4804,9 @@ TEXT ·weighAVX512(SB), NOSPLIT, $0-80
 	VXORPD Z3, Z3, Z3
 	MOVQ   rows+48(FP), SI
 	CMPQ   SI, $0x01
-	JL     done210
+	JL     done217
 
-loop209:
+loop216:
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -4549,9 +4814,9 @@ loop209:
 	MOVQ   cols+56(FP), DI
 	XORQ   R8, R8
 	CMPQ   DI, $0x20
-	JL     done212
+	JL     done219
 
-loop211:
+loop218:
 	VMOVUPD     (CX)(R8*1), Z8
 	VMOVUPD     64(CX)(R8*1), Z9
 	VMOVUPD     128(CX)(R8*1), Z10
@@ -4583,13 +4848,13 @@ loop211:
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x20, DI
 	CMPQ        DI, $0x20
-	JGE         loop211
+	JGE         loop218
 
-done212:
+done219:
 	CMPQ DI, $0x08
-	JL   done214
+	JL   done221
 
-loop213:
+loop220:
 	VMOVUPD     (CX)(R8*1), Z8
 	VMOVUPD     (AX)(R8*1), Z9
 	VMULPD      Z8, Z9, Z9
@@ -4600,11 +4865,11 @@ loop213:
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x08, DI
 	CMPQ        DI, $0x08
-	JGE         loop213
+	JGE         loop220
 
-done214:
+done221:
 	CMPQ        DI, $0x00
-	JE          done215
+	JE          done222
 	VMOVUPD.Z   (CX)(R8*1), K1, Z8
 	VMOVUPD.Z   (AX)(R8*1), K1, Z9
 	VMULPD      Z8, Z9, Z9
@@ -4613,7 +4878,7 @@ done214:
 	VMOVUPD.Z   (DX)(R8*1), K1, Z9
 	VFMADD231PD Z8, Z9, Z0
 
-done215:
+done222:
 	VADDPD        Z6, Z4, Z4
 	VADDPD        Z7, Z5, Z5
 	VADDPD        Z5, Z4, Z4
@@ -4630,9 +4895,9 @@ done215:
 	ADDQ          kStride+40(FP), DX
 	SUBQ          $0x01, SI
 	CMPQ          SI, $0x01
-	JGE           loop209
+	JGE           loop216
 
-done210:
+done217:
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z1, Z1
 	VADDPD        Z1, Z0, Z0
@@ -4660,9 +4925,9 @@ TEXT ·matVecAVX512(SB), NOSPLIT, $0-56
 	MOVQ  dst+48(FP), DX
 	MOVQ  rows+32(FP), BX
 	CMPQ  BX, $0x01
-	JL    done217
+	JL    done224
 
-loop216:
+loop223:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -4670,9 +4935,9 @@ loop216:
 	MOVQ   cols+40(FP), SI
 	XORQ   DI, DI
 	CMPQ   SI, $0x20
-	JL     done219
+	JL     done226
 
-loop218:
+loop225:
 	VMOVUPD     (AX)(DI*1), Z4
 	VMOVUPD     64(AX)(DI*1), Z5
 	VMOVUPD     128(AX)(DI*1), Z6
@@ -4688,29 +4953,29 @@ loop218:
 	ADDQ        $0x00000100, DI
 	SUBQ        $0x20, SI
 	CMPQ        SI, $0x20
-	JGE         loop218
+	JGE         loop225
 
-done219:
+done226:
 	CMPQ SI, $0x08
-	JL   done221
+	JL   done228
 
-loop220:
+loop227:
 	VMOVUPD     (AX)(DI*1), Z4
 	VMOVUPD     (CX)(DI*1), Z5
 	VFMADD231PD Z4, Z5, Z0
 	ADDQ        $0x00000040, DI
 	SUBQ        $0x08, SI
 	CMPQ        SI, $0x08
-	JGE         loop220
+	JGE         loop227
 
-done221:
+done228:
 	CMPQ        SI, $0x00
-	JE          done222
+	JE          done229
 	VMOVUPD.Z   (AX)(DI*1), K1, Z4
 	VMOVUPD.Z   (CX)(DI*1), K1, Z5
 	VFMADD231PD Z4, Z5, Z0
 
-done222:
+done229:
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z1, Z1
 	VADDPD        Z1, Z0, Z0
@@ -4726,9 +4991,9 @@ done222:
 	ADDQ          xStride+24(FP), CX
 	SUBQ          $0x01, BX
 	CMPQ          BX, $0x01
-	JGE           loop216
+	JGE           loop223
 
-done217:
+done224:
 	VZEROUPPER
 	RET
 
@@ -4748,15 +5013,15 @@ TEXT ·combineAVX512(SB), NOSPLIT, $0-80
 	VBROADCASTSD beta+72(FP), Z1
 	MOVQ         rows+48(FP), BX
 	CMPQ         BX, $0x01
-	JL           done224
+	JL           done231
 
-loop223:
+loop230:
 	MOVQ cols+56(FP), SI
 	XORQ DI, DI
 	CMPQ SI, $0x20
-	JL   done226
+	JL   done233
 
-loop225:
+loop232:
 	VMOVUPD     (DX)(DI*1), Z2
 	VMOVUPD     64(DX)(DI*1), Z3
 	VMOVUPD     128(DX)(DI*1), Z4
@@ -4780,13 +5045,13 @@ loop225:
 	ADDQ        $0x00000100, DI
 	SUBQ        $0x20, SI
 	CMPQ        SI, $0x20
-	JGE         loop225
+	JGE         loop232
 
-done226:
+done233:
 	CMPQ SI, $0x08
-	JL   done228
+	JL   done235
 
-loop227:
+loop234:
 	VMOVUPD     (DX)(DI*1), Z2
 	VMULPD      Z1, Z2, Z2
 	VMOVUPD     (CX)(DI*1), Z3
@@ -4795,26 +5060,26 @@ loop227:
 	ADDQ        $0x00000040, DI
 	SUBQ        $0x08, SI
 	CMPQ        SI, $0x08
-	JGE         loop227
+	JGE         loop234
 
-done228:
+done235:
 	CMPQ        SI, $0x00
-	JE          done229
+	JE          done236
 	VMOVUPD.Z   (DX)(DI*1), K1, Z2
 	VMULPD      Z1, Z2, Z2
 	VMOVUPD.Z   (CX)(DI*1), K1, Z3
 	VFMADD231PD Z0, Z3, Z2
 	VMOVUPD     Z2, K1, (AX)(DI*1)
 
-done229:
+done236:
 	ADDQ dstStride+8(FP), AX
 	ADDQ aStride+24(FP), CX
 	ADDQ bStride+40(FP), DX
 	SUBQ $0x01, BX
 	CMPQ BX, $0x01
-	JGE  loop223
+	JGE  loop230
 
-done224:
+done231:
 	VZEROUPPER
 	RET
 
@@ -4832,15 +5097,15 @@ TEXT ·hadamardAVX512(SB), NOSPLIT, $0-64
 	KMOVW SI, K1
 	MOVQ  rows+48(FP), BX
 	CMPQ  BX, $0x01
-	JL    done231
+	JL    done238
 
-loop230:
+loop237:
 	MOVQ cols+56(FP), SI
 	XORQ DI, DI
 	CMPQ SI, $0x20
-	JL   done233
+	JL   done240
 
-loop232:
+loop239:
 	VMOVUPD (CX)(DI*1), Z0
 	VMOVUPD 64(CX)(DI*1), Z1
 	VMOVUPD 128(CX)(DI*1), Z2
@@ -4860,13 +5125,13 @@ loop232:
 	ADDQ    $0x00000100, DI
 	SUBQ    $0x20, SI
 	CMPQ    SI, $0x20
-	JGE     loop232
+	JGE     loop239
 
-done233:
+done240:
 	CMPQ SI, $0x08
-	JL   done235
+	JL   done242
 
-loop234:
+loop241:
 	VMOVUPD (CX)(DI*1), Z0
 	VMOVUPD (DX)(DI*1), Z1
 	VMULPD  Z1, Z0, Z0
@@ -4874,25 +5139,25 @@ loop234:
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x08, SI
 	CMPQ    SI, $0x08
-	JGE     loop234
+	JGE     loop241
 
-done235:
+done242:
 	CMPQ      SI, $0x00
-	JE        done236
+	JE        done243
 	VMOVUPD.Z (CX)(DI*1), K1, Z0
 	VMOVUPD.Z (DX)(DI*1), K1, Z1
 	VMULPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (AX)(DI*1)
 
-done236:
+done243:
 	ADDQ dstStride+8(FP), AX
 	ADDQ aStride+24(FP), CX
 	ADDQ bStride+40(FP), DX
 	SUBQ $0x01, BX
 	CMPQ BX, $0x01
-	JGE  loop230
+	JGE  loop237
 
-done231:
+done238:
 	VZEROUPPER
 	RET
 
@@ -4911,15 +5176,15 @@ TEXT ·rotateAVX512(SB), NOSPLIT, $0-64
 	VBROADCASTSD sin+56(FP), Z1
 	MOVQ         rows+32(FP), DX
 	CMPQ         DX, $0x01
-	JL           done238
+	JL           done245
 
-loop237:
+loop244:
 	MOVQ cols+40(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x20
-	JL   done240
+	JL   done247
 
-loop239:
+loop246:
 	VMOVUPD      (AX)(SI*1), Z2
 	VMOVUPD      64(AX)(SI*1), Z3
 	VMOVUPD      128(AX)(SI*1), Z4
@@ -4955,13 +5220,13 @@ loop239:
 	ADDQ         $0x00000100, SI
 	SUBQ         $0x20, BX
 	CMPQ         BX, $0x20
-	JGE          loop239
+	JGE          loop246
 
-done240:
+done247:
 	CMPQ BX, $0x08
-	JL   done242
+	JL   done249
 
-loop241:
+loop248:
 	VMOVUPD      (AX)(SI*1), Z2
 	VMOVUPD      (CX)(SI*1), Z3
 	VMULPD       Z0, Z2, Z4
@@ -4973,11 +5238,11 @@ loop241:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x08, BX
 	CMPQ         BX, $0x08
-	JGE          loop241
+	JGE          loop248
 
-done242:
+done249:
 	CMPQ         BX, $0x00
-	JE           done243
+	JE           done250
 	VMOVUPD.Z    (AX)(SI*1), K1, Z2
 	VMOVUPD.Z    (CX)(SI*1), K1, Z3
 	VMULPD       Z0, Z2, Z4
@@ -4987,14 +5252,14 @@ done242:
 	VFNMADD231PD Z1, Z2, Z3
 	VMOVUPD      Z3, K1, (CX)(SI*1)
 
-done243:
+done250:
 	ADDQ xStride+8(FP), AX
 	ADDQ yStride+24(FP), CX
 	SUBQ $0x01, DX
 	CMPQ DX, $0x01
-	JGE  loop237
+	JGE  loop244
 
-done238:
+done245:
 	VZEROUPPER
 	RET
 
@@ -5016,9 +5281,9 @@ TEXT ·spinAVX512(SB), NOSPLIT, $0-8
 	VBROADCASTSD x3fd5555555555555<>+0(SB), Z12
 	MOVQ         rounds+0(FP), AX
 	CMPQ         AX, $0x01
-	JL           done245
+	JL           done252
 
-loop244:
+loop251:
 	VFMADD231PD Z12, Z12, Z0
 	VFMADD231PD Z12, Z12, Z1
 	VFMADD231PD Z12, Z12, Z2
@@ -5033,8 +5298,8 @@ loop244:
 	VFMADD231PD Z12, Z12, Z11
 	SUBQ        $0x01, AX
 	CMPQ        AX, $0x01
-	JGE         loop244
+	JGE         loop251
 
-done245:
+done252:
 	VZEROUPPER
 	RET

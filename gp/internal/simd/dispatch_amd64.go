@@ -61,6 +61,17 @@ func rational(k, slope, byAlpha *matrix.Dense, variance, alpha float64) {
 	}
 }
 
+func exp(dst, x *matrix.Dense) {
+	switch active {
+	case avx512:
+		expAVX512(at(dst), step(dst), at(x), step(x), x.Rows, x.Cols, 1)
+	case avx2:
+		expAVX2(at(dst), step(dst), at(x), step(x), x.Rows, x.Cols, 1)
+	default:
+		expGo(*dst, *x)
+	}
+}
+
 func weigh(slope, dk, k *matrix.Dense, rowSums []float64) float64 {
 	switch active {
 	case avx512:

@@ -22,6 +22,10 @@ func rational(k, slope, byAlpha *matrix.Dense, variance, alpha float64) {
 	rationalGo(*k, *slope, *byAlpha, variance, alpha)
 }
 
+func exp(dst, x *matrix.Dense) {
+	expGo(*dst, *x)
+}
+
 func weigh(slope, dk, k *matrix.Dense, rowSums []float64) float64 {
 	return weighGo(*slope, *dk, *k, rowSums)
 }

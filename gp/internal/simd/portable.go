@@ -108,6 +108,15 @@ func rationalGo(k, slope, byAlpha matrix.Dense, variance, alpha float64) {
 	}
 }
 
+func expGo(dst, x matrix.Dense) {
+	for i := range x.Rows {
+		out := dst.Row(i)
+		for j, v := range x.Row(i) {
+			out[j] = math.Exp(max(-horizon, min(v, horizon)))
+		}
+	}
+}
+
 func weighGo(slope, dk, k matrix.Dense, rowSums []float64) (total float64) {
 	for i := range slope.Rows {
 		w, values := slope.Row(i), k.Row(i)

@@ -72,6 +72,12 @@ func Rational(k, slope, byAlpha matrix.Dense, variance, alpha float64) {
 	rational(&k, &slope, &byAlpha, variance, alpha)
 }
 
+// Exp sets dst to the exponential of each element of x, which is first limited to ±100. dst may be x.
+func Exp(dst, x matrix.Dense) {
+	require(alike(&dst, &x, &x))
+	exp(&dst, &x)
+}
+
 // Weigh multiplies slope by dk element by element, stores the sums of its rows, and returns Σ dk∘k.
 func Weigh(slope, dk, k matrix.Dense, rowSums []float64) float64 {
 	require(alike(&slope, &dk, &k) && len(rowSums) == k.Rows)

@@ -52,6 +52,11 @@ var routines = map[string]func(o *operands, m, n, k int){
 	"Rational": func(o *operands, m, n, k int) {
 		Rational(o.squares(m, n), o.matrix(m, n), o.matrix(m, n), 1.7, 0.1+float64(k))
 	},
+	"Exp": func(o *operands, m, n, k int) {
+		x := o.matrix(m, n)
+		Combine(x, float64(20*k), x, 0, x)
+		Exp(o.matrix(m, n), x)
+	},
 	"Weigh": func(o *operands, m, n, _ int) {
 		o.vector(1)[0] = Weigh(o.matrix(m, n), o.matrix(m, n), o.matrix(m, n), o.vector(m))
 	},

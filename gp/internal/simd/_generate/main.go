@@ -24,6 +24,7 @@ func main() {
 	ConstraintExpr("!noasm")
 	set.product()
 	set.distances()
+	set.exp()
 	set.radials()
 	set.rational()
 	set.weigh()

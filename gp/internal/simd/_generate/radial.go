@@ -22,7 +22,7 @@ func (s *isa) polynomial(x group, coefficients ...float64) group {
 	return p
 }
 
-// decay limits t ≥ 0 to the horizon in place, keeping a NaN, and returns variance × exp(-t).
+// decay limits t ≥ -horizon to the horizon in place, keeping a NaN, and returns variance × exp(-t).
 // With -t = n log 2 - r for a whole n and |r| ≤ 0.35, that is 2ⁿ times a series in r, good to 2e-16.
 func (s *isa) decay(t group) group {
 	const degree = 12
@@ -56,6 +56,14 @@ func (s *isa) log(x group) group {
 		series[i] = 2 / float64(2*i+1)
 	}
 	return s.polynomial(above.into(VMULPD, ratio, ratio), series...).times(ratio).into(VFMADD231PD, s.constant(math.Ln2), n)
+}
+
+func (s *isa) exp() {
+	w := s.sweepFunction("exp", "dst x", ", variance float64)")
+	w.eachElement(func() {
+		t := w.get("x").times(s.constant(-1))
+		w.put("dst", s.decay(t.into(VMAXPD, t, s.constant(-horizon))))
+	})
 }
 
 func (s *isa) radials() {

@@ -1,0 +1,148 @@
+package gp
+
+import (
+	"gptui/gp/internal/linalg"
+	"gptui/gp/internal/simd"
+	"gptui/gp/kernel"
+	"gptui/gp/matrix"
+)
+
+// maxKeptCells is the most covariances that an objective keeps from its forward pass for its backward pass.
+// More would not stay in cache, so they are computed again, which also bounds memory.
+const maxKeptCells = 1 << 21
+
+// lane is a run of rows whose sums one goroutine forms. Lanes depend only on the size of the problem
+// and are added up in order, so the result does not depend on the number of cores.
+type lane struct {
+	strips []strip
+	phi    matrix.Dense // upper triangle
+	b      []float64
+	trace  float64
+	gradient
+}
+
+// strip is as many rows as stay in cache.
+type strip struct {
+	x     matrix.Dense
+	y     []float64
+	block kernel.Block
+	k     matrix.Dense // owned by block
+}
+
+type scratch struct {
+	a, b matrix.Dense
+	diag []float64
+}
+
+// newLanes divides the rows. Unless keep is set, the strips of a lane share one block.
+func newLanes(m *Model, x matrix.Dense, y []float64, keep bool) []lane {
+	const stripCells, maxLanes = 1 << 14, 16
+	size := m.Inducing.Rows
+	height := min(max(stripCells/size, 64), 256)
+	strips := max(1, (x.Rows+height-1)/height)
+	lanes := make([]lane, min(strips, maxLanes, max(4, strips/4*2)))
+	for i := range lanes {
+		l := &lanes[i]
+		l.b, l.gradient = make([]float64, size), newGradient(m)
+		linalg.Resize(&l.phi, size, size)
+		first := i * x.Rows / len(lanes)
+		rows := (i+1)*x.Rows/len(lanes) - first
+		var block kernel.Block
+		for j, count := 0, (rows+height-1)/height; j < count; j++ {
+			if keep || j == 0 {
+				block = m.Kernel.NewBlock()
+			}
+			from, to := first+j*rows/count, first+(j+1)*rows/count
+			l.strips = append(l.strips, strip{x: x.Slice(from, to), y: y[from:to], block: block})
+		}
+	}
+	return lanes
+}
+
+func (l *lane) add(other *lane) {
+	simd.Combine(l.phi, 1, l.phi, 1, other.phi)
+	simd.Axpy(l.b, 1, other.b)
+	l.trace += other.trace
+}
+
+func (c *collapsed) gatherLane(worker, i int) {
+	l, w := &c.lanes[i], &c.scratch[worker]
+	l.trace = 0
+	for j := range l.strips {
+		s := &l.strips[j]
+		if c.keep || j == 0 {
+			s.block.Bind(c.model.Inducing)
+		}
+		s.k = s.block.Fill(s.x)
+		a := s.k
+		if c.whiten {
+			linalg.Resize(&w.a, a.Rows, a.Cols)
+			linalg.Mul(w.a, 1, a, c.u, 0, linalg.UpperB)
+			a = w.a
+		}
+		earlier := float64(min(j, 1))
+		linalg.Mul(l.phi, 1, a, a, earlier, linalg.TransA|linalg.UpperC)
+		linalg.Mul(matrix.RowVector(l.b), 1, matrix.RowVector(s.y), a, earlier, linalg.Plain)
+		linalg.Grow(&w.diag, s.x.Rows)
+		s.block.Diag(w.diag, s.x)
+		var trace float64
+		for _, v := range w.diag {
+			trace += v
+		}
+		l.trace += trace
+	}
+}
+
+// spreadLane carries the gradient back through one lane. The piece after the last lane is Kuu.
+func (c *collapsed) spreadLane(worker, i int) {
+	w := &c.scratch[worker]
+	if i == len(c.lanes) {
+		c.spreadInducing(w)
+		return
+	}
+	l := &c.lanes[i]
+	dz := l.reset(c.moveZ)
+	for j := range l.strips {
+		s := &l.strips[j]
+		if !c.keep {
+			s.k = s.block.Fill(s.x)
+		}
+		linalg.Resize(&w.a, s.k.Rows, s.k.Cols)
+		linalg.Mul(w.a, 1/c.noise, s.k, c.g, 0, linalg.Plain)
+		linalg.AddOuter(w.a, -1/c.noise, s.y, c.weights)
+		s.block.Backward(w.a, l.params, matrix.Dense{}, dz)
+		linalg.Grow(&w.diag, s.x.Rows)
+		diag, slope := w.diag, 0.5/c.noise
+		for k := range diag {
+			diag[k] = slope
+		}
+		s.block.DiagBackward(diag, s.x, l.params, matrix.Dense{})
+	}
+}
+
+// gradient is one goroutine's share of the gradients by the kernel's hyperparameters and the inducing points.
+type gradient struct {
+	params []float64
+	z      matrix.Dense
+}
+
+func newGradient(m *Model) gradient {
+	return gradient{make([]float64, len(m.Kernel.Params())), matrix.New(m.Inducing.Rows, m.Inducing.Cols)}
+}
+
+// reset clears g and returns where the gradient of the inducing points goes: nowhere if they stay put.
+func (g *gradient) reset(moveZ bool) matrix.Dense {
+	clear(g.params)
+	if !moveZ {
+		return matrix.Dense{}
+	}
+	clear(g.z.Data)
+	return g.z
+}
+
+func (g *gradient) addTo(params []float64, dz matrix.Dense) {
+	simd.Axpy(params, 1, g.params)
+	if dz.Rows > 0 {
+		simd.Combine(dz, 1, dz, 1, g.z)
+	}
+}
