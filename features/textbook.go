@@ -36,7 +36,7 @@ func (f *Textbook) Next(m Move) []float64 {
 	copy(volumes[1:], volumes)
 	returns[0], volumes[0] = m.Return, m.Volume
 	volumeMean, volumeDeviation := stat.MeanStdDev(volumes, nil)
-	sin, cos := math.Sincos(2 * math.Pi * DayShare(m.OpenTime))
+	sin, cos := math.Sincos(2 * math.Pi * float64(m.OpenTime%exchange.Day.Span(1)) / float64(exchange.Day.Span(1)))
 	f.row = append(append(f.row[:0], returns[:textbookLags]...),
 		quotient(stat.StdDev(returns[:textbookLags], nil), stat.StdDev(returns, nil)),
 		quotient(m.Volume-volumeMean, volumeDeviation),
@@ -49,11 +49,6 @@ func (f *Textbook) MarshalBinary() ([]byte, error) { return save(&f.state) }
 
 // UnmarshalBinary restores the state.
 func (f *Textbook) UnmarshalBinary(data []byte) error { return restore(data, &f.state) }
-
-// DayShare is the share of the UTC day that has passed at t.
-func DayShare(t exchange.Time) float64 {
-	return float64(t-exchange.Day.Floor(t)) / float64(exchange.Day.Span(1))
-}
 
 // quotient is a over a deviation, or 0 if there is no deviation to speak of.
 func quotient(a, deviation float64) float64 {

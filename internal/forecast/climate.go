@@ -7,37 +7,35 @@ import (
 	"gptui/internal/calibration"
 )
 
-var climateRate, textureRate = features.Rate(300), features.Rate(60)
+var sizeRate, levelRate = features.Rate(300), features.Rate(2500)
 
-// regimeStep is how fast, in log volatility, the bounds between regimes follow the market.
-const regimeStep = 0.003
+const (
+	// regimeStep is how fast, in log volatility, the bounds between regimes follow the market.
+	regimeStep    = 0.003
+	maxLogSetting = 2
+)
 
 // climate is what is known of the market apart from any model.
 type climate struct {
-	Size            features.Average // over the long run
-	Return, Texture features.Average // absolute return and size, lately
-	Tick            float64
+	Size, Level features.Average // of moves, over the long run and the very long run
+	Tick        float64
 	// Thirds are running estimates of the quantiles 1/3 and 2/3 of log volatility.
 	Thirds [2]float64
 	Bars   int64
 }
 
 func (c *climate) add(m features.Move) {
-	c.Size.Add(m.Size(), climateRate)
-	c.Return.Add(math.Abs(m.Return), textureRate)
-	c.Texture.Add(m.Size(), textureRate)
+	c.Size.Add(m.Size(), sizeRate)
+	c.Level.Add(m.Size(), levelRate)
 	c.Tick = m.Tick
 }
 
 // floor keeps a scale from vanishing while the price stands still.
 func (c *climate) floor(scale float64) float64 { return max(scale, c.Tick/4, c.Size.Mean/50) }
 
-func (c *climate) setting(scale float64) setting {
-	return setting{
-		1,
-		clamp(math.Log(scale/c.floor(c.Size.Mean)), 2),
-		clamp(3*math.Log(c.floor(c.Return.Mean)/c.floor(0.7*c.Texture.Mean)), 2),
-	}
+// setting describes a forecast of the given scale, made at the given recent deviation of returns.
+func (c *climate) setting(scale, deviation float64) setting {
+	return setting{1, clamp(math.Log(deviation/c.floor(c.Level.Mean)), maxLogSetting), clamp(math.Log(deviation/scale), maxLogSetting)}
 }
 
 // regime places a volatility among the recent ones, and counts it as one of them.

@@ -22,7 +22,12 @@ type openForecast struct {
 	Return       float64 // so far
 }
 
-func newHorizon(bars int) horizon { return horizon{open: make([]openForecast, bars)} }
+func newHorizon(bars int) horizon {
+	return horizon{shape: shape{Weights: horizonPrior}, open: make([]openForecast, bars)}
+}
+
+// overlapWorth is how many independent outcomes the overlapping ones of one horizon's length count as.
+const overlapWorth = 6
 
 // interrupt drops the forecasts that would span a gap.
 func (h *horizon) interrupt() { clear(h.open) }
@@ -40,7 +45,7 @@ func (h *horizon) settle(o outcome) (mark calibration.AheadMark, ended bool) {
 	h.open[h.next].Made = false
 	o.value = f.Return
 	miss, _ := f.Distribution.miss(o)
-	h.shape.learn(f.At, miss, float64(len(h.open))/2)
+	h.shape.learn(f.At, excessOf(miss), overlapWorth/float64(len(h.open)))
 	return calibration.AheadMark{Bars: len(h.open), Outside: calibration.Mark{Miss: miss}.Outside()}, true
 }
 

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"fmt"
 
+	"gptui/exchange"
 	"gptui/gp"
+	"gptui/gp/kernel"
 )
 
 // task is something to learn from a rolling window.
@@ -14,16 +16,42 @@ type task struct {
 	method regressor
 	// centred learns the target about its mean rather than about zero.
 	centred bool
+	// clock, if not zero, says that the last input is the time, in bars of this length.
+	clock exchange.Interval
+	// components is how many principal components stand for the inputs; 0 leaves them as they are.
+	components int
+}
+
+// clocks is how many of the inputs are the time.
+func (t task) clocks() int { return int(min(t.clock, 1)) }
+
+// input describes one of the inputs, before it is scaled.
+func (t task) input(column int) kernel.Input {
+	if column < len(t.inputs)-t.clocks() {
+		return kernel.Input{Name: t.inputs[column]}
+	}
+	return kernel.Input{Name: t.inputs[column], Seconds: t.clock.Duration().Seconds(), NamedOnly: true}
+}
+
+// checkKernel says why an expression is not a kernel for the task.
+func (t task) checkKernel(expression string) error {
+	inputs := componentInputs(t.components)
+	for column := range t.inputs {
+		if input := t.input(column); t.components == 0 || input.NamedOnly {
+			inputs = append(inputs, input)
+		}
+	}
+	_, err := kernel.Parse(expression, inputs)
+	return err
 }
 
 // learner keeps a task's window and posterior. A row is frozen when it is made: its inputs
 // are those of a prediction, and its target is known one bar later.
 type learner struct {
 	task
-	components int
-	window     window
-	fit        *fitted   // nil until the first
-	asked      []float64 // the inputs that await their target; empty if there are none
+	window window
+	fit    *fitted   // nil until the first
+	asked  []float64 // the inputs that await their target; empty if there are none
 }
 
 // fitted is a fit in force.
@@ -37,7 +65,8 @@ type fitted struct {
 }
 
 func newLearner(t task, s Settings) *learner {
-	return &learner{task: t, components: s.PCA, window: window{width: len(t.inputs) + 1, capacity: s.Window}}
+	t.components = min(s.PCA, len(t.inputs)-t.clocks())
+	return &learner{task: t, window: window{width: len(t.inputs) + 1, capacity: s.Window}}
 }
 
 // predict returns the distribution of the target at inputs, or zeros before the first fit.
@@ -85,7 +114,7 @@ func (l *learner) learn(target float64) error {
 // slide gives row i of w to the posterior.
 func (f *fitted) slide(w window, i int) error {
 	f.row = widen(f.row[:0], w.row(i))
-	f.x = f.projection.append(f.x[:0], f.row)
+	f.x = f.projection.append(f.x[:0], f.row[:w.width-1])
 	if err := f.posterior.Add(f.x, f.row[w.width-1]-f.projection.offset); err != nil {
 		return err
 	}
@@ -108,7 +137,7 @@ func (l *learner) condition(w window, parameters []byte) (*fitted, error) {
 	f := &fitted{parameters: bytes.Clone(parameters), rows: int(w.fitted)}
 	err := restore(parameters, l.persistFit(f))
 	if err == nil {
-		f.posterior, err = l.method.condition(f.projection.dataset(w, l.inputs), f.own)
+		f.posterior, err = l.method.condition(f.projection.dataset(w, l.task), f.own)
 	}
 	return f, err
 }

@@ -10,7 +10,7 @@ import (
 type learnersRefit []learnerRefit
 
 type learnerRefit struct {
-	learner *learner // another goroutine may read only its task and components
+	learner *learner // another goroutine may read only its task
 	window  window
 	earlier *fitted // of which it may read only the projection's columns, and own
 	found   *fitted
@@ -43,7 +43,7 @@ func (r learnersRefit) Search(ctx context.Context) (Fit, error) {
 // search sets r.found, and adds its description to fit.
 func (r *learnerRefit) search(ctx context.Context, fit *Fit) error {
 	l := r.learner
-	p, err := fitProjection(r.window, l.components, l.centred)
+	p, err := fitProjection(r.window, l.task)
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func (r *learnerRefit) search(ctx context.Context, fit *Fit) error {
 	if r.earlier != nil && p.sameInputs(&r.earlier.projection) {
 		earlier = r.earlier.own
 	}
-	d := p.dataset(r.window, l.inputs)
+	d := p.dataset(r.window, l.task)
 	result, err := l.method.search(ctx, d, earlier)
 	if err != nil {
 		return err
@@ -65,7 +65,7 @@ func (r *learnerRefit) search(ctx context.Context, fit *Fit) error {
 	}
 	r.found = f
 	fit.Evaluations += result.evaluations
-	fit.Parts = append(fit.Parts, Part{l.name, len(d.y), result.hyperparameters, p.shares(result.relevance, l.inputs)})
+	fit.Parts = append(fit.Parts, Part{l.name, len(d.y), result.hyperparameters, p.shares(result.relevance, d.inputs)})
 	return nil
 }
 

@@ -40,6 +40,7 @@ type model struct {
 
 var models = []model{
 	svgpModel,
+	textbookModel,
 	garchModel,
 	arimaModel,
 	ewmaModel,

@@ -10,34 +10,43 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"gptui/features"
+	"gptui/gp/kernel"
 	"gptui/gp/matrix"
 )
 
 // projection turns a window's rows into what a regressor sees. It changes only at a fit.
+//
+// Its columns are the inputs that varied, scaled, or their principal components. The clock,
+// if there is one, comes after them. Without components, zeros then stand for the inputs
+// that did not vary, so that a kernel may name any input.
 type projection struct {
 	scaler features.Scaler
 	pca    features.PCA // with no components if it is not used
 	offset float64      // taken from the target
-	scaled []float64    // scratch
 }
 
 // fitProjection fits a projection to all the rows of w, whose last column is the target.
-func fitProjection(w window, components int, centred bool) (p projection, err error) {
-	width := w.width - 1
+func fitProjection(w window, t task) (p projection, err error) {
+	width := len(t.inputs)
 	x, y := make([]float64, 0, w.rows()*width), make([]float64, w.rows())
 	for i := range y {
 		row := w.row(i)
 		x, y[i] = widen(x, row[:width]), float64(row[width])
 	}
-	if p.scaler = features.FitScaler(x, width); len(p.scaler.Columns) == 0 {
+	p.scaler = features.FitScaler(x, width)
+	varied := len(p.scaler.Columns) - t.clocks()
+	if varied <= 0 {
 		return p, errors.New("no input has varied")
 	}
-	if centred {
+	if t.centred {
 		p.offset = stat.Mean(y, nil)
 	}
-	if components > 0 {
-		scaled := p.dataset(w, nil).x
-		p.pca, err = features.FitPCA(scaled.Data, scaled.Cols, components)
+	if t.components > 0 {
+		var scaled []float64
+		for row := range slices.Chunk(x, width) {
+			scaled = p.scaler.Append(scaled, row)[:len(scaled)+varied]
+		}
+		p.pca, err = features.FitPCA(scaled, varied, t.components)
 	}
 	return p, err
 }
@@ -49,37 +58,52 @@ func widen(dst []float64, row []float32) []float64 {
 	return dst
 }
 
-// append appends the projected inputs to dst.
+// append appends the projection of a row's inputs to dst.
 func (p *projection) append(dst, inputs []float64) []float64 {
+	start := len(dst)
+	dst = p.scaler.Append(dst, inputs)
 	if len(p.pca.Shares) == 0 {
-		return p.scaler.Append(dst, inputs)
+		return append(dst, make([]float64, len(inputs)-len(p.scaler.Columns))...)
 	}
-	p.scaled = p.scaler.Append(p.scaled[:0], inputs)
-	return p.pca.Append(dst, p.scaled)
+	end, varied := len(dst), start+len(p.pca.Component(0))
+	dst = append(p.pca.Append(dst, dst[start:varied]), dst[varied:end]...)
+	return slices.Delete(dst, start, end)
 }
 
 // dataset projects the rows that w's fit is made on.
-func (p *projection) dataset(w window, names []string) dataset {
-	d := dataset{y: make([]float64, w.fitted), inputs: p.inputs(names)}
-	x, row := make([]float64, 0, len(d.y)*len(p.scaler.Columns)), []float64(nil)
+func (p *projection) dataset(w window, t task) dataset {
+	d := dataset{y: make([]float64, w.fitted), inputs: p.inputs(t)}
+	x, row := make([]float64, 0, len(d.y)*len(d.inputs)+w.width), []float64(nil)
 	for i := range d.y {
 		row = widen(row[:0], w.row(i))
-		x, d.y[i] = p.append(x, row), row[w.width-1]-p.offset
+		x, d.y[i] = p.append(x, row[:w.width-1]), row[w.width-1]-p.offset
 	}
-	d.x = matrix.Of(len(d.y), len(x)/max(1, len(d.y)), x)
+	d.x = matrix.Of(len(d.y), len(d.inputs), x)
 	return d
 }
 
-// inputs names the projected inputs, given the names of the window's own.
-func (p *projection) inputs(names []string) (inputs []input) {
-	for k := range p.pca.Shares {
-		inputs = append(inputs, input{Name: fmt.Sprintf("pc%d", k+1), Scale: 1})
+// inputs describes the projected columns.
+func (p *projection) inputs(t task) (inputs []kernel.Input) {
+	var unvaried []kernel.Input
+	for column := range t.inputs {
+		input := t.input(column)
+		if at := slices.Index(p.scaler.Columns, int32(column)); at >= 0 {
+			input.Scale = p.scaler.Deviation[at]
+			inputs = append(inputs, input)
+		} else {
+			input.NamedOnly = true
+			unvaried = append(unvaried, input)
+		}
 	}
-	if inputs != nil || names == nil {
-		return inputs
+	if len(p.pca.Shares) > 0 {
+		return append(componentInputs(len(p.pca.Shares)), inputs[len(p.pca.Component(0)):]...)
 	}
-	for i, column := range p.scaler.Columns {
-		inputs = append(inputs, input{Name: names[column], Scale: p.scaler.Deviation[i]})
+	return append(inputs, unvaried...)
+}
+
+func componentInputs(count int) (inputs []kernel.Input) {
+	for k := range count {
+		inputs = append(inputs, kernel.Input{Name: fmt.Sprintf("pc%d", k+1)})
 	}
 	return inputs
 }
@@ -89,16 +113,15 @@ func (p *projection) sameInputs(q *projection) bool {
 	return slices.Equal(p.scaler.Columns, q.scaler.Columns)
 }
 
-// shares turns the relevance of the projected inputs into shares that sum to 1.
-func (p *projection) shares(relevance []float64, names []string) []Named {
-	var shares []Named
-	total := floats.Sum(relevance)
-	for i, input := range p.inputs(names) {
-		share := 1 / float64(len(relevance))
+// shares turns the relevance of the columns that vary into shares that sum to 1.
+func (p *projection) shares(relevance []float64, inputs []kernel.Input) []Named {
+	shares := make([]Named, min(len(inputs), len(p.scaler.Columns)))
+	total := floats.Sum(relevance[:len(shares)])
+	for i := range shares {
+		shares[i] = Named{inputs[i].Name, 1 / float64(len(shares))}
 		if total > 0 && !math.IsInf(total, 0) {
-			share = relevance[i] / total
+			shares[i].Value = relevance[i] / total
 		}
-		shares = append(shares, Named{input.Name, share})
 	}
 	return shares
 }
@@ -114,5 +137,5 @@ func (p *projection) persist(a *archive, width int) {
 	list(a, &p.pca.Loadings)
 	a.values(&p.offset)
 	a.require(kept > 0 && slices.Min(p.scaler.Columns) >= 0 && int(slices.Max(p.scaler.Columns)) < width)
-	a.require(len(p.pca.Loadings) == kept*len(p.pca.Shares))
+	a.require(len(p.pca.Loadings) <= kept*len(p.pca.Shares))
 }

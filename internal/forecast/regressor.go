@@ -28,7 +28,7 @@ type posterior interface {
 type dataset struct {
 	x      matrix.Dense
 	y      []float64
-	inputs []input
+	inputs []kernel.Input // a NamedOnly one is the clock, or never varied and is all zeros
 }
 
 // latest returns at most the last n rows.
@@ -58,16 +58,47 @@ func foundModel(m *gp.Model, d dataset, evaluations int) (found, error) {
 	return f, err
 }
 
-// startModel returns the model that earlier holds, or else a new one with kernel k.
+// startModel returns a model with kernel k and priors that suit d. It starts from the
+// hyperparameters and inducing points in earlier, if there are any.
 func startModel(k kernel.Kernel, d dataset, earlier []byte) (*gp.Model, error) {
-	if earlier != nil {
-		return gp.RestoreModel(k, earlier)
+	m, err := gp.NewModel(k, d.x, d.y)
+	if err != nil || earlier == nil {
+		return m, err
 	}
-	return gp.NewModel(k, d.x, d.y)
+	last, err := gp.RestoreModel(k, earlier)
+	if err != nil {
+		return nil, err
+	}
+	values := last.Values()
+	for i, p := range m.Params() {
+		// A fixed one was given in the input's own units, whose scale changes at each fit.
+		if !p.Fixed {
+			p.Raw = values[i]
+		}
+	}
+	m.Inducing = last.Inducing
+	return m, nil
 }
 
-// novelty is the latent variance over its prior.
-func novelty(p gp.Prediction) float64 {
+// evaluations caps a search. One that starts from earlier parameters has little way to go.
+func evaluations(earlier []byte) int {
+	if earlier == nil {
+		return 30
+	}
+	return int(float64(8))
+}
+
+// restoreModel reads the parameters of a GP whose kernel is an expression over d's inputs.
+func restoreModel(expression string, d dataset, parameters []byte) (*gp.Model, error) {
+	k, err := kernel.Parse(expression, d.inputs)
+	if err != nil {
+		return nil, err
+	}
+	return gp.RestoreModel(k, parameters)
+}
+
+// latentShare is the latent variance over its prior.
+func latentShare(p gp.Prediction) float64 {
 	if p.Prior <= 0 {
 		return 0
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"gptui/exchange"
 )
 
 // Limits on the settings. Some models allow a smaller window than MaxWindow.
@@ -54,13 +56,21 @@ func (s Settings) Resolve() (Settings, error) {
 		}
 		return nil
 	}
-	return s, cmp.Or(
+	err = cmp.Or(
 		within("window", s.Window, MinWindow, m.maxWindow),
 		within("inducing", s.Inducing, min(MinInducing, m.maxInducing), m.maxInducing),
 		within("pca", s.PCA, 0, MaxPCA),
 		within("refit_every", s.RefitEvery, 2, MaxRefitEvery),
 		within("refit_lag", s.RefitLag, 1, min(MaxRefitLag, s.RefitEvery-1)),
 	)
+	if err != nil {
+		return s, err
+	}
+	// Only the kernel is left that could keep a model from being built.
+	if _, err := m.build(s, exchange.Minute); err != nil {
+		return s, fmt.Errorf("model.kernel: %s", strings.TrimPrefix(err.Error(), "kernel: "))
+	}
+	return s, nil
 }
 
 func (s Settings) model() (model, error) {

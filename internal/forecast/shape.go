@@ -3,15 +3,26 @@ package forecast
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"gptui/internal/calibration"
 )
 
-// setting is what the shape of a forecast may depend on. Its first entry is 1.
+// setting is what the shape of a forecast depends on: a constant 1, then the logs of recent
+// volatility over its long-run level and over the model's scale.
 type setting [3]float64
 
+// weights give, for each knot, the log of its width over the scale as a linear function of the setting.
+type weights [len(knots)]setting
+
+// The weights that learning starts from are rounded from what it reaches on recorded markets.
+// Tails are fat, and fatter in calm times; over many bars volatility returns to its level.
 var (
-	// priorWidths are those of Student's t with 5 degrees of freedom and unit variance.
-	priorWidths = widths{0.41, 0.86, 2.05, 4.27}
+	nextBarPrior = weights{{-0.77, -0.04, 0.08}, {-0.06, -0.07, 0.1}, {0.79, -0.12, 0.08}, {1.67, -0.15, 0}}
+	horizonPrior = weights{{-0.89, -0.25, 0.4}, {-0.11, -0.25, 0.4}, {0.92, -0.25, 0.4}, {1.83, -0.25, 0.4}}
+)
+
+var (
 	// knotShare is the share of outcomes that belongs outside each knot.
 	knotShare = func() (share widths) {
 		for k, z := range knots {
@@ -19,31 +30,33 @@ var (
 		}
 		return share
 	}()
-	// knotDensity is how fast that share falls as the log of the prior's width rises.
-	knotDensity = widths{0.34, 0.43, 0.14, 0.011}
+	// knotDensity is how fast that share falls as the log of the width rises, and knotWorth
+	// is the knot's part in an estimate of the scale. Both are near those of Student's t₅.
+	knotDensity, knotWorth = widths{0.34, 0.43, 0.14, 0.011}, widths{0.8, 1.2, 1.2, 1}
 )
 
 const (
-	shapePriorBars, shapeMemoryBars = 100, 4000
+	// Steps shrink as 1/(bars seen + shapePriorBars), until shapeMemoryBars have been seen.
+	shapePriorBars, shapeMemoryBars = 300, 2500
+	// shapeDamping bounds the step after one outcome beyond a far knot, at its inverse.
+	shapeDamping = 20
 	// minWidthRatio keeps each width clear of the one before it.
 	minWidthRatio = 1.1
 	// maxLogFactor bounds what is learned, for markets that stand still.
 	maxLogFactor = 5
 )
 
-// shape learns the widths of a model's standardised errors by online quantile regression.
+// shape learns the widths of a model's errors over its scale, by online quantile regression:
+// a width grows when an outcome falls outside it and shrinks when one does not, so in the long
+// run its coverage is nominal, and its misses are uncorrelated with the setting.
 type shape struct {
-	Weights [len(knots)]setting
+	Weights weights
 	Bars    float64
 }
 
 func (s *shape) widths(at setting) (w widths) {
-	for k, weights := range s.Weights {
-		var sum float64
-		for i, x := range at {
-			sum += weights[i] * x
-		}
-		w[k] = priorWidths[k] * math.Exp(clamp(sum, maxLogFactor))
+	for k := range w {
+		w[k] = math.Exp(clamp(floats.Dot(s.Weights[k][:], at[:]), maxLogFactor))
 		if k > 0 {
 			w[k] = max(w[k], minWidthRatio*w[k-1])
 		}
@@ -51,45 +64,30 @@ func (s *shape) widths(at setting) (w widths) {
 	return w
 }
 
-// learn takes in the miss of a forecast made at a setting. Overlap is how many
-// forecasts share their outcome's bars.
-func (s *shape) learn(at setting, miss, overlap float64) {
-	s.Bars = min(s.Bars+1, shapeMemoryBars)
-	for k := range s.Weights {
-		surprise := -knotShare[k]
-		if math.Abs(miss) > knots[k] {
-			surprise++
-		}
-		step := surprise / (knotDensity[k]*(s.Bars+shapePriorBars*overlap) + 5*overlap)
-		for i, x := range at {
-			s.Weights[k][i] = clamp(s.Weights[k][i]+step*x, maxLogFactor)
+// excess is, for each knot, whether a miss left it (1 or 0), less the share that should.
+type excess [len(knots)]float64
+
+func excessOf(miss float64) (e excess) {
+	for k, z := range knots {
+		if e[k] = -knotShare[k]; math.Abs(miss) > z {
+			e[k]++
 		}
 	}
+	return e
 }
 
-const (
-	correctionRate, correctionDecay = 0.004, 0.002
-)
+// scaleError is one outcome's estimate of the error in the log of all the widths.
+func (e excess) scaleError() float64 { return floats.Dot(e[:], knotWorth[:]) }
 
-// calibrator turns a model's mean and scale into distributions, and learns from their outcomes.
-type calibrator struct {
-	Shape shape
-	// Correction is the log of the factor by which recent misses have widened the bands.
-	Correction float64
-	// The forecast that awaits its outcome.
-	At                 setting
-	Shown, Uncorrected distribution
-}
-
-func (c *calibrator) issue(mean, scale float64, at setting) {
-	c.At = at
-	c.Uncorrected = distribution{mean, c.Shape.widths(at).times(scale)}
-	c.Shown = distribution{mean, c.Uncorrected.Widths.times(math.Exp(c.Correction))}
-}
-
-func (c *calibrator) settle(o outcome) (shown, uncorrected calibration.Mark) {
-	shown, uncorrected = c.Shown.mark(o), c.Uncorrected.mark(o)
-	c.Shape.learn(c.At, uncorrected.Miss, 1)
-	c.Correction += correctionRate*(math.Abs(shown.Miss)-math.Sqrt(2/math.Pi)) - correctionDecay*c.Correction
-	return shown, uncorrected
+// learn takes in the outcome of a forecast made at a setting. Its worth is under 1 if
+// it overlaps with others.
+func (s *shape) learn(at setting, e excess, worth float64) {
+	s.Bars = min(s.Bars+worth, shapeMemoryBars*worth)
+	bars := (s.Bars + shapePriorBars) / worth
+	for k := range s.Weights {
+		w, step := &s.Weights[k], e[k]/(knotDensity[k]*bars+shapeDamping/worth)
+		for i, x := range at {
+			w[i] = clamp(w[i]+step*x, maxLogFactor)
+		}
+	}
 }

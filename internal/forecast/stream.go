@@ -25,7 +25,6 @@ type streamState struct {
 	Climate         climate
 	EWMA            ewma
 	Model, Baseline calibrator
-	Health          calibration.Health
 	// Waiting is true if the last bar had a forecast, and Regime is that forecast's.
 	Waiting bool
 	Regime  uint8
@@ -51,6 +50,7 @@ func New(settings Settings, interval exchange.Interval) (*Stream, error) {
 		settings.Window = m.maxWindow // and then it rolls, which bounds its memory
 	}
 	s := &Stream{normal: m.normal, tape: features.NewTape(interval)}
+	s.state.Model, s.state.Baseline = newCalibrator(), newCalibrator()
 	for i, bars := range calibration.Horizons {
 		s.horizons[i] = newHorizon(bars)
 	}
@@ -94,9 +94,7 @@ func (s *Stream) score(m features.Move) *calibration.Score {
 	}
 	o := outcome{value: m.Return, tick: m.Tick, draw: drawFor(m.OpenTime)}
 	score := &calibration.Score{Return: m.Return, Mean: state.Model.Shown.Mean, Regime: calibration.Regime(state.Regime)}
-	score.Model, score.Uncorrected = state.Model.settle(o)
-	score.Baseline, _ = state.Baseline.settle(o)
-	state.Health.Add(score.Model.Miss)
+	score.Model, score.Uncorrected, score.Baseline = state.Model.settle(o), state.Model.Uncorrected.mark(o), state.Baseline.settle(o)
 	for i := range s.horizons {
 		if mark, ended := s.horizons[i].settle(o); ended {
 			score.Ahead = append(score.Ahead, mark)
@@ -122,20 +120,20 @@ func (s *Stream) forecast(m features.Move) (*Forecast, error) {
 		return nil, err
 	}
 	scale, baseline := climate.floor(p.scale), climate.floor(state.EWMA.scale())
-	at := climate.setting(scale)
+	at := climate.setting(scale, baseline)
 	state.Model.issue(p.mean, scale, at)
 	if s.normal {
 		own := distribution{p.mean, widths(knots).times(scale)}
 		state.Model.Shown, state.Model.Uncorrected = own, own
 	}
-	state.Baseline.issue(0, baseline, climate.setting(baseline))
+	state.Baseline.issue(0, baseline, climate.setting(baseline, baseline))
 	state.Regime = uint8(climate.regime(baseline))
 
 	shown := state.Model.Shown
 	f := &Forecast{
 		Mean: p.mean, Sigma: shown.sigma(), ProbUp: calibration.Normal(-shown.deviate(0)),
 		Bands: shown.bands(), Uncorrected: state.Model.Uncorrected.bands(), Baseline: state.Baseline.Shown.bands(),
-		MeanError: p.meanError, ScaleError: p.scaleError, Novelty: p.novelty, Miscalibration: state.Health.Evidence(),
+		MeanError: p.meanError, ScaleError: p.scaleError, Novelty: p.novelty, Miscalibration: state.Model.Health.Evidence(),
 		Ahead: make([]Horizon, len(s.horizons)), Inputs: make([]float32, len(p.inputs)),
 	}
 	for i := range s.horizons {

@@ -13,11 +13,14 @@ var svgpModel = model{
 	own:       Settings{Name: "svgp", Kernel: "linear + matern32", Window: 8000, Inducing: 64, RefitEvery: MaxRefitEvery},
 	maxWindow: MaxWindow, maxInducing: 512,
 	build: func(s Settings, interval exchange.Interval) (forecaster, error) {
-		return newTwoGP(s, interval,
+		t := newTwoGP(s, interval,
 			sparse{s.Kernel, s.Inducing, scalePriors, float64(0) > 0},
-			sparse{s.Kernel, max(MinInducing, s.Inducing/2), directionPriors, float64(0) > 0}), nil
+			sparse{directionKernel, max(MinInducing, s.Inducing/2), directionPriors, float64(0) > 0})
+		return t, t.scale.checkKernel(s.Kernel)
 	},
 }
+
+var directionKernel = "linear + matern32"
 
 // priors are beliefs about a GP on scaled inputs. Each is log-normal.
 type priors struct {
@@ -34,15 +37,16 @@ var (
 
 // kernel parses an expression over d's inputs, and gives it the priors.
 func (b priors) kernel(expression string, d dataset) (kernel.Kernel, error) {
-	k, err := parseKernel(expression, d.inputs)
+	k, err := kernel.Parse(expression, d.inputs)
 	if err != nil {
 		return nil, err
 	}
 	for _, p := range k.Params() {
-		switch p.Role {
-		case kernel.Variance:
+		switch {
+		case p.Prior.Family != kernel.NoPrior: // the expression gave one
+		case p.Role == kernel.Variance:
 			p.Prior = kernel.LogNormal(b.variance, b.varianceSpread)
-		case kernel.Length:
+		case p.Role == kernel.Length:
 			p.Prior = kernel.LogNormal(b.length*math.Sqrt(float64(len(d.inputs))), b.lengthSpread)
 		}
 	}
@@ -50,8 +54,7 @@ func (b priors) kernel(expression string, d dataset) (kernel.Kernel, error) {
 }
 
 var (
-	searchRows                       = int(float64(4000))
-	coldEvaluations, warmEvaluations = 30, int(float64(8))
+	searchRows = int(float64(4000))
 )
 
 // sparse is the sparse variational GP.
@@ -72,10 +75,7 @@ func (s sparse) search(ctx context.Context, d dataset, earlier []byte) (found, e
 	if err != nil {
 		return found{}, err
 	}
-	options := gp.FitOptions{MaxEvaluations: warmEvaluations, FixInducing: !s.moveZ}
-	if earlier == nil {
-		options.MaxEvaluations = coldEvaluations
-	}
+	options := gp.FitOptions{MaxEvaluations: evaluations(earlier), FixInducing: !s.moveZ}
 	if earlier == nil || !s.moveZ {
 		if err := m.ChooseInducing(d.x, s.inducing); err != nil {
 			return found{}, err
@@ -89,11 +89,7 @@ func (s sparse) search(ctx context.Context, d dataset, earlier []byte) (found, e
 }
 
 func (s sparse) condition(d dataset, parameters []byte) (posterior, error) {
-	k, err := parseKernel(s.kernel, d.inputs)
-	if err != nil {
-		return nil, err
-	}
-	m, err := gp.RestoreModel(k, parameters)
+	m, err := restoreModel(s.kernel, d, parameters)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"gptui/exchange"
 	"gptui/features"
+	"gptui/gp"
 )
 
 var (
@@ -29,6 +30,8 @@ type twoGP struct {
 		Unit, LogScale float64
 		Bars           int64
 	}
+	// logLatent is the usual log of the scale's latent variance.
+	logLatent features.Average
 }
 
 // newTwoGP returns the model with a regressor for each of its two parts. The scale's target is
@@ -58,17 +61,29 @@ func (t *twoGP) step(m features.Move) (prediction, bool, error) {
 	t.inputs = append(append(t.inputs[:0], scaleRow...), directionRow...)
 	p := prediction{
 		mean: scale * clamp(drift.Mean, maxStandardReturn), scale: scale, inputs: t.inputs,
-		meanError: scale * math.Sqrt(drift.Latent), scaleError: math.Sqrt(size.Latent), novelty: novelty(size),
+		meanError: scale * math.Sqrt(drift.Latent), scaleError: math.Sqrt(size.Latent), novelty: t.novelty(size),
 	}
 	return p, t.scale.fit != nil, err
 }
+
+// novelty adds a second test to latentShare, which a linear kernel blinds, since its prior grows
+// with the distance from the data: the share of the latent variance that is more than usual.
+func (t *twoGP) novelty(p gp.Prediction) float64 {
+	if p.Latent <= 0 {
+		return 0
+	}
+	t.logLatent.Add(math.Log(p.Latent), usualLatentRate)
+	return max(latentShare(p), 1-math.Exp(t.logLatent.Mean)/p.Latent)
+}
+
+var usualLatentRate = features.Rate(200)
 
 func (t *twoGP) refit() Refit { return refitLearners(t.scale, t.direction) }
 
 func (t *twoGP) inputNames() []string { return slices.Concat(t.scale.inputs, t.direction.inputs) }
 
 func (t *twoGP) persist(a *archive) {
-	a.values(&t.last)
+	a.values(&t.last, &t.logLatent)
 	a.object(t.scaleInputs)
 	a.object(&t.directionInputs)
 	t.scale.persist(a)
