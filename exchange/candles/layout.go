@@ -46,10 +46,10 @@ func findLayouts(t *table.Table) (layouts []layout, err error) {
 		layouts = make([]layout, 1)
 		layouts[0], err = layoutByPosition(t)
 	}
-	for at := 0; at < len(layouts) && err == nil; at++ {
-		err = layouts[at].settle(t)
+	if err != nil {
+		return nil, err
 	}
-	return layouts, err
+	return layouts, settle(t, layouts)
 }
 
 // hasWords is false for the header ",0,1,2" of a data frame whose columns have no names.
@@ -58,26 +58,36 @@ func hasWords(labels []string) bool {
 }
 
 // settle finds out from the table's content how its times and numbers are written.
-func (l *layout) settle(t *table.Table) (err error) {
-	if at := l.columns[fieldTime]; t.HoldsRoundedTimes(at) {
+func settle(t *table.Table, layouts []layout) error {
+	timeColumn := layouts[0].columns[fieldTime]
+	if t.HoldsRoundedTimes(timeColumn) {
 		row := t.Sample[0]
-		return fmt.Errorf("%s: time %s %w", t.Place(row.Line), row.Cell(at).Quote(), table.ErrRoundedTime)
+		return fmt.Errorf("%s: time %s %w", t.Place(row.Line), row.Cell(timeColumn).Quote(), table.ErrRoundedTime)
 	}
-	if err := l.chooseVolume(t); err != nil {
+	times, err := t.Times(timeColumn, layouts[0].clockColumn)
+	if err != nil {
 		return err
 	}
-	l.width = slices.Max(l.columns[:fieldVolume+1]) + 1
-	if l.times, err = t.Times(l.columns[fieldTime], l.clockColumn); err != nil {
-		return err
+	var numbers []int
+	for at := range layouts {
+		l := &layouts[at]
+		if err := l.chooseVolume(t); err != nil {
+			return err
+		}
+		l.times, l.width = times, slices.Max(l.columns[:fieldVolume+1])+1
+		numbers = append(numbers, l.columns[:fieldTickVolume]...)
 	}
-	l.mark, err = t.DecimalMark(l.columns[:fieldTickVolume])
+	mark, err := t.DecimalMark(numbers)
+	for at := range layouts {
+		layouts[at].mark = mark
+	}
 	return err
 }
 
-func (l layout) symbolOf(cell string) string { return cmp.Or(normalSymbol(cell), l.symbol) }
+func (l *layout) symbolOf(cell string) string { return cmp.Or(normalSymbol(cell), l.symbol) }
 
 // inRange reports whether price is within a hundredth of a row's low and high.
-func (l layout) inRange(row table.Row, price float64) bool {
+func (l *layout) inRange(row table.Row, price float64) bool {
 	return price >= 0.99*sampleNumber(row, l.columns[fieldLow]) && price <= 1.01*sampleNumber(row, l.columns[fieldHigh])
 }
 
@@ -117,7 +127,7 @@ func (l *layout) bar(row table.Row) (bar exchange.Bar, err error) {
 		case !slices.ContainsFunc(l.columns[:fieldVolume], func(at int) bool { return !row.Cell(at).Blank() }):
 			return bar, errNoPrices
 		default:
-			return bar, fmt.Errorf("%s %s is not a number", fieldNames[f][0], cell.Quote())
+			return bar, fmt.Errorf("%s %s is not a number", f, cell.Quote())
 		}
 	}
 	if trades := values[fieldTrades]; trades != math.Trunc(trades) || math.Abs(trades) > 1<<53 {

@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"gptui/exchange"
+	"gptui/internal/table"
 )
 
 // run is one symbol's bars from one table, each with the row that it came from.
@@ -104,7 +105,11 @@ func (r *reading) merge(runs []*run) ([]exchange.Bar, error) {
 	return kept, nil
 }
 
-func (r *reading) place(o origin) string { return r.places[o.table](int(o.line)) }
+func (r *reading) place(o origin) table.Place {
+	place := r.places[o.table]
+	place.Line = int(o.line)
+	return place
+}
 
 // combine fills in each bar's missing fields from the other, and reports whether they are then equal.
 func combine(a, b exchange.Bar) (exchange.Bar, bool) {

@@ -40,7 +40,7 @@ func layoutByPosition(t *table.Table) (layout, error) {
 	case extra == 3 && holdsAverages(t, l, rest) && holdsCounts(t, rest+2): // Kraken's REST
 		l.columns[fieldVolume], l.columns[fieldTrades] = rest+1, rest+2
 		read += ", average price, volume, trades"
-	case extra == 2 && holdsCounts(t, rest+1) && !t.HoldsDates(at): // Kraken's archive
+	case extra == 2 && holdsCounts(t, rest+1) && inSeconds(t, at): // Kraken's archive; others have turnover or spread here
 		l.columns[fieldVolume], l.columns[fieldTrades] = rest, rest+1
 		read += ", volume, trades"
 	case extra > 0:
@@ -49,6 +49,11 @@ func layoutByPosition(t *table.Table) (layout, error) {
 	}
 	t.Note("no header, so read the columns as " + read)
 	return l, nil
+}
+
+func inSeconds(t *table.Table, at int) bool {
+	time := sampleNumber(t.Sample[0], at)
+	return time > 1e8 && time < 1e10
 }
 
 // holdsCounts is true of a column of whole numbers that are not all zero, nor times.

@@ -46,7 +46,7 @@ func Read(ctx context.Context, paths []string, options Options) ([]exchange.Seri
 type reading struct {
 	options  Options
 	runs     map[string][]*run // by symbol
-	places   []func(line int) string
+	places   []table.Place     // by origin.table
 	bars     int
 	summary  Summary
 	warnings warnings
@@ -89,82 +89,12 @@ func (r *reading) all(ctx context.Context, paths []string) ([]exchange.Series, e
 	return nil, fmt.Errorf("no bars in %s", strings.Join(paths, ", "))
 }
 
-// readTable adds the bars of one table to the runs.
-func (r *reading) readTable(t *table.Table) error {
-	layouts, err := findLayouts(t)
-	if err != nil {
-		return err
-	}
-	r.summary.Files++
-	r.places = append(r.places, t.Place)
-	for _, l := range layouts {
-		if err := r.readBars(t, l); err != nil {
-			return err
-		}
-	}
-	for _, note := range t.Notes {
-		r.warnings.add(note, t.Name+": "+note)
-	}
-	return nil
-}
-
-func (r *reading) readBars(t *table.Table, l layout) error {
-	runs := map[string]*run{} // by the symbol's spelling in the table
-	var current *run
-	var spelling string
-	var failed error
-	err := t.Rows(func(row table.Row) bool {
-		bar, err := l.bar(row)
-		if errors.Is(err, errNoPrices) {
-			t.Note("left out rows that have a time but no prices")
-			return true
-		} else if err != nil {
-			failed = r.badRow(fmt.Errorf("%s: %w", t.Place(row.Line), err))
-			return failed == nil
-		}
-		if cell := row.Cell(l.columns[fieldSymbol]).String(); current == nil || cell != spelling {
-			if spelling, current = cell, runs[cell]; current == nil {
-				current = r.newRun(t, l.symbolOf(cell), len(runs) == 0)
-				runs[cell] = current
-			}
-		}
-		current.bars = append(current.bars, bar)
-		current.origins = append(current.origins, origin{int32(len(r.places) - 1), int32(row.Line)})
-		if r.bars++; r.bars > maxBars || len(runs) > maxSymbols {
-			failed = fmt.Errorf("%s: past the limit of %d bars or %d symbols in one reading: name fewer files", t.Name, maxBars, maxSymbols)
-		}
-		return failed == nil
-	})
-	return errors.Join(err, failed)
-}
-
-// newRun makes room for all of a table's rows in its first run, which is nearly always the only one.
-func (r *reading) newRun(t *table.Table, symbol string, first bool) *run {
-	next := &run{name: t.Name}
-	if first {
-		room := t.RowsHint + t.RowsHint/16
-		next.bars, next.origins = make([]exchange.Bar, 0, room), make([]origin, 0, room)
-	}
-	r.runs[symbol] = append(r.runs[symbol], next)
-	return next
-}
-
-// badRow counts a bad row if they are being skipped, and otherwise makes it the error.
-func (r *reading) badRow(err error) error {
-	if !r.options.SkipBadRows {
-		return fmt.Errorf("%w (correct it, or pass --skip-bad-rows)", err)
-	}
-	r.summary.BadRows++
-	r.warnings.add("bad row", err.Error())
-	return nil
-}
-
 // applySymbol carries out Options.Symbol.
 func (r *reading) applySymbol() {
 	wanted := normalSymbol(r.options.Symbol)
 	if wanted == "" {
-		if unnamed := r.runs[UnknownSymbol]; unnamed != nil {
-			r.warnings.add("unnamed", fmt.Sprintf("%s names no symbol, so its bars are called %s; --symbol names them", unnamed[0].name, UnknownSymbol))
+		for _, unnamed := range r.runs[UnknownSymbol] {
+			r.warnings.add("unnamed", fmt.Sprintf("%s names no symbol, so its bars are called %s; --symbol names them", unnamed.name, UnknownSymbol))
 		}
 		return
 	}

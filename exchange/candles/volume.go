@@ -12,6 +12,9 @@ import (
 // assetVolume matches "Volume BTC", "Volume_(USD)" and CryptoCompare's "volumefrom".
 var assetVolume = regexp.MustCompile(`(?i)^vol(?:ume|\.)?(?:[ _(]+([a-z0-9]{2,12})\)?|(from|to))$`)
 
+// notBase matches what follows "Volume" in the name of a quote volume or an indicator.
+var notBase = regexp.MustCompile(`^(` + dollars + `|QUOTE|CURRENCY|TO|[SE]?MA\d*)$`)
+
 // volumeColumns returns the columns of volume in a named asset, unless a plain one makes them needless.
 func volumeColumns(columns []column) []column {
 	var found []column
@@ -34,6 +37,9 @@ func (l *layout) chooseVolume(t *table.Table) error {
 		l.columns[fieldVolume] = l.baseVolume(t)
 	}
 	if l.columns[fieldTickVolume] == table.NoColumn {
+		if l.columns[fieldVolume] == table.NoColumn && len(l.volumes) == 0 {
+			t.Note("found no volume column")
+		}
 		return nil
 	}
 	traded := false
@@ -50,7 +56,7 @@ func (l *layout) chooseVolume(t *table.Table) error {
 
 // baseVolume picks among volumes in named assets. Numbers outrank labels, which some
 // sites swap: the quote volume divided by the base volume is a price within the bar.
-func (l layout) baseVolume(t *table.Table) int {
+func (l *layout) baseVolume(t *table.Table) int {
 	symbol := l.symbolOf(t.Sample[0].Cell(l.columns[fieldSymbol]).String())
 	labelled := slices.IndexFunc(l.volumes, func(c column) bool { return c.symbol == "FROM" || strings.HasPrefix(symbol, c.symbol) })
 	if len(l.volumes) > 1 {
@@ -74,7 +80,7 @@ func (l layout) baseVolume(t *table.Table) int {
 	if labelled >= 0 {
 		return l.volumes[labelled].at
 	}
-	if only := l.volumes[0]; len(l.volumes) == 1 && only.symbol != "MA" && !strings.HasPrefix(only.symbol, "USD") && !strings.HasSuffix(symbol, only.symbol) && only.symbol != "QUOTE" {
+	if only := l.volumes[0]; len(l.volumes) == 1 && !notBase.MatchString(only.symbol) && !strings.HasSuffix(symbol, only.symbol) {
 		t.Note(fmt.Sprintf("took %q to be volume in the base asset", only.label))
 		return only.at
 	}

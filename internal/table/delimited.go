@@ -101,21 +101,17 @@ func (d *delimited) split(in io.Reader, yield func(Row) bool) error {
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
-		var row Row
-		if bad, ok := errors.AsType[*csv.ParseError](err); ok {
-			if bad.Line > bad.StartLine {
-				return fmt.Errorf("line %d opens a quote that does not close", bad.StartLine)
-			}
-			row = Row{Line: bad.StartLine, Err: bad.Err}
-		} else if err != nil {
-			return err
-		} else {
-			cells = cells[:0]
-			for _, field := range record {
-				cells = append(cells, Cell{text: strings.TrimSpace(field)})
-			}
+		cells = cells[:0]
+		for _, field := range record {
+			cells = append(cells, Cell{text: strings.TrimSpace(field)})
+		}
+		row := Row{Cells: cells}
+		if err == nil {
 			row.Line, _ = reader.FieldPos(0)
-			row.Cells = cells
+		} else if bad, ok := errors.AsType[*csv.ParseError](err); !ok {
+			return err
+		} else if row.Line, row.Err = bad.StartLine, bad.Err; bad.Line > bad.StartLine {
+			return fmt.Errorf("line %d opens a quote that does not close", bad.StartLine)
 		}
 		if !yield(row) {
 			return nil

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,7 +26,9 @@ func (t *Table) findHeader(rows []Row) error {
 	}
 	// A title fills few cells. The header is the first full row, and any between it and the data.
 	for _, row := range t.preamble {
-		if t.Header != nil || 2*countFilled(row) > usual {
+		if t.Header != nil && len(row.Cells) < len(t.Header[0]) && countFilled(row) == 1 {
+			t.Note(fmt.Sprintf("ignored the text %s below the header", row.Cell(0).Quote()))
+		} else if t.Header != nil || 2*countFilled(row) > usual {
 			labels := make([]string, extent(row))
 			for at := range labels {
 				labels[at] = row.Cells[at].String()
@@ -69,20 +72,29 @@ func firstDataRow(rows []Row, usual int) int {
 		return start + 1
 	}
 	// A damaged first row must be reported as data, not passed over as a title.
-	for start > 0 {
-		above := rows[start-1]
-		if len(above.Cells) < 2 || !isValue(above.Cells[0]) {
-			break
-		}
+	for width := len(rows[start].Cells); start > 0 && isDamagedData(rows[start-1], width, start == 1); {
 		start--
 	}
 	return start
 }
 
+// isDamagedData judges the row above the data. The file's first row gets the benefit of the doubt as a header.
+func isDamagedData(row Row, width int, first bool) bool {
+	values := countValues(row)
+	words := countFilled(row) - values
+	switch {
+	case row.Err != nil:
+		return !first || values > 0
+	case isValue(row.Cell(0)):
+		return len(row.Cells) > 1
+	}
+	return len(row.Cells) == width && (values > words || values == words && !first)
+}
+
 // isNumbering spots 0,1,2,3, the header that pandas writes for columns with no names.
 func isNumbering(row Row) bool {
 	cells := row.Cells
-	if cells[0] == (Cell{}) {
+	if len(cells) > 0 && cells[0] == (Cell{}) {
 		cells = cells[1:]
 	}
 	for at, cell := range cells {
@@ -90,7 +102,7 @@ func isNumbering(row Row) bool {
 			return false
 		}
 	}
-	return len(row.Cells) >= 4
+	return len(cells) >= 4 || len(cells) < len(row.Cells) // a shorter run may well be data
 }
 
 // repeatsPreamble spots the header of a second file that was appended to the first.
@@ -105,7 +117,7 @@ func isProse(row Row) bool {
 	if startsWithDigit(first) {
 		return false
 	}
-	return strings.EqualFold(first, "total") && row.Cell(1).Blank() ||
+	return first == "Total" ||
 		!slices.ContainsFunc(row.Cells, func(c Cell) bool { return startsWithDigit(c.text) }) && !slices.ContainsFunc(row.Cells, isValue)
 }
 

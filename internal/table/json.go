@@ -107,9 +107,6 @@ func (j *jsonFile) cells(n node, cells []Cell) []Cell {
 		if len(n.keys) > 0 {
 			var known bool
 			if column, known = j.index[n.keys[at]]; !known {
-				if len(j.names) == maxColumns {
-					continue
-				}
 				column = len(j.names)
 				j.index[n.keys[at]], j.names = column, append(j.names, n.keys[at])
 			}

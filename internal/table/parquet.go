@@ -23,15 +23,12 @@ func (p *parquetFile) rowsHint() int     { return p.rows }
 
 func (p *parquetFile) scan(yield func(Row) bool) error {
 	return decode("Parquet", func() error {
+		if err := checkParquet(p.source); err != nil {
+			return err
+		}
 		file, err := parquet.OpenFile(p.at, p.size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 		if err != nil {
 			return err
-		}
-		left := p.limit
-		for _, group := range file.Metadata().RowGroups {
-			if left -= group.TotalByteSize; left < 0 {
-				return errExpands
-			}
 		}
 		p.names, p.rows = nil, int(min(file.NumRows(), p.size))
 		var converters []func(parquet.Value) Cell

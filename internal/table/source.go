@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
 )
 
@@ -212,6 +213,7 @@ func (w Walker) unzip(ctx context.Context, s source) error {
 	if err != nil {
 		return s.fail(damaged("zip", err))
 	}
+	archive.RegisterDecompressor(zip.Deflate, flate.NewReader)
 	left := uint64(s.limit)
 	var members []*zip.File
 	for _, member := range archive.File {

@@ -32,7 +32,9 @@ const (
 const sampleRows = 200
 
 // ErrNoTable marks a file that is sound but holds nothing to read.
-var ErrNoTable = errors.New("no table of numbers found")
+var ErrNoTable = errors.New("no rows of numbers found")
+
+var errColumns = fmt.Errorf("more than the limit of %d columns", maxColumns)
 
 // Options say what a file cannot say for itself. The zero value suits most files.
 type Options struct {
@@ -126,7 +128,7 @@ func newTable(ctx context.Context, name string, f format, options Options) (*Tab
 	}
 	var rows []Row
 	err := t.scan(func(row Row) bool {
-		row.Cells = slices.Clone(row.Cells)
+		row.Cells = slices.Clone(row.Cells[:min(len(row.Cells), maxColumns)])
 		rows = append(rows, row)
 		return len(rows) < sampleRows
 	})
@@ -138,11 +140,19 @@ func newTable(ctx context.Context, name string, f format, options Options) (*Tab
 }
 
 // Place names a row for a message.
-func (t *Table) Place(line int) string {
+type Place struct {
+	file, unit string
+	Line       int
+}
+
+func (p Place) String() string { return fmt.Sprintf("%s %s %d", p.file, p.unit, p.Line) }
+
+// Place returns the place of a line or row in the table.
+func (t *Table) Place(line int) Place {
 	if t.delimiter == 0 {
-		return fmt.Sprintf("%s row %d", t.Name, line)
+		return Place{t.Name, "row", line}
 	}
-	return fmt.Sprintf("%s line %d", t.Name, line)
+	return Place{t.Name, "line", line}
 }
 
 // Note adds to Notes, once.
@@ -162,6 +172,9 @@ func (t *Table) scan(yield func(Row) bool) error {
 		}
 		if count++; count > MaxRows {
 			stopped = fmt.Errorf("more than the limit of %d rows: split the file", MaxRows)
+		}
+		if len(row.Cells) > maxColumns && extent(row) > maxColumns {
+			stopped = errColumns
 		}
 		return stopped == nil && (row.Err == nil && extent(row) == 0 || yield(row))
 	})

@@ -17,6 +17,7 @@ const NoColumn = -1
 type Times struct {
 	column, clockColumn int
 	order               DateOrder
+	clockDigits         int // 2, 4 or 6, for times of day written as bare digits
 	eastMillis          int64
 }
 
@@ -44,7 +45,20 @@ func (t *Table) Times(column, clockColumn int) (Times, error) {
 	if times.order == 0 && slices.ContainsFunc(t.Sample, open) {
 		times.order, err = t.dateOrder(column)
 	}
+	if err == nil && clockColumn != NoColumn {
+		times.clockDigits, err = t.clockDigits(clockColumn)
+	}
 	return times, err
+}
+
+// clockDigits tells 930 for 09:30 from 930 for 00:09:30 by the longest time in the column.
+func (t *Table) clockDigits(column int) (int, error) {
+	longest := 0
+	err := t.Rows(func(row Row) bool {
+		longest = max(longest, len(row.Cell(column).String()))
+		return longest <= 4 && !strings.Contains(row.Cell(column).text, ":")
+	})
+	return min(longest+longest%2, 6), err
 }
 
 const dateOrderAdvice = "pass --date-order day-first or --date-order month-first"
@@ -98,7 +112,7 @@ func (ts Times) At(row Row) (int64, error) {
 		return 0, fmt.Errorf("time %s %w", cell.Quote(), err)
 	}
 	if ts.clockColumn != NoColumn {
-		c, ok := row.Cell(ts.clockColumn).clock()
+		c, ok := row.Cell(ts.clockColumn).clock(ts.clockDigits)
 		if !ok {
 			return 0, fmt.Errorf("%s is not a time of day", row.Cell(ts.clockColumn).Quote())
 		}
@@ -191,65 +205,12 @@ func numericTime(v float64) (millis int64, zoned bool, err error) {
 	return 0, false, errNotTime
 }
 
-// clock reads a cell that holds only a time of day. Spreadsheets strip the zeros from 093000.
-func (c Cell) clock() (clock, bool) {
+// clock reads a cell that holds only a time of day. Bare digits are width long, less any zeros that a spreadsheet stripped.
+func (c Cell) clock(width int) (clock, bool) {
 	text := c.String()
-	if digits, rest := cutDigits(text); rest == "" && digits != "" && len(digits) < 6 {
-		text = "000000"[len(digits):] + digits
+	if digits, rest := cutDigits(text); rest == "" && digits != "" && len(digits) <= width {
+		text = "000000"[:width-len(digits)] + digits + "000000"[width:]
 	}
 	parsed, ok := parseClock(text)
 	return parsed, ok && startsWithDigit(text)
-}
-
-// HoldsTimes reports whether most of a column's first cells are dates or Unix times.
-func (t *Table) HoldsTimes(column int) bool {
-	return t.mostly(column, func(c Cell) bool { return t.timeError(c) == nil })
-}
-
-// HoldsRoundedTimes reports whether most of a column's first cells fail with ErrRoundedTime.
-func (t *Table) HoldsRoundedTimes(column int) bool {
-	return t.mostly(column, func(c Cell) bool { return errors.Is(t.timeError(c), ErrRoundedTime) })
-}
-
-func (t *Table) timeError(c Cell) (err error) {
-	for _, order := range [...]DateOrder{DayFirst, MonthFirst, YearFirst} {
-		if _, _, err = c.time(order); err == nil {
-			break
-		}
-	}
-	return err
-}
-
-// HoldsWholeDays reports whether a column's first times all fall at midnight.
-func (t *Table) HoldsWholeDays(column int) bool {
-	return !slices.ContainsFunc(t.Sample, func(row Row) bool {
-		millis, _, _ := row.Cell(column).time(DayFirst)
-		return millis%dayMillis != 0
-	})
-}
-
-// HoldsClocks reports whether most of a column's first cells are times of day. Bare digits count only if allowed.
-func (t *Table) HoldsClocks(column int, bareDigits bool) bool {
-	return t.mostly(column, func(c Cell) bool {
-		_, ok := c.clock()
-		return ok && (bareDigits || strings.Contains(c.text, ":"))
-	})
-}
-
-// HoldsDates reports whether most of a column's first cells are dates that could not be numbers.
-func (t *Table) HoldsDates(column int) bool {
-	return t.mostly(column, func(c Cell) bool {
-		_, number := parseNumber(c.text, DecimalPoint)
-		return c.kind == timeCell || !number && isDate(c.text)
-	})
-}
-
-func (t *Table) mostly(column int, matches func(Cell) bool) bool {
-	rows, n := t.Sample[:min(len(t.Sample), 20)], 0
-	for _, row := range rows {
-		if matches(row.Cell(column)) {
-			n++
-		}
-	}
-	return 2*n >= len(rows)
 }

@@ -1,0 +1,230 @@
+package candles
+
+import (
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"gptui/exchange"
+	"gptui/internal/realdata"
+)
+
+// wantCSV is what every form must give, up to the volume.
+const wantCSV = `time,open,high,low,close,volume
+2024-01-13T11:00:00Z,1200.5,1215,1195.25,1210.25,10.5
+2024-01-13T12:00:00Z,1210.25,1220.75,1201,1205,0
+2024-01-13T13:00:00Z,1205,1209.5,1190.1,1198.75,2500
+`
+
+// render writes the bars of wantCSV by a template. <<2006-01-02>> is the time in that layout.
+func render(template, separator string) string {
+	var rows []string
+	for _, line := range strings.Split(wantCSV, "\n")[1:4] {
+		cells := strings.Split(line, ",")
+		at, _ := time.Parse(time.RFC3339, cells[0])
+		row := strings.NewReplacer(
+			"$o", cells[1], "$h", cells[2], "$l", cells[3], "$c", cells[4], "$v", cells[5], "$i", fmt.Sprint(len(rows)),
+			"$s", fmt.Sprint(at.Unix()), "$e", fmt.Sprint(at.Unix()+3599), "$q", []string{"12663", "0", "3000000"}[len(rows)],
+		).Replace(template)
+		for strings.Contains(row, "<<") {
+			before, rest, _ := strings.Cut(row, "<<")
+			layout, after, _ := strings.Cut(rest, ">>")
+			if strings.Contains(layout, "-07") {
+				at = at.In(time.FixedZone("", 9*3600))
+			}
+			row = before + at.Format(layout) + after
+		}
+		rows = append(rows, row)
+	}
+	return strings.Join(rows, separator)
+}
+
+func lines(template string) string { return render(template, "\n") + "\n" }
+
+const header = "time,open,high,low,close,volume\n"
+
+func textForms() map[string]string {
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(wantCSV, ",", "\t"))
+	rows := strings.SplitAfter(wantCSV, "\n")
+	return map[string]string{
+		"Binance milliseconds": lines("$s000,$o,$h,$l,$c,$v,$e999,$q,7,0,0,0"),
+		"Binance microseconds": lines("$s000000,$o,$h,$l,$c,$v,$e999999,$q,7,0,0,0"),
+		"Binance futures":      "open_time,open,high,low,close,volume,close_time,quote_volume,count,taker_buy_volume,taker_buy_quote_volume,ignore\n" + lines("$s000,$o,$h,$l,$c,$v,$e999,$q,7,0,0,0"),
+		"Binance REST":         "[" + render(`[$s000,"$o","$h","$l","$c","$v",$e999,"$q",7,"0","0","0"]`, ",\n") + "]",
+		"python-binance":       "Open time,Open,High,Low,Close,Volume,Close time,Quote asset volume\n" + lines("<<2006-01-02 15:04:05>>,$o,$h,$l,$c,$v,<<2006-01-02 15>>:59:59.999,$q"),
+		"ccxt":                 "[" + render("[$s000,$o,$h,$l,$c,$v]", ",") + "]",
+		"Bybit REST":           `{"retCode":0,"result":{"list":[` + render(`["$s000","$o","$h","$l","$c","$v","$q"]`, ",") + `]},"retExtInfo":{}}`,
+		"Kraken archive":       lines("$s,$o,$h,$l,$c,$v,3"),
+		"Kraken REST":          `{"error":[],"result":{"XXBTZUSD":[` + render(`[$s,"$o","$h","$l","$c","$o","$v",3]`, ",") + `],"last":1}}`,
+		"MetaTrader 4":         lines("<<2006.01.02,15:04>>,$o,$h,$l,$c,$v"),
+		"MetaTrader 5":         "<DATE>\t<TIME>\t<OPEN>\t<HIGH>\t<LOW>\t<CLOSE>\t<TICKVOL>\t<VOL>\t<SPREAD>\n" + lines("<<2006.01.02\t15:04:05>>\t$o\t$h\t$l\t$c\t99\t$v\t0"),
+		"MetaTrader ticks":     "time,open,high,low,close,tick_volume,spread,real_volume\n" + lines("$s,$o,$h,$l,$c,$v,2,0"),
+		"MetaTrader 5 chart":   lines("<<2006.01.02 15:04>>,$o,$h,$l,$c,$v,0"),
+		"NinjaTrader":          lines("<<20060102 150405>>;$o;$h;$l;$c;$v"),
+		"Stooq":                "<TICKER>,<PER>,<DATE>,<TIME>,<OPEN>,<HIGH>,<LOW>,<CLOSE>,<VOL>\n" + lines("X,60,<<20060102,150405>>,$o,$h,$l,$c,$v"),
+		"hours and minutes":    "Date,Time,Open,High,Low,Close,Volume\n" + lines("<<01/02/2006,1504>>,$o,$h,$l,$c,$v"),
+		"Dukascopy":            "Local time,Open,High,Low,Close,Volume\n" + lines("<<02.01.2006 15:04:05.000 GMT-0700>>,$o,$h,$l,$c,$v"),
+		"TradingView ISO":      "time,open,high,low,close,0.5,0.618,Volume,Volume MA,Low\n" + lines("<<2006-01-02T15:04:05-07:00>>,$o,$h,$l,$c,NaN,,$v,3,1"),
+		"TradingView Unix":     "time,open,high,low,close,Volume MA,Volume\n" + lines("$s,$o,$h,$l,$c,NaN,$v"),
+		"yfinance":             "Price,Adj Close,Close,High,Low,Open,Volume\nTicker,X,X,X,X,X,X\nDatetime,,,,,,\n" + lines("<<2006-01-02 15:04:05-07:00>>,1,$c,$h,$l,$o,$v"),
+		"yfinance holiday":     "Date,Open,High,Low,Close,Adj Close,Volume\n" + lines("<<2006-01-02 15:04>>,$o,$h,$l,$c,1,$v") + "2024-01-14,null,null,null,null,null,null\n",
+		"CryptoDataDownload":   "https://example.com\nunix,date,symbol,open,high,low,close,Volume USD,Volume BTC\n" + strings.Replace(lines("$s000,<<2006-01-02 03-PM>>,BTC/USD,$o,$h,$l,$c,$q,$v"), "000,", ".0,", 1),
+		"swapped volumes":      "date,symbol,open,high,low,close,Volume BTC,Volume USD\n" + lines("<<2006-01-02 03-PM>>,BTC/USD,$o,$h,$l,$c,$q,$v"),
+		"rounded beside dates": "unix,date,open,high,low,close,volume\n" + lines("1.70515E+12,<<1/2/2006 3:04:05 PM>>,$o,$h,$l,$c,$v"),
+		"pandas row numbers":   ",Unnamed: 0," + header + lines("$i,$i,$s,$o,$h,$l,$c,$v"),
+		"pandas time index":    ",open,high,low,close,volume\n" + lines("$s000000000,$o,$h,$l,$c,$v"),
+		"pandas without names": ",0,1,2,3,4,5\n" + lines("$i,$s000,$o,$h,$l,$c,$v"),
+		"pandas records":       "[" + render(`{"date":"<<2006-01-02T15:04:05.000Z>>","open":$o,"high":$h,"low":$l,"close":$c,"volume":$v}`, ",") + "]",
+		"pandas index":         "{" + render(`"$s000":{"open":$o,"high":$h,"low":$l,"close":$c,"volume":$v}`, ",") + "}",
+		"pandas split":         `{"columns":["open","high","low","close","volume"],"index":[` + render("$s000", ",") + `],"data":[` + render("[$o,$h,$l,$c,$v]", ",") + "]}",
+		"pandas table":         `{"schema":{"fields":[{"name":"t"}]},"data":[` + render(`{"t":$s,"o":$o,"h":$h,"l":$l,"c":$c,"v":$v}`, ",") + "]}",
+		"pandas columns":       fmt.Sprintf(`{"open":{%s},"high":{%s},"low":{%s},"close":{%s},"volume":{%s}}`, render(`"$s":$o`, ","), render(`"$s":$h`, ","), render(`"$s":$l`, ","), render(`"$s":$c`, ","), render(`"$s":$v`, ",")),
+		"JSON lines":           lines(`{"t":$s,"o":$o,"h":$h,"l":$l,"c":$c,"v":$v}`),
+		"JSON lines of arrays": lines("[$s,$o,$h,$l,$c,$v]"),
+		"spaces":               lines("$s  $o $h   $l $c $v"),
+		"any order and case":   "CLOSE | note | Low | HIGH | volume | Open | Open Time (UTC)\n" + lines(`$c | a, b | $l | $h | $v | $o | $s`),
+		"zone in the header":   "Time (UTC+9),open,high,low,close,volume\n" + strings.ReplaceAll(lines("<<2006-01-02 15:04-07>>,$o,$h,$l,$c,$v"), "+09", ""),
+		"decimal commas":       "\ufeffsep=;\r\n" + strings.NewReplacer(",", ";", ".", ",", "\n", "\r\n").Replace(wantCSV),
+		"thousands":            header + strings.NewReplacer(`"1`, `"$1,`, "2500", "2.5K").Replace(lines(`"<<Jan 2, 2006 3:04 PM>>","$o","$h","$l","$c",$v`)),
+		"European thousands":   "time;open;high;low;close;volume\n" + strings.NewReplacer(".", ",", "; 1", ";1.").Replace(lines("<<02/01/06 15:04>>; $o; $h; $l; $c;$v")),
+		"spreadsheet days":     strings.NewReplacer("2024-01-13T11:00:00Z", "45304.45833", "2024-01-13T12:00:00Z", "45304.5", "2024-01-13T13:00:00Z", "45304.54167").Replace(wantCSV),
+		"titles and totals":    "My \"best\" prices,,,,,\nExported,2024-02-01,,,,\n,,,,,\n" + strings.ReplaceAll(wantCSV, "\n", "\n\n") + "Total,1,2,3,4,5\nEnd of report\n",
+		"newest first":         header + rows[3] + rows[2] + rows[1],
+		"shuffled, repeated":   header + rows[2] + rows[3] + rows[2] + rows[1],
+		"two files joined":     header + rows[1] + "\ufeff" + header + rows[2] + rows[3],
+		"bare CR":              strings.ReplaceAll(wantCSV, "\n", "\r"),
+		"UTF-16":               utf16,
+	}
+}
+
+func gzipped(content string) string {
+	var out bytes.Buffer
+	w, _ := gzip.NewWriterLevel(&out, gzip.BestSpeed)
+	_, _ = w.Write([]byte(content))
+	w.Close()
+	return out.String()
+}
+
+func zipped(namesAndContents ...string) string {
+	var out bytes.Buffer
+	w := zip.NewWriter(&out)
+	for pair := range slices.Chunk(namesAndContents, 2) {
+		member, _ := w.Create(pair[0])
+		_, _ = member.Write([]byte(pair[1]))
+	}
+	w.Close()
+	return out.String()
+}
+
+func binaryForms(tb testing.TB) map[string]string {
+	forms := map[string]string{
+		"gzip":        gzipped(wantCSV),
+		"zip":         zipped("a.csv", wantCSV, "__MACOSX/._a.csv", "\x00", "readme.txt", "prices"),
+		"gzip in zip": zipped("a.csv.gz", gzipped(wantCSV)),
+	}
+	paths, _ := filepath.Glob("testdata/*.[pf]*")
+	for _, path := range paths {
+		content, err := os.ReadFile(path)
+		if err != nil {
+			tb.Fatal(err)
+		}
+		forms[filepath.Base(path)] = string(content)
+	}
+	forms["Parquet in gzip"] = gzipped(forms["index.parquet"])
+	return forms
+}
+
+// readText reads content as standard input.
+func readText(tb testing.TB, content string, options Options) ([]exchange.Series, Summary, error) {
+	options.Stdin = strings.NewReader(content)
+	return Read(tb.Context(), []string{"-"}, options)
+}
+
+func toCSV(tb testing.TB, all []exchange.Series) string {
+	var out strings.Builder
+	w := NewWriter(&out)
+	for _, series := range all {
+		for _, bar := range series.Bars {
+			if err := w.Write(series.Symbol, bar); err != nil {
+				tb.Fatal(err)
+			}
+		}
+	}
+	if err := w.Flush(); err != nil {
+		tb.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestEveryFormGivesTheSameBars(t *testing.T) {
+	for _, forms := range []map[string]string{textForms(), binaryForms(t)} {
+		for name, content := range forms {
+			t.Run(name, func(t *testing.T) {
+				series, _, err := readText(t, content, Options{})
+				if err != nil {
+					t.Fatal(err)
+				}
+				got := ""
+				for line := range strings.Lines(toCSV(t, series)) {
+					got += strings.Join(strings.Split(line, ",")[:6], ",") + "\n"
+				}
+				if got != wantCSV || series[0].Interval != exchange.Hour {
+					t.Errorf("got %s bars\n%s", series[0].Interval, got)
+				}
+			})
+		}
+	}
+}
+
+func TestOptionalFieldsAreReadOrMissing(t *testing.T) {
+	forms := textForms()
+	forms["no volume"] = lines("$s,$o,$h,$l,$c")
+	forms["quote volume only"] = "time,open,high,low,close,Volume USDT\n" + lines("$s,$o,$h,$l,$c,$q")
+	for name, want := range map[string]string{
+		"Binance microseconds": "10.5,7,0,UNKNOWN",
+		"Binance futures":      "10.5,7,0,UNKNOWN",
+		"Kraken archive":       "10.5,3,,UNKNOWN",
+		"Kraken REST":          "10.5,3,,UNKNOWN",
+		"Bybit REST":           "10.5,,,UNKNOWN",
+		"MetaTrader 5 chart":   "10.5,,,UNKNOWN",
+		"CryptoDataDownload":   "10.5,,,BTCUSD",
+		"yfinance":             "10.5,,,X",
+		"no volume":            "1210.25,,,,UNKNOWN",
+		"quote volume only":    "1210.25,,,,UNKNOWN",
+	} {
+		series, _, err := readText(t, forms[name], Options{})
+		if got := toCSV(t, series); err != nil || !strings.HasSuffix(strings.Split(got, "\n")[1], want) {
+			t.Errorf("%s: got %v\n%swant the first bar to end %s", name, err, got, want)
+		}
+	}
+}
+
+func TestRecordedFilesMatchPandas(t *testing.T) {
+	content, err := os.ReadFile(realdata.Path(t, "formats/expected.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var expected map[string]Coverage
+	if err := json.Unmarshal(content, &expected); err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range expected {
+		_, summary, err := Read(t.Context(), []string{realdata.Path(t, "formats/"+name)}, Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := summary.Symbols[0]; got.Bars != want.Bars || !got.First.Equal(want.First) || !got.Last.Equal(want.Last) || got.LastClose != want.LastClose {
+			t.Errorf("%s: got %v, want %v", name, got, want)
+		}
+	}
+}

@@ -1,0 +1,96 @@
+package table
+
+import (
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func readNumeric(tb testing.TB, content string, maxRows int) (Numeric, error) {
+	return ReadNumeric(tb.Context(), "-", maxRows, Options{Stdin: strings.NewReader(content)})
+}
+
+var numericCases = map[string]string{
+	"x,y\n1,2\n3,4\n5,oops\n":                   "[x y] [1 2 3 4]",
+	"0,1\n-3,4e1\n":                             "[column 1 column 2] [0 1 -3 40]",
+	"y\n1\n2\n":                                 "[y] [1 2]",
+	"Results\nx;y;\n1,5;2;\n3;4;\n":             "[x y] [1.5 2 3 4]",
+	",x,y\n0,1,2\n1,3,4\n":                      "[x y] [1 2 3 4]",
+	"0,1,2,3\n5,6,7,8\n":                        "[0 1 2 3] [5 6 7 8]",
+	"day,y\n1970-01-02,5\n1970-01-03 12:00,6\n": "[day y] [1 5 2.5 6]",
+	`[{"x":1,"y":2},{"y":4,"x":3}]`:             "[x y] [1 2 3 4]",
+	"x,y\n1,\n3,4\n":                            `stdin line 2: y is "", not a number`,
+	"x,y\nNA,2\n3,4\n":                          `stdin line 2: x is "NA", not a number`,
+	"x,kind,y\n1,cat,2\n":                       `stdin line 2: kind is "cat", not a number`,
+	"x,y\n1,2\n3,4,5\n1,2\n":                    "stdin line 3: 3 cells in a table of 2 columns",
+	"x,y\n":                                     "stdin: no rows of numbers found",
+}
+
+func TestReadNumeric(t *testing.T) {
+	for content, want := range numericCases {
+		n, err := readNumeric(t, content, 2)
+		got := fmt.Sprint(n.Columns, n.Values)
+		if err != nil {
+			got = err.Error()
+		}
+		if got != want {
+			t.Errorf("%q: got %s, want %s", content, got, want)
+		}
+	}
+}
+
+func FuzzReadNumeric(f *testing.F) {
+	for content := range numericCases {
+		f.Add(content)
+	}
+	f.Fuzz(func(t *testing.T, content string) {
+		if n, err := readNumeric(t, content, 0); err == nil && (n.Rows == 0 || len(n.Values) != n.Rows*len(n.Columns)) {
+			t.Errorf("got %+v", n)
+		}
+	})
+}
+
+func TestAFilePastTheSizeLimitIsNotRead(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "huge.csv")
+	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, maxFileBytes+1)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := ReadNumeric(t.Context(), path, 0, Options{}); !errors.Is(err, errTooLarge) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAZipThatClaimsTooMuchIsNotUnpacked(t *testing.T) {
+	var out bytes.Buffer
+	w := zip.NewWriter(&out)
+	if _, err := w.CreateRaw(&zip.FileHeader{Name: "a.csv", UncompressedSize64: minExpanded + 1}); err != nil || w.Close() != nil {
+		t.Fatal(err)
+	}
+	if _, err := readNumeric(t, out.String(), 0); !errors.Is(err, errExpands) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestGzipStopsAtItsLimit(t *testing.T) {
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	if _, err := w.Write(make([]byte, 1<<20)); err != nil || w.Close() != nil {
+		t.Fatal(err)
+	}
+	s := stored("a.gz", bytes.NewReader(out.Bytes()), int64(out.Len()))
+	s.limit = 1000
+	in, err := gunzip(s).open()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if n, err := io.Copy(io.Discard, in); !errors.Is(err, errExpands) || n > 100_000 {
+		t.Errorf("read %d bytes, then %v", n, err)
+	}
+}
