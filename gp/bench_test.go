@@ -79,7 +79,7 @@ func (s size) evaluation(tb testing.TB) func() {
 	grad, dz := make([]float64, len(m.Params())), matrix.New(s.inducing, 16)
 	f := newCollapsed(m, x, y, true).evaluate
 	if s.inducing == 0 {
-		f = newMarginal(m, x, y).evaluate
+		f = newMarginal(m, x, y, true).evaluate
 	}
 	return func() { must(f(grad, dz)) }
 }

@@ -1,2 +1,67 @@
-// Package gp fits Gaussian processes to plain vectors.
+// Package gp is Gaussian-process regression on plain vectors. It is pure Go, with generated
+// AVX2 and AVX-512 loops on amd64.
+//
+// # Use
+//
+// Inputs are the rows of a [matrix.Dense], and a [kernel.Kernel] says which rows are alike. A [Model] holds
+// the kernel, the noise and any inducing points. A fit searches for those, and a posterior predicts from them:
+//
+//	m, err := gp.NewModel(kernel.Matern32(kernel.All(x.Cols)...), x, y)
+//	err = m.ChooseInducing(x, 128)
+//	result, err := m.FitSparse(ctx, x, y, gp.FitOptions{})
+//	posterior, err := gp.NewSparse(m, x, y)
+//	p := posterior.Predict(row)
+//
+// The mean is zero, so centre the target. Starting values and priors follow the scale of the data, but
+// inducing points move best on standardised inputs. A [Prediction] keeps the variance of the function,
+// Latent, apart from that of a new observation, Noisy.
+//
+// # Methods
+//
+// Throughout, there are n rows, d inputs and m inducing points Z. Kuu is K(Z,Z) and Kfu is K(X,Z).
+//
+//	method  fit              an evaluation  posterior  predict, add or drop a row
+//	exact   Model.FitExact   O(n³)          NewExact   O(n²)
+//	sparse  Model.FitSparse  O(nm²)         NewSparse  O(m²)
+//
+// The exact GP suits up to a few thousand rows. The sparse one is the variational GP of Titsias (2009) and
+// Hensman et al. (2013) with q(u) at its optimum, which Gaussian noise gives in closed form. It nears
+// the exact GP as Z covers the data, and what Z misses shows as variance.
+//
+// # Fitting
+//
+// A fit maximises the marginal likelihood, or the method's bound on it, times the priors, by L-BFGS with
+// analytic gradients. It starts from what the model holds: [NewModel] gives a cold start, and fitting again
+// a warm one, which usually stops after a few evaluations. [FitOptions] cap the evaluations, add restarts and
+// report progress. A fit heeds its context between evaluations.
+//
+// The default priors are weak: log-normal on length scales and on the noise, half-normal on variances.
+// To say more, set Prior or Fixed on the kernel's Params before NewModel, or on [Model.Params] after it.
+// After a fit, [kernel.Relevance] ranks the inputs.
+//
+// # Streams
+//
+// Fitting and conditioning are separate, so hyperparameters found on recent rows can serve a posterior over
+// many more. A posterior keeps a copy of its rows as a queue: Add and DropOldest slide it exactly, and
+// allocate nothing once its length is steady. Models and posteriors save with MarshalBinary, and come back
+// through [RestoreModel], [RestoreExact] and [RestoreSparse].
+//
+// # Numerics
+//
+// All arithmetic is in float64. Kuu gets a jitter of 1e-6 of its mean diagonal, and the exact GP gets none;
+// if a factorisation fails, the jitter rises tenfold at a time to 1e-2, after which the error is [ErrSingular].
+// A fit keeps the noise above about 1e-6 of the target's mean square. Data that are not finite or do not
+// fit together are errors; only a prediction at the wrong number of inputs panics.
+//
+// Fits use every core, and their results do not depend on how many there are. They do depend, in the last
+// digits of each evaluation, on the instructions that [Arithmetic] names. GODEBUG=cpu.avx512f=off chooses
+// AVX2, and the build tag noasm chooses the portable loops that other architectures use.
+//
+// Nothing here is safe for concurrent use, prediction included. Separate models and posteriors share nothing.
+//
+// # References
+//
+//   - Rasmussen and Williams (2006), Gaussian Processes for Machine Learning.
+//   - Titsias (2009), Variational learning of inducing variables in sparse Gaussian processes.
+//   - Hensman, Fusi and Lawrence (2013), Gaussian processes for big data.
 package gp

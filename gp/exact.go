@@ -37,7 +37,7 @@ func NewExact(m *Model, x matrix.Dense, y []float64) (*Exact, error) {
 		return nil, err
 	}
 	e := blankExact(m.Clone(), newWindow(x, y))
-	f := newMarginal(e.model, x, y)
+	f := newMarginal(e.model, x, y, false)
 	if _, err := f.forward(); err != nil {
 		return nil, err
 	}

@@ -21,7 +21,7 @@ func (m *Model) FitExact(ctx context.Context, x matrix.Dense, y []float64, o Fit
 	if err := m.checkExact(x, y); err != nil {
 		return FitResult{}, err
 	}
-	return m.search(ctx, newMarginal(m, x, y).evaluate, y, false, o)
+	return m.search(ctx, newMarginal(m, x, y, true).evaluate, y, false, o)
 }
 
 // LogMarginal returns the log marginal likelihood of the data under the exact GP.
@@ -29,7 +29,7 @@ func (m *Model) LogMarginal(x matrix.Dense, y []float64) (float64, error) {
 	if err := m.checkExact(x, y); err != nil {
 		return 0, err
 	}
-	loss, err := newMarginal(m, x, y).forward()
+	loss, err := newMarginal(m, x, y, false).forward()
 	return -loss, err
 }
 
@@ -73,10 +73,10 @@ type tile struct {
 	grad  []float64
 }
 
-func newMarginal(m *Model, x matrix.Dense, y []float64) *marginal {
+func newMarginal(m *Model, x matrix.Dense, y []float64, searching bool) *marginal {
 	const side = 128
 	n, params := x.Rows, len(m.Kernel.Params())
-	e := &marginal{model: m, y: y, alpha: make([]float64, n)}
+	e := &marginal{model: m, y: y, keep: searching && n*n <= maxKeptCells, alpha: make([]float64, n)}
 	e.fill, e.spread = e.fillTile, e.spreadTile
 	linalg.Resize(&e.k, n, n)
 	for i := 0; i < n; i += side {
@@ -120,7 +120,6 @@ func (e *marginal) bind(worker int, t *tile) kernel.Block {
 
 // evaluate is the objective. The gradient by C is (C⁻¹ - ααᵀ)/2.
 func (e *marginal) evaluate(grad []float64, _ matrix.Dense) (float64, error) {
-	e.keep = len(e.y)*len(e.y) <= maxKeptCells
 	loss, err := e.forward()
 	if err != nil {
 		return 0, err

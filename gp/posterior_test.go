@@ -1,6 +1,7 @@
 package gp
 
 import (
+	"slices"
 	"testing"
 
 	"gptui/gp/kernel"
@@ -15,7 +16,7 @@ func TestObjectiveGradients(t *testing.T) {
 	for _, size := range []struct{ rows, inducing int }{{5, 2}, {300, 37}} {
 		x, y := wavyData(1, size.rows, 3)
 		m := startedModel(t, mixedKernel(), x, y, size.inducing)
-		wantGradient(t, m, newMarginal(m, x, y).evaluate, false)
+		wantGradient(t, m, newMarginal(m, x, y, true).evaluate, false)
 		wantGradient(t, m, newCollapsed(m, x, y, true).evaluate, true)
 	}
 }
@@ -126,4 +127,58 @@ func TestRestoredPosteriorContinuesBitForBit(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAFailedDowndateRebuilds(t *testing.T) {
+	x, y := matrix.Column([]float64{-30, 0, 0.5, 1}), []float64{5, 1, 2, 1}
+	m := startedModel(t, kernel.RBF(0), x, y, 4)
+	succeed(t, m.SetValues([]float64{0, 0, -30})) // with no noise, the first row alone pins its region
+	slid := must(NewSparse(m, x, y))
+	if slid.update(x.Row(0), y[0], -slid.noise) {
+		t.Fatal("the downdate went through")
+	}
+	succeed(t, slid.DropOldest())
+	wantSamePrediction(t, slid.Predict(x.Row(0)), must(NewSparse(m, x.Slice(1, 4), y[1:])).Predict(x.Row(0)), 0)
+}
+
+func TestJitterRescuesEqualRowsWithoutNoise(t *testing.T) {
+	x, y := matrix.Column([]float64{1, 1, 1, 2}), []float64{3, 3, 3, 0}
+	m := must(NewModel(kernel.RBF(0), x, y))
+	succeed(t, m.SetValues([]float64{0, 0, -700}))
+	wantClose(t, "mean", must(NewExact(m, x, y)).Predict(x.Row(0)).Mean, 3, 1e-5)
+}
+
+// A search takes short cuts, and a large problem computes its covariances twice. Neither may show.
+func TestEveryRouteGivesTheSameObjective(t *testing.T) {
+	x, y := wavyData(14, 1500, 3)
+	m := startedModel(t, kernel.Matern32(0, 1, 2), x, y, 20)
+	evaluate := func(f objective) []float64 {
+		out := make([]float64, 1+5+60)
+		out[0] = must(f(out[1:6], matrix.Of(20, 3, out[6:])))
+		return out
+	}
+	quick, careful := newCollapsed(m, x, y, true), newCollapsed(m, x, y, false)
+	got, want := evaluate(quick.evaluate), evaluate(careful.evaluate)
+	if !quick.keep || quick.whiten || careful.keep || !careful.whiten {
+		t.Fatal("both took the same route")
+	}
+	for i := range want {
+		wantClose(t, "value or gradient", got[i], want[i], 1e-7)
+	}
+
+	kept, again := newMarginal(m, x.Slice(0, 200), y[:200], true), newMarginal(m, x.Slice(0, 200), y[:200], false)
+	if got, want := evaluate(again.evaluate), evaluate(kept.evaluate); !slices.Equal(got, want) {
+		t.Errorf("recomputing gives %v, want %v", got[:6], want[:6])
+	}
+}
+
+func TestEvaluationsAndStepsDoNotAllocate(t *testing.T) {
+	for _, s := range []size{{300, 20}, {100, 0}} {
+		predict, step := s.steps(t)
+		for name, work := range map[string]func(){"evaluation": s.evaluation(t), "prediction": predict, "slide": step} {
+			if allocations := testing.AllocsPerRun(20, work); allocations > 0 {
+				t.Errorf("%v: %s allocates %g times", s, name, allocations)
+			}
+		}
+	}
 }
