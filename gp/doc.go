@@ -58,10 +58,4 @@
 // AVX2, and the build tag noasm chooses the portable loops that other architectures use.
 //
 // Nothing here is safe for concurrent use, prediction included. Separate models and posteriors share nothing.
-//
-// # References
-//
-//   - Rasmussen and Williams (2006), Gaussian Processes for Machine Learning.
-//   - Titsias (2009), Variational learning of inducing variables in sparse Gaussian processes.
-//   - Hensman, Fusi and Lawrence (2013), Gaussian processes for big data.
 package gp

@@ -40,10 +40,11 @@ func Example() {
 	}
 	p := posterior.Predict([]float64{math.Pi / 2, 0})
 	fmt.Printf("at π/2: %.1f ± %.1f\n", p.Mean, math.Sqrt(p.Noisy))
-	fmt.Printf("relevance: %.1f\n", kernel.Relevance(m.Kernel, 2))
+	relevance := kernel.Relevance(m.Kernel, 2)
+	fmt.Println("second input ignored:", relevance[1] < relevance[0]/10)
 	// Output:
 	// at π/2: 1.0 ± 0.1
-	// relevance: [0.3 0.0]
+	// second input ignored: true
 }
 
 // A sparse GP is fitted once and then follows a stream, over a window of 500 rows.

@@ -15,7 +15,7 @@ import (
 const MaxInducing = 2048
 
 // ChooseInducing sets Inducing to at most count rows of x. Each is the row whose variance under the kernel, given
-// those before it, is greatest: a pivoted Cholesky factorisation (Burt, Rasmussen and van der Wilk 2020).
+// those before it, is greatest: a pivoted Cholesky factorisation.
 // It takes fewer if they leave no variance to explain. It looks at 16 × count evenly spaced rows, in O(count³).
 func (m *Model) ChooseInducing(x matrix.Dense, count int) error {
 	if count < 1 || count > MaxInducing {

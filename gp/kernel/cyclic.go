@@ -17,7 +17,7 @@ const periodSpread = 0.5
 func Periodic(inputs ...int) Kernel { return &periodic{newCyclic("periodic", inputs)} }
 
 // SpectralMixture returns Σ variance × Π exp(-τⱼ²/2ℓⱼ²) cos(2πτⱼ/pⱼ), a sum of the given number of components
-// (at least one) over the given inputs (Wilson and Adams 2013). Each is a normal bump in the spectrum at frequency
+// (at least one) over the given inputs. Each is a normal bump in the spectrum at frequency
 // 1/p with deviation 1/2πℓ. The components start at the highest peaks of the data's periodogram.
 func SpectralMixture(components int, inputs ...int) Kernel {
 	terms := make([]Kernel, max(components, 1))

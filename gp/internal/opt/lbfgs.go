@@ -42,8 +42,8 @@ const (
 	maxAttempts = 12   // evaluations in one line search
 )
 
-// LBFGS minimises f by limited-memory BFGS with a weak Wolfe line search (Nocedal and Wright,
-// Numerical Optimization, algorithm 7.5). It leaves the best accepted point in x, also when ctx ends.
+// LBFGS minimises f by limited-memory BFGS with a weak Wolfe line search.
+// It leaves the best accepted point in x, also when ctx ends.
 func LBFGS(ctx context.Context, f Func, x []float64, set Settings) (Result, error) {
 	if err := ctx.Err(); err != nil {
 		return Result{}, err
