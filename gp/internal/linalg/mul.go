@@ -83,8 +83,12 @@ func (p *product) direct(i0, j0, k0 int) {
 		p.multiply(p.c, p.a, p.b)
 		return
 	}
-	for j := 0; j < p.c.Cols; j += panelCols {
-		cols := min(panelCols, p.c.Cols-j)
+	step := panelCols
+	if p.c.Rows > 1 && p.c.Cols <= 4*panelCols {
+		step /= 2 // narrow panels are a little slower, but waste less of a small triangle
+	}
+	for j := 0; j < p.c.Cols; j += step {
+		cols := min(step, p.c.Cols-j)
 		rows := p.c.Rows
 		if p.form&UpperC != 0 {
 			rows = max(0, min(rows, j0+j+cols-i0))

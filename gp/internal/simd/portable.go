@@ -9,50 +9,75 @@ import (
 // The functions of this file define what the assembly computes, and run where there is none.
 
 func productGo(c, a, b matrix.Dense, aRow, aCol int, alpha, beta float64) {
-	put := func(dst *float64, sum float64) {
-		if beta == 0 {
-			*dst = alpha * sum
-		} else {
-			*dst = alpha*sum + beta**dst
-		}
+	const minTiled = 4 // in fewer rows or less depth, copying a panel does not pay
+	tiled := 0
+	if c.Rows >= minTiled && b.Rows >= minTiled {
+		tiled = c.Cols &^ 3
+		productByTiles(c.View(0, 0, c.Rows, tiled), a.Data, b, aRow, aCol, alpha, beta)
 	}
-	// Tiles of 2×4 keep their sums in registers on every architecture. An odd last row is computed twice.
-	for i := 0; i < c.Rows; i += 2 {
-		below := min(i+1, c.Rows-1)
-		j := 0
-		for ; j+4 <= c.Cols; j += 4 {
-			upper, lower := tile(a.Data, b.Data, i*aRow, below*aRow, aCol, j, b.Stride, b.Rows)
-			for q := range upper {
-				put(&c.Data[i*c.Stride+j+q], upper[q])
-				if below > i {
-					put(&c.Data[below*c.Stride+j+q], lower[q])
-				}
-			}
-		}
-		for ; j < c.Cols; j++ {
-			for r := i; r <= below; r++ {
-				var sum float64
-				for k := range b.Rows {
-					sum += a.Data[r*aRow+k*aCol] * b.Data[k*b.Stride+j]
-				}
-				put(&c.Data[r*c.Stride+j], sum)
+	for i := 0; i < c.Rows && tiled < c.Cols; i++ {
+		out := c.Row(i)[tiled:]
+		rescale(out, beta)
+		for k := range b.Rows {
+			factor := alpha * a.Data[i*aRow+k*aCol]
+			for j, v := range b.Data[k*b.Stride+tiled:][:len(out)] {
+				out[j] += factor * v
 			}
 		}
 	}
 }
 
-// tile multiplies the rows of a that start at a0 and a1 by the four columns of b that start at b0.
-func tile(a, b []float64, a0, a1, aStep, b0, bStep, depth int) (upper, lower [4]float64) {
-	var u0, u1, u2, u3, l0, l1, l2, l3 float64
-	for range depth {
-		p, q, row := a[a0], a[a1], b[b0:b0+4:b0+4]
-		u0, l0 = u0+p*row[0], l0+q*row[0]
-		u1, l1 = u1+p*row[1], l1+q*row[1]
-		u2, l2 = u2+p*row[2], l2+q*row[2]
-		u3, l3 = u3+p*row[3], l3+q*row[3]
-		a0, a1, b0 = a0+aStep, a1+aStep, b0+bStep
+// rescale multiplies v by beta, where zero times anything is zero.
+func rescale(v []float64, beta float64) {
+	switch beta {
+	case 0:
+		clear(v)
+	case 1:
+	default:
+		for j := range v {
+			v[j] *= beta
+		}
 	}
-	return [4]float64{u0, u1, u2, u3}, [4]float64{l0, l1, l2, l3}
+}
+
+// productByTiles copies four columns of b at a time into a panel, and passes two rows of a at a time over that.
+// An odd last row is computed twice and added once.
+func productByTiles(c matrix.Dense, a []float64, b matrix.Dense, aRow, aCol int, alpha, beta float64) {
+	var store [128][4]float64
+	for i := range c.Rows {
+		rescale(c.Row(i), beta)
+	}
+	for from := 0; from < b.Rows; from += len(store) {
+		panel := store[:min(len(store), b.Rows-from)]
+		for j := 0; j < c.Cols; j += 4 {
+			for k := range panel {
+				panel[k] = [4]float64(b.Data[(from+k)*b.Stride+j:])
+			}
+			for i := 0; i < c.Rows; i += 2 {
+				upper := (*[4]float64)(c.Data[i*c.Stride+j:])
+				lower, below := new([4]float64), i
+				if i+1 < c.Rows {
+					lower, below = (*[4]float64)(c.Data[(i+1)*c.Stride+j:]), i+1
+				}
+				addTile(upper, lower, alpha, a[i*aRow+from*aCol:], a[below*aRow+from*aCol:], aCol, panel)
+			}
+		}
+	}
+}
+
+// addTile keeps its eight sums in registers on every architecture.
+func addTile(upper, lower *[4]float64, alpha float64, a0, a1 []float64, step int, panel [][4]float64) {
+	var u0, u1, u2, u3, l0, l1, l2, l3 float64
+	at := 0
+	for k := range panel {
+		row, p := &panel[k], a0[at]
+		u0, u1, u2, u3 = u0+p*row[0], u1+p*row[1], u2+p*row[2], u3+p*row[3]
+		q := a1[at]
+		l0, l1, l2, l3 = l0+q*row[0], l1+q*row[1], l2+q*row[2], l3+q*row[3]
+		at += step
+	}
+	upper[0], upper[1], upper[2], upper[3] = upper[0]+alpha*u0, upper[1]+alpha*u1, upper[2]+alpha*u2, upper[3]+alpha*u3
+	lower[0], lower[1], lower[2], lower[3] = lower[0]+alpha*l0, lower[1]+alpha*l1, lower[2]+alpha*l2, lower[3]+alpha*l3
 }
 
 func distancesGo(c, a, b matrix.Dense) {
