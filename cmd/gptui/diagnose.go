@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"gptui/internal/study/diagnose"
@@ -21,8 +19,8 @@ GARCH and exponential smoothing. With several symbols it also finds their common
 	history, show := historyFlags(cmd), pageFlags(cmd)
 	lags := cmd.Flags().Int("lags", 20, "autocorrelations to show and to test")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if *lags < 1 || *lags > diagnose.MaxLags {
-			return usageError{fmt.Errorf("--lags must be from 1 to %d", diagnose.MaxLags)}
+		if err := flagWithin("lags", 1, diagnose.MaxLags, *lags); err != nil {
+			return err
 		}
 		series, err := history.read(cmd, args)
 		if err != nil {

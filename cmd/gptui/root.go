@@ -12,6 +12,7 @@ func rootCommand() *cobra.Command {
 		sessionsCommand(),
 		candlesCommand(),
 		diagnoseCommand(),
+		studyCommand(),
 		reportCommand(),
 		fitCommand(),
 		backtestCommand(),

@@ -90,12 +90,13 @@ type Deflation struct {
 	Probability float64
 }
 
-// Deflate picks the trial with the best Sharpe ratio. All have the same periods.
+// Deflate picks the trial with the best Sharpe ratio. All have the same periods. Tried counts
+// them and any others that could have been picked.
 //
 // The paper takes the spread of ratios under luck from the trials themselves. Here it is
 // 1/√(n-1), that of independent trials with no edge: under costs trials differ for real
 // reasons, and their spread would set a bar that no true edge could clear.
-func Deflate(trials [][]float64) Deflation {
+func Deflate(trials [][]float64, tried int) Deflation {
 	d := Deflation{Sharpe: math.Inf(-1)}
 	for i, results := range trials {
 		if ratio := Sharpe(results); ratio > d.Sharpe {
@@ -104,7 +105,7 @@ func Deflate(trials [][]float64) Deflation {
 	}
 	best := trials[d.Best]
 	root := math.Sqrt(float64(len(best) - 1))
-	d.Luck = expectedMaximum(len(trials)) / root
+	d.Luck = expectedMaximum(tried) / root
 	if d.Sharpe != 0 {
 		skew, kurtosis := stat.Skew(best, nil), stat.ExKurtosis(best, nil)+3
 		// Results with a few large gains and no loss would have no spread at all by this formula.

@@ -82,7 +82,7 @@ func TestSelectionRejectsLuckAndAcceptsAnEdge(t *testing.T) {
 		for i := range trials {
 			trials[i] = noise(random, 800, 0, 0)
 		}
-		if d := Deflate(trials); d.Probability > 0.95 || d.Sharpe <= 0 {
+		if d := Deflate(trials, len(trials)); d.Probability > 0.95 || d.Sharpe <= 0 {
 			t.Errorf("the luckiest of 30 passed: %+v", d)
 		}
 		overfitting += Overfitting(trials) / rounds
@@ -90,7 +90,7 @@ func TestSelectionRejectsLuckAndAcceptsAnEdge(t *testing.T) {
 	near(t, "overfitting without an edge", overfitting, 0.5, 0.2)
 
 	trials[7] = noise(random, 800, 0.2, 0)
-	if d := Deflate(trials); d.Best != 7 || d.Probability < 0.95 {
+	if d := Deflate(trials, len(trials)); d.Best != 7 || d.Probability < 0.95 {
 		t.Errorf("the planted edge failed: %+v", d)
 	}
 	near(t, "overfitting with an edge", Overfitting(trials), 0, 0.05)
@@ -108,4 +108,18 @@ func TestDirectionOfAWorkedExample(t *testing.T) {
 	near(t, "accuracy", d.Accuracy, 4.0/6, 1e-12)
 	near(t, "F1", d.F1, 0.75, 1e-12)
 	near(t, "ROC area", d.ROCArea, 0.5, 1e-12) // 4 of the 8 pairs are in order
+}
+
+func TestEstimateMeanUsesStudentsT(t *testing.T) {
+	m := EstimateMean([]float64{1, 2, 3, 4, 5})
+	near(t, "mean", m.Value, 3, 0)
+	near(t, "margin", m.Margin, 2.776445*math.Sqrt(0.5), 1e-5)
+}
+
+func TestConcordance(t *testing.T) {
+	near(t, "agreement", Concordance([][]float64{Ranks([]float64{9, 5, 1}), Ranks([]float64{3, 2, 0})}), 1, 1e-12)
+	near(t, "opposition", Concordance([][]float64{{1, 2, 3}, {3, 2, 1}}), 0, 1e-12)
+	if got := Ranks([]float64{0, 7, 0}); !floats.Equal(got, []float64{2.5, 1, 2.5}) {
+		t.Errorf("ranks with a tie: %v", got)
+	}
 }

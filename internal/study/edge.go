@@ -1,0 +1,157 @@
+package study
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"gptui/internal/page"
+	"gptui/internal/session"
+	"gptui/internal/study/report"
+	"gptui/internal/study/stats"
+	"gptui/journal"
+	"gptui/risk"
+)
+
+// edgeLevel is the deflated Sharpe ratio that counts as evidence.
+const edgeLevel = 0.95
+
+// Edge says whether any setting of the gate makes money beyond what luck would.
+type Edge struct {
+	Answer
+	Model string `json:"model"`
+	// Configured is each symbol's backtest under the settings in force.
+	Configured []Configured `json:"configured"`
+	Trials     []Trial      `json:"trials"` // all symbols together, the best net Sharpe ratio first
+	// Net and Gross judge the best trial after and before costs. They are null if none traded enough.
+	Net   *Best `json:"net"`
+	Gross *Best `json:"gross"`
+}
+
+// Configured is one symbol's books.
+type Configured struct {
+	Symbol string                 `json:"symbol"`
+	Books  map[string]report.Book `json:"books"`
+}
+
+// Trial is one setting's results, as shares of the stake, and its yearly Sharpe ratios.
+type Trial struct {
+	GateSetting
+	Trades      int     `json:"trades"`
+	Gross       float64 `json:"gross"`
+	Net         float64 `json:"net"`
+	GrossSharpe float64 `json:"gross_sharpe"`
+	NetSharpe   float64 `json:"net_sharpe"`
+}
+
+// Best is the best of the trials that made report.MinTrades trades, judged against luck.
+type Best struct {
+	Trial       Trial        `json:"trial"`
+	Candidates  int          `json:"candidates"`
+	Sharpe      float64      `json:"sharpe"`
+	LuckSharpe  float64      `json:"luck_sharpe"` // expected of the best of all trials, had none an edge
+	Deflated    float64      `json:"deflated_sharpe"`
+	Overfitting stats.Number `json:"overfitting"`
+	Accepted    bool         `json:"accepted"`
+}
+
+// Edge makes one pass of forecasts over each series, and trades it under every gate setting.
+func (s Study) Edge(ctx context.Context, settings journal.Settings) (Edge, error) {
+	if _, err := session.HistoryOfSeries(s.Series); err != nil { // they must fit in one account
+		return Edge{}, err
+	}
+	w := sweep{make([]pass, len(s.Series)), s.Series[0].Interval, settings}
+	results, err := s.walk(ctx, []journal.Settings{settings}, func(_, series int, r journal.Record) { w.passes[series].add(r) })
+	if err != nil {
+		return Edge{}, err
+	}
+	e, err := s.sweep(ctx, w)
+	for i, result := range results[0] {
+		e.Configured = append(e.Configured, Configured{s.Series[i].Symbol, result.Books})
+	}
+	return e, err
+}
+
+func (s Study) sweep(ctx context.Context, w sweep) (Edge, error) {
+	gates := gateSettings()
+	ledgers, err := each(ctx, s, gates, func(_ context.Context, g GateSetting) (ledger, error) { return w.trade(g), nil })
+	if err != nil {
+		return Edge{}, err
+	}
+	e := Edge{Model: w.settings.Model.Name}
+	yearly := math.Sqrt(stats.PeriodsPerYear(w.interval.Duration()) / float64(ledgers[0].net.Bars()))
+	var candidates []Trial
+	var gross, net [][]float64
+	for i, l := range ledgers {
+		t := Trial{gates[i], l.trades, floats.Sum(l.gross.Sums), floats.Sum(l.net.Sums), yearly * stats.Sharpe(l.gross.Sums), yearly * stats.Sharpe(l.net.Sums)}
+		if e.Trials = append(e.Trials, t); t.Trades >= report.MinTrades {
+			candidates, gross, net = append(candidates, t), append(gross, l.gross.Sums), append(net, l.net.Sums)
+		}
+	}
+	judge := func(results [][]float64) *Best {
+		d := stats.Deflate(results, len(gates))
+		b := &Best{candidates[d.Best], len(candidates), yearly * d.Sharpe, yearly * d.Luck, d.Probability, stats.Undefined, d.Probability >= edgeLevel}
+		if len(results) > 1 {
+			b.Overfitting = stats.Number(stats.Overfitting(results))
+		}
+		return b
+	}
+	if candidates != nil {
+		e.Net, e.Gross = judge(net), judge(gross)
+	}
+	slices.SortStableFunc(e.Trials, func(a, b Trial) int { return cmp.Compare(b.NetSharpe, a.NetSharpe) })
+	e.Answer = s.answer(e.verdict()...)
+	return e, nil
+}
+
+func (e Edge) verdict() []string {
+	if e.Net == nil {
+		return []string{fmt.Sprintf("There is no evidence of an edge: none of the %d gate settings made %d trades.", len(e.Trials), report.MinTrades)}
+	}
+	say := func(when string, b *Best) string {
+		evidence := "no evidence"
+		if b.Accepted {
+			evidence = "evidence"
+		}
+		return fmt.Sprintf("There is %s of an edge %s costs: the best of %d gate settings has a Sharpe ratio of %s, "+
+			"luck alone would give %s, and the deflated Sharpe ratio is %.2f.",
+			evidence, when, len(e.Trials), page.Signed(b.Sharpe, 1), page.Signed(b.LuckSharpe, 1), b.Deflated)
+	}
+	return []string{say("after", e.Net), say("before", e.Gross)}
+}
+
+// Page lays the result out for people.
+func (e Edge) Page() page.Page {
+	p := e.page("Does gated trading on " + e.Model + " have an edge?")
+	books := page.NewTable(1, "symbol", "main trades", "net", "eager trades", "gross", "costs", "net")
+	for _, c := range e.Configured {
+		main, eager := c.Books[risk.Main], c.Books[risk.Eager]
+		books.Add(c.Symbol, page.Count(main.Trades), page.Signed(main.Net, 2),
+			page.Count(eager.Trades), page.Signed(eager.Gross, 2), page.Fixed(eager.Costs, 2), page.Signed(eager.Net, 2))
+	}
+	p.Add("The gate as configured, each symbol with its own capital", books)
+	if e.Net == nil {
+		return p
+	}
+	judged := page.NewTable(1, "best setting", "Sharpe", "from luck", "deflated", "overfitting")
+	for i, b := range []*Best{e.Net, e.Gross} {
+		judged.Add([]string{"after costs", "before costs"}[i], page.Signed(b.Sharpe, 2), page.Signed(b.LuckSharpe, 2), page.Fixed(b.Deflated, 3), page.Fixed(b.Overfitting, 3))
+	}
+	trials := page.NewTable(0, "least z", "least cost share", "trades", "gross", "net", "net Sharpe")
+	for _, t := range e.Trials {
+		if t.Trades >= report.MinTrades && len(trials.Rows) < 5 || t == e.Gross.Trial {
+			trials.Add(page.Digits(t.Confidence), page.Digits(t.CostShare),
+				page.Count(t.Trades), page.Percent(t.Gross, 2), page.Percent(t.Net, 2), page.Signed(t.NetSharpe, 2))
+		}
+	}
+	p.Add("The sweep, all symbols together", judged, page.Notef("Of %d settings, %d made %d trades or more; all count as trials. "+
+		"Deflated is the confidence that the best beats luck, and %g is evidence. Overfitting is how often the best on one half of the "+
+		"period is under the median on the other: near 0.5, choosing it is a coin toss. Costs order the settings steadily, so a low "+
+		"figure alone shows no profit.", len(e.Trials), e.Net.Candidates, report.MinTrades, edgeLevel))
+	p.Add("The best settings after costs, and the best before", trials)
+	return p
+}
