@@ -152,20 +152,23 @@ func (s *scaled) load(x matrix.Dense) matrix.Dense {
 func (s *scaled) scale(dst, src matrix.Dense) {
 	d := len(s.inputs)
 	dst = dst.View(0, 0, src.Rows, d)
-	chosen := dst
-	if s.adjacent {
-		chosen = src.View(0, s.inputs[0], src.Rows, d)
-	} else {
-		for i := range src.Rows {
-			out, row := dst.Row(i), src.Row(i)
-			for j, input := range s.inputs {
-				out[j] = row[input]
-			}
+	// A stride of zero repeats one row.
+	simd.Combine(dst, 1, s.choose(dst, src), -1, matrix.Dense{Rows: src.Rows, Cols: d, Data: s.origin})
+	simd.Hadamard(dst, dst, matrix.Dense{Rows: src.Rows, Cols: d, Data: s.inverse})
+}
+
+// choose returns the kernel's columns of src: a view if it can, otherwise a copy in spare.
+func (a *ard) choose(spare, src matrix.Dense) matrix.Dense {
+	if a.adjacent {
+		return src.View(0, a.inputs[0], src.Rows, len(a.inputs))
+	}
+	for i := range src.Rows {
+		out, row := spare.Row(i), src.Row(i)
+		for j, input := range a.inputs {
+			out[j] = row[input]
 		}
 	}
-	// A stride of zero repeats one row.
-	simd.Combine(dst, 1, chosen, -1, matrix.Dense{Rows: src.Rows, Cols: d, Data: s.origin})
-	simd.Hadamard(dst, dst, matrix.Dense{Rows: src.Rows, Cols: d, Data: s.inverse})
+	return spare
 }
 
 // project computes xw, and wz if the gradient of x is wanted.

@@ -34,10 +34,18 @@ func (l *linear) Start(x matrix.Dense, _ []float64, variance float64) {
 
 type linearBlock struct {
 	scaled
-	k matrix.Dense
+	k, squares matrix.Dense
+	weights    []float64 // variance/ℓ²
+	sums       []float64
 }
 
-func (b *linearBlock) Bind(z matrix.Dense) { b.bind(z, false) }
+func (b *linearBlock) Bind(z matrix.Dense) {
+	b.bind(z, false)
+	b.weights = b.weights[:0]
+	for _, inverse := range b.inverse {
+		b.weights = append(b.weights, b.variance*inverse*inverse)
+	}
+}
 
 func (b *linearBlock) Fill(x matrix.Dense) matrix.Dense {
 	linalg.Resize(&b.k, x.Rows, b.z.Rows)
@@ -59,27 +67,27 @@ func (b *linearBlock) Backward(dk matrix.Dense, grad []float64, dx, dz matrix.De
 	}
 }
 
+// square returns the squares of the chosen inputs, unscaled.
+func (b *linearBlock) square(x matrix.Dense) matrix.Dense {
+	linalg.Resize(&b.squares, x.Rows, len(b.inputs))
+	chosen := b.choose(b.squares, x)
+	simd.Hadamard(b.squares, chosen, chosen)
+	return b.squares
+}
+
 func (b *linearBlock) Diag(dst []float64, x matrix.Dense) {
-	for i := range x.Rows {
-		row, sum := x.Row(i), 0.0
-		for j, input := range b.inputs {
-			v := row[input] * b.inverse[j]
-			sum += v * v
-		}
-		dst[i] = b.variance * sum
-	}
+	simd.MatVec(dst[:x.Rows], b.square(x), b.weights)
 }
 
 func (b *linearBlock) DiagBackward(dd []float64, x matrix.Dense, grad []float64, dx matrix.Dense) {
-	for i := range x.Rows {
-		row := x.Row(i)
-		for j, input := range b.inputs {
-			half := dd[i] * b.variance * b.inverse[j] * b.inverse[j] * row[input]
-			grad[0] += half * row[input]
-			grad[1+j] -= 2 * half * row[input]
-			if dx.Rows > 0 {
-				dx.Row(i)[input] += 2 * half
-			}
+	linalg.Grow(&b.sums, len(b.inputs))
+	linalg.VecMul(b.sums, dd[:x.Rows], b.square(x), linalg.Plain)
+	for j, input := range b.inputs {
+		share := b.sums[j] * b.weights[j]
+		grad[0] += share
+		grad[1+j] -= 2 * share
+		for i := range dx.Rows {
+			dx.Row(i)[input] += 2 * dd[i] * b.weights[j] * x.At(i, input)
 		}
 	}
 }
