@@ -80,7 +80,7 @@ type collapsed struct {
 func newCollapsed(m *Model, x matrix.Dense, y []float64, searching bool) *collapsed {
 	size := m.Inducing.Rows
 	c := &collapsed{
-		model: m, y: y, searching: searching, keep: searching && x.Rows*size <= maxKeptCells,
+		model: m, y: y, searching: searching, keep: searching && worthKeeping(m.Kernel, x.Rows*size),
 		uu: m.Kernel.NewBlock(), own: newGradient(m),
 		b: make([]float64, size), c: make([]float64, size), weights: make([]float64, size),
 	}

@@ -12,9 +12,9 @@
 //	posterior, err := gp.NewSparse(m, x, y)
 //	p := posterior.Predict(row)
 //
-// The mean is zero, so centre the target. Starting values and priors follow the scale of the data, but
-// inducing points move best on standardised inputs. A [Prediction] keeps the variance of the function,
-// Latent, apart from that of a new observation, Noisy.
+// The mean is zero, so centre the target. Starting values, priors and the search follow the scale of the data,
+// so inputs need no standardising unless they are to be ranked by relevance. A [Prediction] keeps the variance
+// of the function, Latent, apart from that of a new observation, Noisy.
 //
 // # Methods
 //

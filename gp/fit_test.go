@@ -80,6 +80,19 @@ func TestAPriorShrinksTheSignalUnlessTheDataInsist(t *testing.T) {
 	wantClose(t, "mean", must(NewSparse(fitted(signal), x, signal)).Predict([]float64{0.7, 0, 0}).Mean, math.Sin(1.4), 0.15)
 }
 
+func TestASparseFitDoesNotDependOnTheUnitsOfTheInputs(t *testing.T) {
+	x, y := wavyData(15, 200, 2)
+	loss := func() float64 {
+		return must(startedModel(t, kernel.Matern32(0, 1), x, y, 8).FitSparse(t.Context(), x, y, FitOptions{MaxEvaluations: 12})).Loss
+	}
+	want := loss()
+	for i := range x.Rows {
+		x.Row(i)[0] /= 1 << 14
+		x.Row(i)[1] *= 1 << 20
+	}
+	wantClose(t, "loss", loss(), want, 1e-6)
+}
+
 func TestAWarmStartStopsEarly(t *testing.T) {
 	x, y := wavyData(8, 100, 2)
 	eachFitter(t, func(t *testing.T, fit fitter) {
@@ -199,6 +212,8 @@ func TestBadInputIsRefused(t *testing.T) {
 	gap := x.Clone()
 	gap.Set(2, 1, math.NaN())
 	wide, _ := wavyData(13, 10, 3)
+	certain := m.Clone()
+	certain.Noise.Prior = kernel.HalfNormal(0)
 	failure := func(_ any, err error) error { return err }
 	for want, err := range map[string]error{
 		"no rows":             failure(NewModel(m.Kernel, matrix.Dense{}, nil)),
@@ -209,6 +224,8 @@ func TestBadInputIsRefused(t *testing.T) {
 		"at most 10000 rows":  failure(NewExact(m, matrix.New(MaxExactRows+1, 2), make([]float64, MaxExactRows+1))),
 		"call ChooseInducing": failure(NewSparse(must(NewModel(m.Kernel, x, y)), x, y)),
 		"points have 2":       failure(m.FitSparse(t.Context(), wide, y, FitOptions{})),
+		"noise cannot start":  failure(certain.FitExact(t.Context(), x, y, FitOptions{})),
+		"too small a stride":  failure(NewModel(m.Kernel, matrix.Dense{Rows: 10, Cols: 2, Data: x.Data}, y)),
 		"from 1 to":           m.ChooseInducing(x, 0),
 		"4 finite values":     m.SetValues([]float64{1}),
 		"has 1 inputs, not 2": must(NewSparse(m, x, y)).Add([]float64{1}, 0),

@@ -7,9 +7,17 @@ import (
 	"gptui/gp/matrix"
 )
 
-// maxKeptCells is the most covariances that an objective keeps from its forward pass for its backward pass.
-// More would not stay in cache, so they are computed again, which also bounds memory.
-const maxKeptCells = 1 << 21
+// worthKeeping reports whether an objective should keep so many covariances, for each part of the kernel, from its
+// forward pass to its backward pass. Past a few megabytes, computing them again is as quick and bounds memory.
+func worthKeeping(k kernel.Kernel, cells int) bool {
+	parts := 0
+	for _, p := range k.Params() {
+		if p.Role == kernel.Variance {
+			parts++
+		}
+	}
+	return cells*max(1, parts) <= 3<<17
+}
 
 // lane is a run of rows whose sums one goroutine forms. Lanes depend only on the size of the problem
 // and are added up in order, so the result does not depend on the number of cores.

@@ -76,7 +76,7 @@ type tile struct {
 func newMarginal(m *Model, x matrix.Dense, y []float64, searching bool) *marginal {
 	const side = 128
 	n, params := x.Rows, len(m.Kernel.Params())
-	e := &marginal{model: m, y: y, keep: searching && n*n <= maxKeptCells, alpha: make([]float64, n)}
+	e := &marginal{model: m, y: y, keep: searching && worthKeeping(m.Kernel, n*n/2), alpha: make([]float64, n)}
 	e.fill, e.spread = e.fillTile, e.spreadTile
 	linalg.Resize(&e.k, n, n)
 	for i := 0; i < n; i += side {

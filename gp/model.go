@@ -96,6 +96,9 @@ func (m *Model) checkRows(x matrix.Dense, y []float64) error {
 	if width := max(1, m.Kernel.Width()); x.Cols < width {
 		return fmt.Errorf("gp: kernel %v needs %d inputs, but the rows have %d", m.Kernel, width, x.Cols)
 	}
+	if x.Rows > 0 && (x.Stride < x.Cols || len(x.Data) < (x.Rows-1)*x.Stride+x.Cols) {
+		return errors.New("gp: the matrix of inputs has too small a stride or too little data: build it with matrix.Of")
+	}
 	for i, target := range y {
 		if !finite(x.Row(i)) || !finite([]float64{target}) {
 			return fmt.Errorf("gp: row %d holds a value that is missing, infinite or too large to square", i+1)

@@ -72,7 +72,7 @@ func (e *Exact) MarshalBinary() ([]byte, error) {
 func RestoreExact(k kernel.Kernel, data []byte) (*Exact, error) {
 	d, m := newDecoder("exact", k, data)
 	e := blankExact(m, d.window(m))
-	if !d.require(e.Len() <= MaxExactRows) {
+	if !d.require(4*e.Len()*e.Len() <= len(d.data)) {
 		return nil, d.err
 	}
 	linalg.Resize(&e.store, e.Len(), e.Len())

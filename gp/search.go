@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 
 	"gptui/gp/internal/opt"
+	"gptui/gp/internal/simd"
 	"gptui/gp/kernel"
 	"gptui/gp/matrix"
 )
@@ -51,6 +53,11 @@ func (m *Model) search(ctx context.Context, f objective, y []float64, moveInduci
 	if o.MaxEvaluations < 0 || o.Restarts < 0 || !(o.Tolerance >= 0) {
 		return FitResult{}, errors.New("gp: evaluations, restarts and tolerance cannot be negative")
 	}
+	for _, p := range m.Params() {
+		if penalty, _ := p.Penalty(); !finite([]float64{p.Raw, penalty}) {
+			return FitResult{}, fmt.Errorf("gp: %s cannot start at %g: it and the scale of its prior must be positive", p.Label(nil), p.Value())
+		}
+	}
 	s := newSpace(m, f, y, moveInducing)
 	first := s.point()
 	best, result, spent := first, FitResult{Loss: math.Inf(1)}, 0
@@ -89,6 +96,7 @@ type space struct {
 	free     []int        // indexes of params
 	grad     []float64    // by params
 	inducing matrix.Dense // empty if they stay put
+	units    []float64    // in which each coordinate of the inducing points is searched
 	rows     float64
 	noise    *kernel.Param
 	minNoise float64 // as a logarithm
@@ -104,9 +112,23 @@ func newSpace(m *Model, f objective, y []float64, moveInducing bool) *space {
 	}
 	if moveInducing {
 		m.Inducing = m.Inducing.Clone() // the caller may have set it to a view of the data
-		s.inducing = m.Inducing
+		s.inducing, s.units = m.Inducing, searchUnits(m.Inducing)
 	}
 	return s
+}
+
+// searchUnits returns, for each element of z, the range of its column rounded down to a power of two. Searching in those
+// units suits inputs of any scale, and converting to them loses no bits.
+func searchUnits(z matrix.Dense) []float64 {
+	units, column := matrix.New(z.Rows, z.Cols), make([]float64, z.Rows)
+	for j := range z.Cols {
+		matrix.Column(column).Copy(z.View(0, j, z.Rows, 1))
+		_, exponent := math.Frexp(slices.Max(column) - slices.Min(column))
+		for i := range z.Rows {
+			units.Set(i, j, math.Ldexp(0.5, exponent))
+		}
+	}
+	return units.Data
 }
 
 func (s *space) point() []float64 {
@@ -114,14 +136,17 @@ func (s *space) point() []float64 {
 	for _, i := range s.free {
 		at = append(at, s.params[i].Raw)
 	}
-	return append(at, s.inducing.Data...)
+	for i, z := range s.inducing.Data {
+		at = append(at, z/s.units[i])
+	}
+	return at
 }
 
 func (s *space) move(at []float64) {
 	for j, i := range s.free {
 		s.params[i].Raw = at[j]
 	}
-	copy(s.inducing.Data, at[len(s.free):])
+	simd.Hadamard(matrix.RowVector(s.inducing.Data), matrix.RowVector(at[len(s.free):]), matrix.RowVector(s.units))
 }
 
 // disturb moves each free hyperparameter by about one unit, or by its prior's spread if that is less.
@@ -148,9 +173,9 @@ func (s *space) loss(at, grad []float64) float64 {
 		penalty, slope := s.penalty(s.params[i])
 		value, grad[j] = value+penalty, s.grad[i]+slope
 	}
-	for i := range grad {
-		grad[i] /= s.rows
-	}
+	dz := matrix.RowVector(grad[len(s.free):])
+	simd.Hadamard(dz, dz, matrix.RowVector(s.units))
+	simd.Scale(grad, 1/s.rows, grad)
 	return value / s.rows
 }
 

@@ -120,6 +120,21 @@ func TestExponentialIsGoodToItsLastDigitsAndKeepsNaN(t *testing.T) {
 	}
 }
 
+func TestEveryCovarianceOfNaNIsNaN(t *testing.T) {
+	for l := range supported() + 1 {
+		k, spare := matrix.Column([]float64{math.NaN()}), matrix.New(1, 1)
+		use(l, func() {
+			for shape := range Matern52 + 1 {
+				Radial(shape, k, spare, 1)
+			}
+			Rational(k, spare, spare, 1, 1)
+		})
+		if !math.IsNaN(k.Data[0]) {
+			t.Errorf("%v gives %g", l, k.Data[0])
+		}
+	}
+}
+
 // A processor that has AVX-512 would run such registers without complaint.
 func TestAVX2FileUsesOnlyItsOwnRegisters(t *testing.T) {
 	source, err := os.ReadFile("avx2_amd64.s")

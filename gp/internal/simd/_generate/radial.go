@@ -104,6 +104,7 @@ func (s *isa) rational() {
 		one, half := s.constant(1), w.get("k").times(s.constant(0.5))
 		base := s.like(half).into(VMOVAPD, one).into(VFMADD231PD, s.broadcast(argument("inverse")), half)
 		t := s.log(base).times(s.broadcast(argument("alpha")))
+		t.into(VMINPD, half, t) // changes nothing but to bring back a NaN, which log loses
 		base.into(VDIVPD, base, s.constant(1))
 		e := s.decay(t)
 		w.put("k", e)
