@@ -22,8 +22,7 @@ func ADF(x []float64) (UnitRoot, error) {
 	}
 	levels, changes := centred(x)[:len(x)-1], Difference(x)
 	most := min(int(math.Ceil(12*math.Pow(float64(len(x))/100, 0.25))), len(x)/2-2)
-	now, earlier := lagged(changes, most)
-	r, err := regress(now, append([][]float64{levels[most:]}, earlier...))
+	r, err := autoregress(changes, most, levels, 0)
 	if err != nil {
 		return UnitRoot{}, err
 	}
@@ -33,8 +32,7 @@ func ADF(x []float64) (UnitRoot, error) {
 			lags, least = k, aic
 		}
 	}
-	now, earlier = lagged(changes, lags)
-	if r, err = regress(now, append(earlier, levels[lags:])); err != nil {
+	if r, err = autoregress(changes, lags, levels, lags); err != nil {
 		return UnitRoot{}, err
 	}
 	// With the level last, its t statistic is what it adds over the residuals' deviation.

@@ -11,7 +11,7 @@ type AR []float64
 
 // LeastSquaresAR regresses x on a constant and its last p values.
 func LeastSquaresAR(x []float64, p int) (AR, error) {
-	r, err := regress(lagged(centred(x), p))
+	r, err := autoregress(centred(x), p, nil, 0)
 	if err != nil {
 		return nil, err
 	}

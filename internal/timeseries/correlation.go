@@ -53,7 +53,7 @@ func LjungBox(x []float64, lags, fitted int) Whiteness {
 
 // ARCHLM is Engle's test of whether the squares of x follow from the lags before them.
 func ARCHLM(x []float64, lags int) (Whiteness, error) {
-	r, err := regress(lagged(Squares(x), lags))
+	r, err := autoregress(Squares(x), lags, nil, 0)
 	if err != nil {
 		return Whiteness{}, err
 	}

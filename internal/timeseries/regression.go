@@ -20,21 +20,53 @@ type regression struct {
 	factor     mat.TriDense
 }
 
-func regress(y []float64, columns [][]float64) (*regression, error) {
-	all := slices.Concat([][]float64{slices.Repeat([]float64{1}, len(y))}, columns, [][]float64{y})
-	gram := mat.NewSymDense(len(all), nil)
-	for i := range all {
-		for j := range i + 1 {
-			gram.SetSym(i, j, floats.Dot(all[i], all[j]))
+// autoregress regresses x on a constant and its last lags values. A level, if not nil, is one
+// more regressor, as long as x, and stands after the first levelAfter lags.
+func autoregress(x []float64, lags int, level []float64, levelAfter int) (*regression, error) {
+	n, size := len(x)-lags, 1+lags
+	others := map[int][]float64{0: slices.Repeat([]float64{1}, n)}
+	if level != nil {
+		others[levelAfter+1], size = level[lags:], size+1
+	}
+	column := func(lag int) []float64 { return x[lags-lag:][:n] }
+	place := func(lag int) int {
+		if lag == 0 {
+			return size
+		} else if level != nil && lag > levelAfter {
+			return lag + 1
+		}
+		return lag
+	}
+	gram := mat.NewSymDense(size+1, nil)
+	for at, other := range others {
+		for otherAt, another := range others {
+			gram.SetSym(at, otherAt, floats.Dot(other, another))
+		}
+		for lag := range lags + 1 {
+			gram.SetSym(at, place(lag), floats.Dot(other, column(lag)))
 		}
 	}
+	// Moving two columns back by a step changes their product only at its ends: O(n lags) in all.
+	for apart := range lags + 1 {
+		product := floats.Dot(column(0), column(apart))
+		for lag := 0; lag+apart <= lags; lag++ {
+			if lag > 0 {
+				product += column(lag)[0]*column(lag + apart)[0] - column(lag - 1)[n-1]*column(lag + apart - 1)[n-1]
+			}
+			gram.SetSym(place(lag), place(lag+apart), product)
+		}
+	}
+	return factorGram(gram, n)
+}
+
+func factorGram(gram *mat.SymDense, rows int) (*regression, error) {
 	var cholesky mat.Cholesky
 	if !cholesky.Factorize(gram) {
 		return nil, ErrRegular
 	}
-	r := &regression{rows: len(y), size: len(all) - 1}
+	r := &regression{rows: rows, size: gram.SymmetricDim() - 1}
 	cholesky.UTo(&r.factor)
-	for i := range all {
+	for i := range r.size + 1 {
 		if pivot := r.factor.At(i, i); pivot*pivot < 1e-12*gram.At(i, i) {
 			return nil, ErrRegular
 		}
@@ -61,14 +93,6 @@ func (r *regression) slopes() []float64 {
 		b[i] /= r.factor.At(i, i)
 	}
 	return b[1:]
-}
-
-// lagged returns x from its lags-th value on, and the same stretch 1 to lags steps earlier.
-func lagged(x []float64, lags int) (now []float64, earlier [][]float64) {
-	for lag := 1; lag <= lags; lag++ {
-		earlier = append(earlier, x[lags-lag:len(x)-lag])
-	}
-	return x[lags:], earlier
 }
 
 func centred(x []float64) []float64 {
