@@ -46,7 +46,8 @@ recorded bars under the recorded settings, changed by --config and --model: a wh
 		}
 		runs := make([]report.Run, len(each))
 		for i := range runs {
-			runs[i] = report.Run{Backtest: session.Backtest{History: source.history, Settings: each[i], Program: version()}, Span: source.span}
+			runs[i] = source.run
+			runs[i].Settings, runs[i].Program = each[i], version()
 		}
 		var result report.Result
 		err = outputs.record(&runs[0], append(args, settings.path), func() (err error) {
@@ -104,12 +105,10 @@ func (f settingFlags) loadEach(base config.Config, models []string) ([]journal.S
 
 // source is the bars of a backtest and the settings that its flags change.
 type source struct {
-	history session.History
-	base    config.Config
-	close   func() error
-	// A what-if has these too.
-	span     report.Span
-	original *report.Result
+	run      report.Run
+	base     config.Config
+	original *report.Result // of a what-if
+	close    func() error
 }
 
 func openSource(cmd *cobra.Command, files *history, args []string) (source, error) {
@@ -123,8 +122,9 @@ func openSource(cmd *cobra.Command, files *history, args []string) (source, erro
 	if err != nil {
 		return source{}, err
 	}
-	history, err := session.HistoryOfSeries(series)
-	return source{history: history, base: config.Defaults(), close: func() error { return nil }}, err
+	s := source{base: config.Defaults(), close: func() error { return nil }}
+	s.run.History, err = session.HistoryOfSeries(series)
+	return s, err
 }
 
 func openWhatIf(cmd *cobra.Command, path string, span report.Span) (source, error) {
@@ -142,7 +142,7 @@ func openWhatIf(cmd *cobra.Command, path string, span report.Span) (source, erro
 	if err := cmp.Or(historyErr, reportErr); err != nil {
 		return source{}, errors.Join(err, reader.Close())
 	}
-	s := source{history: span.Rerun(history), base: config.Defaults(), close: reader.Close, span: span, original: &original}
-	s.base.Settings = original.Chosen()
+	s := source{run: report.Run{Span: span, Simulated: original.Simulated}, base: config.Defaults(), original: &original, close: reader.Close}
+	s.run.History, s.base.Settings = span.Rerun(history), original.Chosen()
 	return s, nil
 }

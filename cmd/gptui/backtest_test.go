@@ -12,6 +12,9 @@ import (
 	"gptui/exchange"
 	"gptui/exchange/candles"
 	"gptui/exchange/sim"
+	"gptui/internal/config"
+	"gptui/internal/session"
+	"gptui/internal/study/report"
 )
 
 // marketFile writes hourly synthetic bars from 2024-01-01 as a candle file.
@@ -86,6 +89,25 @@ func TestReportAndWhatIfRepeatTheBacktest(t *testing.T) {
 	}
 	if got := gptui(t, "report", path, "--html"); !strings.HasPrefix(got.stdout, "<!doctype html>") || !strings.Contains(got.stdout, "<svg") {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestWhatIfOfASimulatedSessionSaysSo(t *testing.T) {
+	series, _ := sim.Demo(1).Series("BTCUSDT", 1_704_067_200_000, 100)
+	history, _ := session.HistoryOfSeries([]exchange.Series{series})
+	c := config.Defaults()
+	c.Model.Name = "ewma"
+	c, _ = c.Resolve()
+	run := report.Run{Backtest: session.Backtest{History: history, Settings: c.Settings}, Simulated: true}
+	outputs := backtestOutputs{journal: filepath.Join(t.TempDir(), "run.db")}
+	if err := outputs.record(&run, nil, func() error {
+		_, err := report.RunRace(t.Context(), []report.Run{run}, func(float64) {})
+		return err
+	}); err != nil {
+		t.Fatal(err)
+	}
+	if got := decoded[struct{ Simulated bool }](t, "backtest", outputs.journal); !got.Simulated {
+		t.Error("the what-if passes simulated bars off as real")
 	}
 }
 

@@ -18,8 +18,17 @@ import (
 type Run struct {
 	session.Backtest
 	Span Span
+	// Simulated marks bars that a journal recorded from the simulator.
+	Simulated bool
 	// Sinks get the records too, in batches that are valid during the call.
 	Sinks []func(...journal.Record) error
+}
+
+// Header describes the run's journal.
+func (r Run) Header(name string) journal.Header {
+	header := r.Backtest.Header(name)
+	header.Simulated = r.Simulated
+	return header
 }
 
 // Backtest makes the runs side by side, and returns their reports in the same order.

@@ -7,22 +7,38 @@ import (
 	"gptui/journal"
 )
 
-// folded are the types of record that a Summary reads.
-const folded = journal.Starts | journal.Listings | journal.Bars | journal.Quotes | journal.Commands | journal.Fits |
-	journal.Forecasts | journal.Decisions | journal.Outcomes | journal.Fills | journal.Equities
+// The types of record that a Summary needs from the whole session, and from the span alone.
+const (
+	accounting = journal.Starts | journal.Listings | journal.Bars | journal.Quotes | journal.Commands | journal.Fits |
+		journal.Fills | journal.Equities
+	scoring = journal.Forecasts | journal.Decisions | journal.Outcomes
+)
 
-// OfJournal reports on a span of a journal, as far as it has been written.
+// OfJournal reports on a span of a journal, as far as it has been written. Forecasts are most
+// of a journal, so it reads only those that follow a bar in the span or just before it.
 func OfJournal(ctx context.Context, reader *journal.Reader, span Span) (Result, error) {
 	last, err := reader.Last()
 	if err != nil {
 		return Result{}, err
 	}
-	summary := NewSummary(reader.Header(), span)
-	for entry, err := range reader.Range(0, last, journal.Filter{Types: folded, Light: true}) {
-		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return Result{}, err
+	summary, step := NewSummary(reader.Header(), span), reader.Header().Interval.Span(1)
+	after, wanted := journal.Seq(0), accounting
+	for reading := journal.Types(0); reading != wanted; {
+		reading = wanted
+		for entry, err := range reader.Range(after, last, journal.Filter{Types: reading, Light: true}) {
+			if err := cmp.Or(err, ctx.Err()); err != nil {
+				return Result{}, err
+			}
+			summary.Add(entry.Record)
+			if bar, ok := entry.Record.(journal.Bar); ok {
+				if wanted = accounting; span.holds(bar.OpenTime) || span.holds(bar.OpenTime+step) {
+					wanted |= scoring
+				}
+			}
+			if after = entry.Seq; wanted != reading {
+				break
+			}
 		}
-		summary.Add(entry.Record)
 	}
 	return summary.Result()
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"math"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -169,6 +170,31 @@ func TestDaysAddUpToTheWhole(t *testing.T) {
 	}
 	if _, err := summary.Result(); err == nil {
 		t.Error("a span before the session gave a report")
+	}
+}
+
+func TestJournalGivesTheSameReportOfADay(t *testing.T) {
+	records, path := run{edge: 0.2, costs: risk.DefaultCosts(), bars: 3 * 24}.records(), filepath.Join(t.TempDir(), "run.db")
+	writer, err := journal.Create(path, header)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := cmp.Or(writer.Append(records...), writer.Close()); err != nil {
+		t.Fatal(err)
+	}
+	reader, err := journal.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reader.Close()
+	for _, span := range []Span{{}, {midnight + exchange.Day.Span(1), midnight + exchange.Day.Span(2)}} {
+		got, err := OfJournal(t.Context(), reader, span)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, want := printed(t, got), printed(t, fold(t, records, span)); got != want {
+			t.Errorf("%v:\n got %s\nwant %s", span, got, want)
+		}
 	}
 }
 
