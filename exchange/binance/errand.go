@@ -118,7 +118,9 @@ func (f *follower) probeQuote(v view) errand {
 			defer f.feed.mu.Unlock()
 			switch w := f.watch; {
 			case !quote.Valid() || err != nil || w.since != v.since || w.updateID != v.updateID:
-			case !w.quote.Valid() || w.quote.Bid == quote.Bid && w.quote.Ask == quote.Ask:
+			case !w.quote.Valid():
+				w.quote = exchange.Quote{Bid: quote.Bid, Ask: quote.Ask} // not fresh until a second probe agrees
+			case w.quote.Bid == quote.Bid && w.quote.Ask == quote.Ask:
 				w.quote = quote
 			default:
 				w.doubted = true
@@ -192,7 +194,6 @@ func (f *follower) takePage(page Page, v view) {
 		return traded && silent && v.now >= closed+f.clock.span(closingGrace)
 	}
 	if w.since != 0 && slices.ContainsFunc(page.Bars, unheard) {
-		w.quote = exchange.Quote{}
-		f.feed.hangUp(fmt.Errorf("the stream has missed trades in %s", w.symbol))
+		f.feed.distrust(fmt.Errorf("the stream has missed trades in %s", w.symbol))
 	}
 }

@@ -28,6 +28,8 @@ func TestEachFault(t *testing.T) {
 		late    int    // bars that come backfilled
 	}{
 		sim.Silence:     {states: recovered, said: "no fresh quote", noQuote: true},
+		sim.MuteQuotes:  {states: recovered, noQuote: true},
+		sim.MuteKlines:  {states: recovered, said: "missed trades"},
 		sim.Freeze:      {states: recovered, said: "no fresh quote", noQuote: true},
 		sim.Disconnect:  {states: recovered, said: "cut", noQuote: true},
 		sim.Shutdown:    {states: recovered, said: "restarting"},
@@ -124,8 +126,11 @@ func TestRandomFaults(t *testing.T) {
 				d := time.Duration(random.Int64N(int64(40 * time.Second)))
 				fault := faults[random.IntN(len(faults))]
 				server.Inject(fault, d, []string{btc, eth}[random.IntN(2)])
-				if fault == sim.Firewall {
+				switch fault {
+				case sim.Firewall:
 					settle = firewallHold + 2*time.Minute
+				case sim.Sleep, sim.ClockJump:
+					r.unseen.Add(int64(d))
 				}
 				if i == 0 {
 					r.watch(btc, 20)

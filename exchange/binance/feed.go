@@ -147,7 +147,7 @@ func (f *Feed) Ticker(symbol string) exchange.Ticker {
 		return exchange.Ticker{}
 	}
 	ticker := exchange.Ticker{Forming: w.forming, Heard: w.heard}
-	if !w.barred && w.fresh(f.client.clock) {
+	if f.outage == nil && !w.barred && w.fresh(f.client.clock) {
 		ticker.Quote = w.quote
 	}
 	return ticker

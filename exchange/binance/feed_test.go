@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -244,4 +245,32 @@ func TestOverLoopback(t *testing.T) {
 	if err := <-ended; err != nil || !slices.Equal(got, server.Closed(btc, from)[:len(got)]) {
 		t.Errorf("got %v and bars %+v", err, got)
 	}
+}
+
+// MuteQuotes drops the quote that the simulator sends on subscribing, which Binance does not promise.
+func TestQuietMarketGetsItsFirstQuoteFromREST(t *testing.T) {
+	bubble(t, "idle", func(t *testing.T) {
+		server := newServer(t, sim.Config{})
+		server.Inject(sim.Idle, time.Hour)
+		time.Sleep(time.Minute)
+		server.Inject(sim.MuteQuotes, time.Second)
+		r := run(t, server, connect(t, configFor(server)))
+		r.watch(btc, 1)
+		time.Sleep(2 * time.Minute)
+		r.wantStates(btc, unmoved)
+		r.wantLive(btc)
+	})
+}
+
+func TestConnectionIsRenewedBeforeItIsCut(t *testing.T) {
+	if os.Getenv("GPTUI_LONG") == "" {
+		t.Skip("set GPTUI_LONG=1")
+	}
+	bubble(t, "two days", func(t *testing.T) {
+		r := start(t, sim.Config{}, btc)
+		time.Sleep(48 * time.Hour)
+		r.wantEveryBar(btc)
+		r.wantStates(btc, "loading live stale live stale live")
+		r.wantSaid(btc, "renewing the connection  renewing the connection")
+	})
 }

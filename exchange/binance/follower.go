@@ -122,7 +122,7 @@ func (f *follower) look() view {
 	}
 	w.barred = v.listing.Halted != "" || f.rewound(v)
 	if w.doubted && v.now-w.quote.Time > f.clock.span(quoteLife) {
-		feed.hangUp(fmt.Errorf("the stream has stopped sending quotes for %s", w.symbol))
+		feed.distrust(fmt.Errorf("the stream has stopped sending quotes for %s", w.symbol))
 	}
 	return v
 }

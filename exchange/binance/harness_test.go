@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -23,6 +24,7 @@ type rig struct {
 	from   map[string]exchange.Time
 	pauses chan time.Duration
 	ended  chan error
+	unseen atomic.Int64 // jumps of the clock, which a feed cut off from the exchange cannot know of
 
 	mu     sync.Mutex
 	events []exchange.Event
@@ -95,7 +97,7 @@ func run(t *testing.T, server *sim.Server, feed *Feed) *rig {
 func (r *rig) take(event exchange.Event) {
 	if closed, ok := event.(exchange.Closed); ok && !closed.Backfilled {
 		age := r.server.Now().Sub(closed.Bar.OpenTime) - r.server.Interval().Duration()
-		if age < -time.Second || r.server.Venue().Speed == 1 && age > 20*time.Second {
+		if age < -time.Second || r.server.Venue().Speed == 1 && age > 20*time.Second+time.Duration(r.unseen.Load()) {
 			r.Errorf("the bar of %v came %v after its close, not backfilled", closed.Bar.OpenTime, age)
 		}
 	}

@@ -103,6 +103,14 @@ func (f *Feed) setConnection(hangUp context.CancelCauseFunc, outage error) {
 	}
 }
 
+// distrust ends the connection, if there is one. The caller holds f.mu.
+func (f *Feed) distrust(reason error) {
+	if f.outage == nil {
+		f.outage = reason
+		f.hangUp(reason)
+	}
+}
+
 // stream runs one connection, and returns for how long data flowed and why it ended.
 func (f *Feed) stream(parent context.Context) (flowed time.Duration, err error) {
 	streams := f.streams()

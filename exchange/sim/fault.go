@@ -10,9 +10,11 @@ import (
 // Fault is something that goes wrong with a real exchange or on the way to it.
 type Fault string
 
-// Faults of the stream.
+// Faults of the stream and of REST.
 const (
 	Silence    Fault = "silence"     // sockets answer pings but carry no data
+	MuteQuotes Fault = "mute-quotes" // the same for bookTicker streams alone
+	MuteKlines Fault = "mute-klines" // the same for kline streams alone
 	Freeze     Fault = "freeze"      // sockets stay open and carry nothing, not even pongs
 	Disconnect Fault = "disconnect"  // sockets are cut and new ones refused; REST works
 	Shutdown   Fault = "shutdown"    // open sockets get serverShutdown, and are closed when it ends
@@ -56,8 +58,9 @@ const (
 // Faults lists every Fault. A feed outlasts all but GeoBlock.
 func Faults() []Fault {
 	return []Fault{
-		Silence, Freeze, Disconnect, Shutdown, Duplicate, LateClose, LostClose, BadQuotes, Garbage, Flood,
-		Oversize, Offline, SlowReply, LaggingAPI, EmptyReply, RateLimit, Ban, Firewall, GeoBlock, ServerError,
+		Silence, MuteQuotes, MuteKlines, Freeze, Disconnect, Shutdown, Duplicate, LateClose, LostClose,
+		BadQuotes, Garbage, Flood, Oversize, Offline, SlowReply, LaggingAPI, EmptyReply,
+		RateLimit, Ban, Firewall, GeoBlock, ServerError,
 		Maintenance, Idle, OffGrid, Halt, Delist, ClockJump, Sleep,
 	}
 }

@@ -91,13 +91,28 @@ func (m *market) newest(to exchange.Time, limit int, now exchange.Time) []row {
 	return rows
 }
 
+// forming reports false between bars.
+func (m *market) forming(now exchange.Time) (row, bool) {
+	rows := m.oldest(now-m.interval.Span(1)+1, now, maxKlines, now)
+	if len(rows) == 0 {
+		return row{}, false
+	}
+	return rows[len(rows)-1], !rows[len(rows)-1].closed
+}
+
+// idle says that nothing has traded in the forming bar.
+func (m *market) idle(now exchange.Time) bool {
+	r, _ := m.forming(now)
+	return r.Has(exchange.FieldVolume) && r.Volume == 0
+}
+
 // quote is one tick wide, with its bid at the last price. It is zero between bars.
 func (m *market) quote(now exchange.Time) exchange.Quote {
-	rows := m.oldest(now-m.interval.Span(1)+1, now, maxKlines, now)
-	if len(rows) == 0 || rows[len(rows)-1].closed {
+	r, ok := m.forming(now)
+	if !ok {
 		return exchange.Quote{}
 	}
-	bid := m.grid.price(rows[len(rows)-1].Close)
+	bid := m.grid.price(r.Close)
 	return exchange.Quote{Time: now, Bid: bid, Ask: m.grid.price(bid + m.grid.tick())}
 }
 

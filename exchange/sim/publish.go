@@ -26,7 +26,8 @@ type subscription struct {
 	name     string
 	market   *market // nil for a name that means nothing, which is silent
 	quotes   bool
-	from     exchange.Time // bars that open before this have been sent closed
+	from     exchange.Time  // bars that open before this have been sent closed
+	quote    exchange.Quote // the last one sent, which an idle market does not repeat
 	updateID int64
 	previous []byte
 }
@@ -72,9 +73,10 @@ func (c *connection) publish() time.Duration {
 
 func (c *connection) publishQuote(sub *subscription, now exchange.Time) {
 	quote := c.server.quote(sub.market, now)
-	if quote.Time == 0 {
+	if quote.Time == 0 || quote.Bid == sub.quote.Bid && quote.Ask == sub.quote.Ask && sub.market.idle(now) {
 		return
 	}
+	sub.quote = quote
 	updates := 1
 	if c.server.suffers(Flood) {
 		updates = floodUpdates
@@ -105,7 +107,7 @@ func (c *connection) publishKlines(sub *subscription, now exchange.Time) {
 func (c *connection) emit(sub *subscription, event []byte) {
 	s, frame := c.server, c.frame(sub.name, event)
 	switch {
-	case s.suffers(Silence):
+	case s.suffers(Silence), sub.quotes && s.suffers(MuteQuotes), !sub.quotes && s.suffers(MuteKlines):
 		return
 	case s.suffers(Oversize):
 		c.send(slices.Concat(frame, padding()))
