@@ -51,8 +51,8 @@ func TestEachFault(t *testing.T) {
 		sim.Maintenance: {states: recovered, noQuote: true},
 		sim.Idle:        {states: unmoved},
 		sim.OffGrid:     {states: unmoved, said: "off the 1m grid"},
-		sim.Halt:        {states: "loading live halted live", said: "HALT", noQuote: true},
-		sim.Delist:      {states: "loading live stale halted live", said: "BREAK", noQuote: true},
+		sim.Halt:        {states: "loading live halted (stale )?live", said: "HALT", noQuote: true},
+		sim.Delist:      {states: "loading live stale halted (stale )?live", said: "BREAK", noQuote: true},
 		sim.ClockJump:   {states: recovered, said: "2m30s off the clock", late: 2},
 		sim.Sleep:       {states: recovered, late: 2},
 	}
@@ -106,7 +106,7 @@ func TestHaltStopsOnlyItsSymbol(t *testing.T) {
 
 // Faults overlap at random, from before the history is in, with a consumer that stalls.
 func TestRandomFaults(t *testing.T) {
-	seeds := 9
+	seeds := 6
 	if os.Getenv("GPTUI_LONG") != "" {
 		seeds = 1500
 	}

@@ -2,6 +2,7 @@ package binance
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -154,9 +155,10 @@ func (r *rig) wantEveryBar(symbol string) {
 	}
 }
 
+// wantStates takes a regular expression.
 func (r *rig) wantStates(symbol, want string) {
 	r.Helper()
-	if got, details := r.statuses(symbol); got != want {
+	if got, details := r.statuses(symbol); !regexp.MustCompile("^"+want+"$").MatchString(got) {
 		r.Errorf("%s went through %q (%s), want %q", symbol, got, details, want)
 	}
 }

@@ -44,8 +44,9 @@ func TestPlantedEdgeHasTheTrueR2AskedFor(t *testing.T) {
 		for i, bar := range series.Bars {
 			r := logReturn(bar)
 			total += r * r
-			residual += (r - truths[i].Mean) * (r - truths[i].Mean)
-			standardised += math.Pow((r-truths[i].Mean)/truths[i].Sigma, 2) / float64(len(truths))
+			miss, sigma := r-truths[i].Mean, truths[i].Sigma
+			residual += miss * miss
+			standardised += miss * miss / (sigma * sigma) / float64(len(truths))
 		}
 		if r2 := 1 - residual/total; math.Abs(r2-edge) > 0.005+0.02*edge || math.Abs(standardised-1) > 0.03 {
 			t.Errorf("edge %v: R² %.4f, and errors over sigma have variance %.3f", edge, r2, standardised)
