@@ -29,7 +29,7 @@ func doctorCommand() *cobra.Command {
 		c, err := flags.load()
 		setup := doctor.Setup{
 			ConfigSource: cmp.Or(flags.path, config.DefaultPath()), ConfigError: err, DataDir: journal.Dir(), Symbols: c.Symbols,
-			Exchange: binance.Config{RESTURL: c.Feed.RestURL, StreamURL: c.Feed.StreamURL, Interval: c.BarInterval()},
+			Exchange: binance.Config{RESTURL: c.Feed.RESTURL, StreamURL: c.Feed.StreamURL, Interval: c.BarInterval()},
 		}
 		if _, err := os.Stat(setup.ConfigSource); err != nil {
 			setup.ConfigSource = "the defaults, since there is no " + setup.ConfigSource

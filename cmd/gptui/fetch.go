@@ -38,7 +38,7 @@ that the file lacks. It never overwrites a file that holds anything else.`,
 		if err != nil {
 			return err
 		}
-		download.Exchange = binance.Config{RESTURL: c.Feed.RestURL, Interval: c.BarInterval()}
+		download.Exchange = binance.Config{RESTURL: c.Feed.RESTURL, Interval: c.BarInterval()}
 		download.Symbol = c.Symbols[0]
 		download.Path = cmp.Or(download.Path, download.Symbol+"-"+c.Interval+".csv")
 		progress := newProgress(cmd)

@@ -67,7 +67,7 @@ func (f *settingFlags) loadOver(base config.Config) (config.Config, error) {
 	}
 	c.Interval = cmp.Or(f.interval, c.Interval)
 	c.Model.Name, c.Model.Kernel = cmp.Or(f.model, c.Model.Name), cmp.Or(f.kernel, c.Model.Kernel)
-	c.Feed.RestURL, c.Feed.StreamURL = cmp.Or(f.restURL, c.Feed.RestURL), cmp.Or(f.streamURL, c.Feed.StreamURL)
+	c.Feed.RESTURL, c.Feed.StreamURL = cmp.Or(f.restURL, c.Feed.RESTURL), cmp.Or(f.streamURL, c.Feed.StreamURL)
 	return c.Resolve()
 }
 

@@ -192,7 +192,8 @@ func (f *follower) sent(event exchange.Event) {
 		f.state = event.State
 	case exchange.Closed:
 		bar := event.Bar
-		f.cursor, f.due = bar.OpenTime+1, bar.OpenTime+f.interval
+		// A bar that opened off the grid may be short, so the next is due on the grid.
+		f.cursor, f.due = bar.OpenTime+1, f.feed.client.interval.Floor(bar.OpenTime)+f.interval
 		f.retry.wait = 0
 		f.idle = bar.Has(exchange.FieldVolume) && bar.Volume == 0
 		if f.feed.client.interval.Floor(bar.OpenTime) != bar.OpenTime {

@@ -10,6 +10,7 @@ import (
 	"github.com/adrg/xdg"
 
 	"gptui/exchange"
+	"gptui/exchange/binance"
 	"gptui/internal/forecast"
 	"gptui/journal"
 	"gptui/risk"
@@ -27,7 +28,7 @@ type Config struct {
 
 // Feed says where market data comes from.
 type Feed struct {
-	RestURL   string `toml:"rest_url" json:"rest_url"`
+	RESTURL   string `toml:"rest_url" json:"rest_url"`
 	StreamURL string `toml:"stream_url" json:"stream_url"`
 }
 
@@ -58,7 +59,7 @@ func Defaults() Config {
 		Settings: journal.Settings{
 			Capital: 10_000, Model: forecast.Defaults(), Gate: risk.DefaultLimits(), Costs: risk.DefaultCosts(), Books: books,
 		},
-		Feed: Feed{RestURL: "https://data-api.binance.vision", StreamURL: "wss://data-stream.binance.vision"},
+		Feed: Feed{RESTURL: binance.DefaultRESTURL, StreamURL: binance.DefaultStreamURL},
 		Alerts: Alerts{
 			Kinds: []journal.Kind{
 				journal.KindGate, journal.KindFill, journal.KindHalt, journal.KindStale,

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"gptui/exchange"
+	"gptui/exchange/binance"
 	"gptui/journal"
 	"gptui/risk"
 )
@@ -32,7 +33,7 @@ func (c Config) Resolve() (Config, error) {
 		return Config{}, err
 	}
 	_, intervalErr := exchange.ParseInterval(c.Interval)
-	return c, cmp.Or(intervalErr, c.checkSymbols(), c.checkTrading(), c.checkBooks(), c.checkOutputs())
+	return c, cmp.Or(intervalErr, c.checkSymbols(), c.checkTrading(), c.checkBooks(), c.checkFeed(), c.checkOutputs())
 }
 
 func normalSymbols(names []string) []string {
@@ -83,6 +84,16 @@ func (c Config) checkBooks() error {
 		)
 	}
 	return err
+}
+
+func (c Config) checkFeed() error {
+	if err := binance.CheckRESTURL(c.Feed.RESTURL); err != nil {
+		return fmt.Errorf("feed.rest_url: %w", err)
+	}
+	if err := binance.CheckStreamURL(c.Feed.StreamURL); err != nil {
+		return fmt.Errorf("feed.stream_url: %w", err)
+	}
+	return nil
 }
 
 func (c Config) checkOutputs() error {

@@ -25,13 +25,16 @@ func (s *Session) Follow(ctx context.Context, types journal.Types) iter.Seq2[jou
 			case <-poll.C:
 			}
 			through := s.pulse.Load().Seq
-			if through == after {
+			if through == after && !ended {
 				continue
 			}
 			for entry, err := range reader.Range(after, through, journal.Filter{Types: types, Light: true}) {
 				if ctx.Err() != nil || !yield(entry.Record, err) || err != nil {
 					return
 				}
+			}
+			if ended && s.unrecorded != nil && types&journal.Events != 0 && !yield(*s.unrecorded, nil) {
+				return
 			}
 			if after = through; !yield(nil, nil) {
 				return

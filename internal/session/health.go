@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"gptui/exchange"
+	"gptui/journal"
 )
 
 // lateBarGrace is how long after its close a bar may be missing from a healthy session.
@@ -13,6 +14,8 @@ const lateBarGrace = 30 * time.Second
 
 // Health is a session's condition, for monitoring.
 type Health struct {
+	Session string `json:"session"`
+	Running bool   `json:"running"`
 	// Healthy is false if any symbol is stale, or if the exchange has halted them all.
 	Healthy bool           `json:"healthy"`
 	Symbols []SymbolHealth `json:"symbols"`
@@ -27,8 +30,8 @@ type SymbolHealth struct {
 
 // Health judges a pulse. Overdue bars count as stale whatever the session says of itself,
 // so one that has hung is caught too.
-func (p Pulse) Health(interval exchange.Interval) Health {
-	var health Health
+func (p Pulse) Health(header journal.Header) Health {
+	health := Health{Session: header.Name, Running: true}
 	count := map[exchange.State]int{}
 	grace := time.Duration(float64(lateBarGrace) * max(p.Speed, 1))
 	for _, symbol := range slices.Sorted(maps.Keys(p.Tickers)) {
@@ -36,7 +39,7 @@ func (p Pulse) Health(interval exchange.Interval) Health {
 		row := SymbolHealth{Symbol: symbol, State: ticker.State}
 		if ticker.LastBar > 0 {
 			row.LastBar = ticker.LastBar.String()
-			if row.State == exchange.StateLive && p.Now.Sub(ticker.LastBar+interval.Span(2)) > grace {
+			if row.State == exchange.StateLive && p.Now.Sub(ticker.LastBar+header.Interval.Span(2)) > grace {
 				row.State = exchange.StateStale
 			}
 		}

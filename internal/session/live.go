@@ -33,11 +33,15 @@ type Session struct {
 	reader *journal.Reader
 	write  func(...journal.Record) error
 
-	from     map[string]exchange.Time // where each symbol's backfill began
-	began    journal.Seq              // the last record of earlier runs
-	requests chan request
-	pulse    atomic.Pointer[Pulse]
-	ended    chan struct{}
+	historyBars int                      // that a new model warms up on
+	from        map[string]exchange.Time // where each symbol's backfill began
+	began       journal.Seq              // the last record of earlier runs
+	requests    chan request
+	warnings    chan error
+	pulse       atomic.Pointer[Pulse]
+	ended       chan struct{}
+	// unrecorded is the stop event of a run that could not write one. It is set before ended closes.
+	unrecorded *journal.Event
 }
 
 // Path is the session's journal.
@@ -83,6 +87,8 @@ func (s *Session) Run(ctx context.Context) error {
 			err = s.event(fits, event)
 		case r := <-s.requests:
 			err = s.serve(fits, r)
+		case warning := <-s.warnings:
+			s.driver.tell(s.feed.Now(), journal.KindRefused, warning.Error())
 		case <-poll.C:
 			s.offerQuotes()
 			err = s.commit()
@@ -95,8 +101,17 @@ func (s *Session) Run(ctx context.Context) error {
 			return s.quit("stopped")
 		}
 		if err != nil {
+			s.unrecorded = &journal.Event{Time: s.feed.Now(), Kind: journal.KindStop, Text: err.Error()}
 			return err
 		}
+	}
+}
+
+// Warn adds to the session's events something that went wrong beside it.
+func (s *Session) Warn(err error) {
+	select {
+	case s.warnings <- err:
+	case <-s.ended:
 	}
 }
 

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,6 +32,10 @@ type Options struct {
 	Patient bool
 	// Waiting is told why, each time that happens.
 	Waiting func(error)
+	// Ready, if set, can still refuse once the exchange and the symbols have proved good.
+	Ready func() error
+
+	historyBars int // zero: the model's window, or leastHistoryBars
 }
 
 // Open connects, then resumes the session's journal or starts one. Nothing is written
@@ -43,7 +48,8 @@ func Open(ctx context.Context, o Options) (*Session, error) {
 	}
 	s := &Session{
 		driver: newDriver(o.Interval, true), feed: o.Feed, venue: venue,
-		from: map[string]exchange.Time{}, requests: make(chan request), ended: make(chan struct{}),
+		historyBars: cmp.Or(o.historyBars, max(o.Settings.Model.Window, leastHistoryBars)),
+		from:        map[string]exchange.Time{}, requests: make(chan request), warnings: make(chan error), ended: make(chan struct{}),
 	}
 	if err := s.open(ctx, o); err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -64,6 +70,11 @@ func (s *Session) open(ctx context.Context, o Options) error {
 	markets, err := s.lookUp(ctx, o)
 	if err != nil {
 		return err
+	}
+	if o.Ready != nil {
+		if err := o.Ready(); err != nil {
+			return err
+		}
 	}
 	if !past.resumed {
 		if err := s.create(header, &past); err != nil {

@@ -10,22 +10,14 @@ import (
 	"net/rpc"
 	"os"
 	"path/filepath"
-	"time"
+	"sync"
 
-	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"gptui/journal"
 )
 
-const (
-	maxAttached = 16
-	// callTimeout allows for a command that must look up a symbol and warm it up.
-	callTimeout  = time.Minute
-	pulseTimeout = 5 * time.Second
-)
-
-// ErrNotRunning says that no process is serving a journal's session.
-var ErrNotRunning = errors.New("the session is not running")
+const maxAttached = 16
 
 // socketPath is short, as socket paths must be, wherever the journal is.
 func socketPath(journalPath string) (string, error) {
@@ -62,30 +54,29 @@ func (s *Session) Listen() (net.Listener, error) {
 }
 
 // Serve answers attached screens until ctx ends.
-func Serve(ctx context.Context, listener net.Listener, desk Desk) error {
-	server := rpc.NewServer()
-	if err := server.RegisterName("Desk", service{desk}); err != nil {
-		return err
-	}
-	var connections errgroup.Group
-	connections.SetLimit(maxAttached)
+func (s *Session) Serve(ctx context.Context, listener net.Listener) {
+	defer listener.Close()
 	context.AfterFunc(ctx, func() { listener.Close() })
-	for {
-		connection, err := listener.Accept()
-		if errors.Is(err, net.ErrClosed) {
-			return connections.Wait()
+	server := rpc.NewServer()
+	err := server.RegisterName("Desk", service{s})
+	var connections sync.WaitGroup
+	defer connections.Wait()
+	for attached := semaphore.NewWeighted(maxAttached); err == nil; {
+		var connection net.Conn
+		if connection, err = listener.Accept(); err != nil {
+			break
 		}
-		if err != nil {
-			return err
-		}
-		served := connections.TryGo(func() error {
-			defer context.AfterFunc(ctx, func() { connection.Close() })()
-			server.ServeConn(connection)
-			return nil
+		connections.Go(func() {
+			defer connection.Close()
+			if attached.TryAcquire(1) {
+				defer attached.Release(1)
+				defer context.AfterFunc(ctx, func() { connection.Close() })()
+				server.ServeConn(connection)
+			}
 		})
-		if !served {
-			connection.Close()
-		}
+	}
+	if ctx.Err() == nil {
+		s.Warn(fmt.Errorf("attach and status have stopped working: %w", err))
 	}
 }
 
@@ -98,51 +89,3 @@ func (s service) Pulse(_ struct{}, pulse *Pulse) (err error) {
 }
 
 func (s service) Send(command journal.Command, _ *struct{}) error { return s.desk.Send(command) }
-
-// Remote is the Desk of a session in another process.
-type Remote struct{ client *rpc.Client }
-
-// Dial connects to the session that is writing a journal.
-func Dial(journalPath string) (*Remote, error) {
-	path, err := socketPath(journalPath)
-	if err != nil {
-		return nil, err
-	}
-	connection, err := net.DialTimeout("unix", path, pulseTimeout)
-	if errors.Is(err, fs.ErrPermission) {
-		return nil, err
-	}
-	if err != nil {
-		return nil, ErrNotRunning
-	}
-	return &Remote{rpc.NewClient(connection)}, nil
-}
-
-// Close detaches. The session goes on.
-func (r *Remote) Close() error { return r.client.Close() }
-
-// Pulse implements Desk.
-func (r *Remote) Pulse() (Pulse, error) {
-	var pulse Pulse
-	if err := await(r.client.Go("Desk.Pulse", struct{}{}, &pulse, nil), pulseTimeout); err != nil {
-		return Pulse{}, err
-	}
-	return pulse, nil
-}
-
-// Send implements Desk.
-func (r *Remote) Send(command journal.Command) error {
-	return await(r.client.Go("Desk.Send", command, &struct{}{}, nil), callTimeout)
-}
-
-func await(call *rpc.Call, timeout time.Duration) error {
-	select {
-	case <-call.Done:
-	case <-time.After(timeout):
-		return fmt.Errorf("the session did not answer in %s", timeout)
-	}
-	if _, refused := errors.AsType[rpc.ServerError](call.Error); refused || call.Error == nil {
-		return call.Error
-	}
-	return ErrEnded
-}

@@ -15,7 +15,7 @@ const leastHistoryBars = 1500
 // watch lists a symbol, readies its model and asks the feed for the bars that it lacks.
 func (s *Session) watch(ctx context.Context, market exchange.Market) error {
 	d, symbol, now := s.driver, market.Symbol, s.feed.Now()
-	history := d.interval.Span(max(d.engine.Settings().Model.Window, leastHistoryBars))
+	history := d.interval.Span(s.historyBars)
 	from := max(d.interval.Floor(now)-history, 0)
 
 	d.apply(journal.Listing{Time: now, Market: market, Watched: true})
@@ -26,7 +26,7 @@ func (s *Session) watch(ctx context.Context, market exchange.Market) error {
 	case last < from:
 		err = d.afresh(now, symbol, "away for longer than its window")
 	default:
-		from = last + d.interval.Span(1)
+		from = last + 1 // the last bar may have been short
 		err = s.resumeModel(ctx, symbol, last-history)
 	}
 	if err != nil {

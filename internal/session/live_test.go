@@ -1,0 +1,223 @@
+package session
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"gptui/exchange"
+	"gptui/exchange/sim"
+	"gptui/journal"
+	"gptui/risk"
+)
+
+// withMarket runs a test on a fake clock, against a demo market of 1s bars.
+func withMarket(t *testing.T, speed float64, test func(*testing.T, *sim.Server, Options)) {
+	synctest.Test(t, func(t *testing.T) {
+		process := sim.Demo(1)
+		process.Interval = exchange.Second
+		server := must(sim.New(sim.Config{Process: process, Speed: speed}))
+		defer server.Close()
+		test(t, server, optionsFor(t, server))
+	})
+}
+
+// runFor runs a session on a new connection, and quits it cleanly.
+func runFor(t *testing.T, server *sim.Server, o Options, d time.Duration) {
+	t.Helper()
+	o.Feed = feedOf(server)
+	stop := launch(must(Open(t.Context(), o)))
+	time.Sleep(d)
+	if err := stop(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// wantAsBacktest compares a journal's forecasts and gates with a backtest of the exchange's own bars.
+func wantAsBacktest(t *testing.T, server *sim.Server, o Options, leastLive int) {
+	t.Helper()
+	live := recordsIn(o.Place.Path)
+	bars := only[journal.Bar](live)
+	series := exchange.Series{Symbol: "BTCUSDT", Interval: o.Interval, Bars: server.Closed("BTCUSDT", bars[0].OpenTime)[:len(bars)]}
+	offline := backtestOf(t, o.Settings, series)
+
+	got, want := only[journal.Forecast](live), only[journal.Forecast](offline)
+	gotGates, wantGates := only[journal.Decision](live), only[journal.Decision](offline)
+	if len(got) != len(want) {
+		t.Fatalf("%d forecasts live, %d offline", len(got), len(want))
+	}
+	for i := range got {
+		if got[i].Phase == journal.PhaseLive {
+			leastLive--
+		}
+		if got[i].Time != want[i].Time || !reflect.DeepEqual(got[i].Forecast, want[i].Forecast) {
+			t.Fatalf("forecast %d:\nlive    %+v\noffline %+v", i, got[i], want[i])
+		}
+		if !slices.Equal(gotGates[i].Checks, wantGates[i].Checks) || gotGates[i].Side != wantGates[i].Side {
+			t.Fatalf("decision %d:\nlive    %+v\noffline %+v", i, gotGates[i], wantGates[i])
+		}
+	}
+	if leastLive > 0 {
+		t.Errorf("%d too few forecasts were live", leastLive)
+	}
+	gotTallies, wantTallies := only[journal.Tally](live), only[journal.Tally](offline)
+	if len(gotTallies) == 0 || gotTallies[len(gotTallies)-1].All != wantTallies[len(wantTallies)-1].All {
+		t.Errorf("calibration differs:\nlive    %+v\noffline %+v", gotTallies, wantTallies)
+	}
+}
+
+func eventsOf(path string, kind journal.Kind) (texts []string) {
+	for _, event := range only[journal.Event](recordsIn(path)) {
+		if event.Kind == kind {
+			texts = append(texts, event.Text)
+		}
+	}
+	return texts
+}
+
+func TestWebsocketAtTwoSpeedsEqualsBacktest(t *testing.T) {
+	for _, speed := range []float64{1, 10} {
+		t.Run(fmt.Sprint(speed), func(t *testing.T) {
+			withMarket(t, speed, func(t *testing.T, server *sim.Server, o Options) {
+				runFor(t, server, o, 120*time.Second/time.Duration(speed))
+				wantAsBacktest(t, server, o, 110)
+			})
+		})
+	}
+}
+
+func TestResumeGoesOnAsIfUninterrupted(t *testing.T) {
+	withMarket(t, 1, func(t *testing.T, server *sim.Server, o Options) {
+		runFor(t, server, o, 52*time.Second) // into a refit's lag
+		time.Sleep(2 * time.Minute)
+		runFor(t, server, o, 70*time.Second)
+		wantAsBacktest(t, server, o, 110)
+		wantVerified(t, o.Place.Path)
+
+		missed := slices.DeleteFunc(only[journal.Bar](recordsIn(o.Place.Path)), func(b journal.Bar) bool { return b.Phase != journal.PhaseCatchUp })
+		if len(missed) < 119 {
+			t.Errorf("%d bars are marked as missed, want two minutes of them", len(missed))
+		}
+		if got := eventsOf(o.Place.Path, journal.KindStart)[1]; got != "resumed test after 2m0s away; nothing is open" {
+			t.Errorf("the second start says %q", got)
+		}
+	})
+}
+
+func TestResumeUnderOtherConditionsKeepsTheBooks(t *testing.T) {
+	withMarket(t, 1, func(t *testing.T, server *sim.Server, o Options) {
+		s := must(Open(t.Context(), o))
+		stop := launch(s)
+		time.Sleep(5 * time.Second)
+		ticket := risk.Ticket{Quantity: risk.Decimal(0.001), Hold: time.Hour}
+		if err := errors.Join(s.Send(journal.Command{Action: journal.ActionTicket, Symbol: "btc/usdt", Ticket: ticket}), stop()); err != nil {
+			t.Fatal(err)
+		}
+		o.Settings.Model.Inducing, o.Settings.Costs.FeeBps = 8, 7.5
+		runFor(t, server, o, 10*time.Second)
+		time.Sleep(10 * time.Minute)
+		runFor(t, server, o, 10*time.Second)
+
+		var why []string
+		for _, boundary := range only[journal.Boundary](recordsIn(o.Place.Path)) {
+			why = append(why, boundary.Why)
+		}
+		if want := []string{"new symbol", "the model's settings changed", "away for longer than its window"}; !slices.Equal(why, want) {
+			t.Errorf("boundaries: got %q, want %q", why, want)
+		}
+		starts := eventsOf(o.Place.Path, journal.KindStart)
+		if !strings.HasSuffix(starts[1], "settings changed: model, costs") || !strings.HasSuffix(starts[2], "open: manual 0.001 BTCUSDT") {
+			t.Errorf("the starts say %q", starts)
+		}
+		wantVerified(t, o.Place.Path)
+	})
+}
+
+func TestWhatCannotResumeIsRefusedUntouched(t *testing.T) {
+	withMarket(t, 1, func(t *testing.T, server *sim.Server, o Options) {
+		runFor(t, server, o, 2*time.Second)
+		before := must(os.ReadFile(o.Place.Path))
+		elsewhere := must(sim.New(sim.Config{Process: sim.Process{Seed: 9, Interval: exchange.Second}}))
+		defer elsewhere.Close()
+		for want, change := range map[string]func(*Options){
+			"capital is 5":       func(o *Options) { o.Settings.Capital = 5 },
+			"drop --new":         func(o *Options) { o.Place.New = true },
+			"cannot take 1s bar": func(o *Options) { o.Feed = feedOf(elsewhere) },
+			"NOSUCH":             func(o *Options) { o.Symbols = []string{"NOSUCH"} },
+		} {
+			changed := o
+			changed.Feed = feedOf(server)
+			change(&changed)
+			if _, err := Open(t.Context(), changed); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("got %v, want %q", err, want)
+			}
+		}
+		if !slices.Equal(before, must(os.ReadFile(o.Place.Path))) {
+			t.Error("the journal changed")
+		}
+	})
+}
+
+func TestNewKeepsTheLastSession(t *testing.T) {
+	t.Setenv("XDG_DATA_HOME", t.TempDir())
+	withMarket(t, 1, func(t *testing.T, server *sim.Server, o Options) {
+		o.Place = Place{Name: "day"}
+		runFor(t, server, o, 2*time.Second)
+		first := len(recordsIn(must(journal.SessionPath("day"))))
+		o.Place.New = true
+		runFor(t, server, o, 2*time.Second)
+		if kept := len(recordsIn(must(journal.SessionPath("day.1")))); kept != first {
+			t.Errorf("day.1 has %d records, want %d", kept, first)
+		}
+		if got := eventsOf(must(journal.SessionPath("day")), journal.KindStart); len(got) != 1 || !strings.HasSuffix(got[0], "kept as day.1") {
+			t.Errorf("the new session's starts: %q", got)
+		}
+	})
+}
+
+func TestOnlyAHeadlessOrResumedSessionWaitsForTheNetwork(t *testing.T) {
+	withMarket(t, 1, func(t *testing.T, server *sim.Server, o Options) {
+		server.Inject(sim.Offline, time.Minute)
+		if _, err := Open(t.Context(), o); !errors.Is(err, exchange.ErrUnreachable) || exists(o.Place.Path) {
+			t.Errorf("a first start got %v, want to fail and leave no journal", err)
+		}
+		waits := 0
+		o.Waiting = func(error) { waits++ }
+		for _, o.Patient = range []bool{true, false} {
+			server.Inject(sim.Offline, time.Minute)
+			if runFor(t, server, o, time.Second); waits == 0 {
+				t.Errorf("patient %v: it did not say that it was waiting", o.Patient)
+			}
+			waits = 0
+		}
+	})
+}
+
+func TestHealthFollowsTheFeed(t *testing.T) {
+	withMarket(t, 1, func(t *testing.T, server *sim.Server, o Options) {
+		o.Symbols = []string{"BTCUSDT", "ETHUSDT"}
+		s := must(Open(t.Context(), o))
+		defer launch(s)()
+		want := func(healthy bool, states ...exchange.State) {
+			t.Helper()
+			got := must(s.Pulse()).Health(s.Reader().Header())
+			if got.Healthy != healthy || got.Symbols[0].State != states[0] || got.Symbols[1].State != states[1] {
+				t.Errorf("got %+v, want %v %v", got, healthy, states)
+			}
+		}
+		time.Sleep(5 * time.Second)
+		want(true, exchange.StateLive, exchange.StateLive)
+		server.Inject(sim.Offline, 30*time.Second)
+		time.Sleep(20 * time.Second)
+		want(false, exchange.StateStale, exchange.StateStale)
+		server.Inject(sim.Delist, time.Hour, "ETHUSDT")
+		time.Sleep(3 * time.Minute)
+		want(true, exchange.StateLive, exchange.StateHalted)
+	})
+}

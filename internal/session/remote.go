@@ -1,0 +1,88 @@
+package session
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/rpc"
+	"strings"
+	"time"
+
+	"gptui/journal"
+)
+
+const (
+	// callTimeout allows for a command that must look up a symbol and warm it up.
+	callTimeout  = time.Minute
+	pulseTimeout = 5 * time.Second
+)
+
+var errNotRunning = errors.New("no session is running: `gptui --headless` starts one, and `gptui sessions` lists them")
+
+// Remote is the Desk of a session in another process.
+type Remote struct{ client *rpc.Client }
+
+// Dial connects to the session that is writing a journal.
+func Dial(journalPath string) (*Remote, error) {
+	var connection net.Conn
+	path, err := socketPath(journalPath)
+	if err == nil {
+		connection, err = net.DialTimeout("unix", path, pulseTimeout)
+	}
+	if errors.Is(err, fs.ErrPermission) {
+		return nil, err
+	}
+	if err != nil {
+		return nil, errNotRunning
+	}
+	return &Remote{rpc.NewClient(connection)}, nil
+}
+
+// OnlyRunning returns the journal of the one named session that is running.
+func OnlyRunning() (string, error) {
+	sessions, err := journal.List()
+	var path string
+	var names []string
+	for _, s := range sessions {
+		if s.Held {
+			path, names = s.Path, append(names, s.Name)
+		}
+	}
+	switch {
+	case err != nil || len(names) == 1:
+		return path, err
+	case len(names) == 0:
+		return "", errNotRunning
+	}
+	return "", fmt.Errorf("several sessions are running: name one of %s", strings.Join(names, ", "))
+}
+
+// Close detaches. The session goes on.
+func (r *Remote) Close() error { return r.client.Close() }
+
+// Pulse implements Desk.
+func (r *Remote) Pulse() (Pulse, error) {
+	var pulse Pulse
+	if err := await(r.client.Go("Desk.Pulse", struct{}{}, &pulse, nil), pulseTimeout); err != nil {
+		return Pulse{}, err
+	}
+	return pulse, nil
+}
+
+// Send implements Desk.
+func (r *Remote) Send(command journal.Command) error {
+	return await(r.client.Go("Desk.Send", command, &struct{}{}, nil), callTimeout)
+}
+
+func await(call *rpc.Call, timeout time.Duration) error {
+	select {
+	case <-call.Done:
+	case <-time.After(timeout):
+		return fmt.Errorf("the session did not answer in %s", timeout)
+	}
+	if _, refused := errors.AsType[rpc.ServerError](call.Error); refused || call.Error == nil {
+		return call.Error
+	}
+	return ErrEnded
+}

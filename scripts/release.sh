@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Builds dist/: an archive for each system, and their SHA-256 checksums.
+#   scripts/release.sh [VERSION]        the default is what git describes
+#   scripts/release.sh --compile-only   checks that every target compiles
+set -euo pipefail
+cd "$(dirname "$0")/.."
+export CGO_ENABLED=0
+targets=({linux,darwin,windows}/{amd64,arm64})
+
+if [ "${1:-}" = --compile-only ]; then
+  for target in "${targets[@]}"; do
+    GOOS=${target%/*} GOARCH=${target#*/} go build ./...
+  done
+  exit
+fi
+
+version=${1:-$(git describe --tags --always --dirty)}
+rm -rf dist
+for target in "${targets[@]}"; do
+  name=gptui_${version}_${target/\//_}
+  mkdir -p "dist/$name"
+  GOOS=${target%/*} GOARCH=${target#*/} go build -trimpath -ldflags "-s -w -X main.release=$version" -o "dist/$name/" ./cmd/gptui
+  cp -R README.md CHANGELOG.md config.example.toml docs "dist/$name/"
+  tar -C dist -czf "dist/$name.tar.gz" "$name"
+  rm -r "dist/$name"
+done
+(cd dist && shasum -a 256 -- *.tar.gz >checksums.txt && cat checksums.txt)
