@@ -10,8 +10,8 @@ import (
 	"strings"
 )
 
-// draftSuffix marks a journal that is being made.
-const draftSuffix = "-draft"
+// draftSuffix marks a journal that is being made. A leftover is deleted, so no user's file may end in it.
+const draftSuffix = ".gptui-draft"
 
 // Create starts a journal that only its owner can read, and any folders that it needs.
 // If the path is taken, the error is an fs.ErrExist.

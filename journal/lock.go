@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	lockSuffix = "-lock"
+	lockSuffix = ".gptui-lock"
 	// lockWait outlasts the glance that held takes, and a writer that is just closing.
 	lockWait = 500 * time.Millisecond
 	// holderOffset is where the holder's name starts: Windows lets nobody read the locked first byte.

@@ -44,7 +44,9 @@ func (l *writeAheadLog) committed() {
 	}
 	l.mu.Unlock()
 
-	if l.size() > l.cutAt {
+	size := l.size()
+	l.cutAt = min(l.cutAt, size+maxLogBytes)
+	if size > l.cutAt {
 		l.cut()
 		// Another program's long query can prevent the cut, and must not delay every commit.
 		l.cutAt = l.size() + maxLogBytes

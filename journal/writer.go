@@ -65,8 +65,7 @@ func newWriter(path, real string, l *flock.Flock) (*Writer, error) {
 	}
 	w := &Writer{path: path, lock: l, db: db, inserts: map[reflect.Type]insert{}}
 	if err := w.prepare(real); err != nil {
-		w.release()
-		return nil, err
+		return nil, cmp.Or(err, w.release())
 	}
 	return w, nil
 }

@@ -181,14 +181,14 @@ func TestFullDiskLeavesTheJournalWhole(t *testing.T) {
 	must(t, r.CheckChain(t.Context()))
 }
 
-func TestReaderTailsAndTheLogStaysShort(t *testing.T) {
-	const batches, batchBytes = 100, maxLogBytes / 32
+func TestReaderTailsWholeBatches(t *testing.T) {
+	const batches = 100
 	w, path := created(t)
 	r := opened(t, path)
 	var group errgroup.Group
 	group.Go(func() error {
 		for seen := Seq(0); seen < 2*batches && t.Context().Err() == nil; {
-			for entry, err := range r.Range(seen, End, Filter{Types: Events | Fits, Light: true}) {
+			for entry, err := range r.Range(seen, End, Filter{Types: Events | Quotes}) {
 				if seen++; err != nil || entry.Seq != seen {
 					return fmt.Errorf("got record %d and %w, want record %d", entry.Seq, err, seen)
 				}
@@ -199,15 +199,31 @@ func TestReaderTailsAndTheLogStaysShort(t *testing.T) {
 		}
 		return nil
 	})
-	fit := Fit{}
-	fit.Parameters = make([]byte, batchBytes)
-	var longest int64
 	for range batches {
-		must(t, w.Append(Event{}, fit))
-		longest = max(longest, sizeOf(path+walSuffix))
+		must(t, w.Append(Event{}, Quote{}))
 	}
 	must(t, group.Wait())
-	if longest > 2*(maxLogBytes+2*batchBytes) { // a loaded machine may miss one cut
-		t.Errorf("the log reached %d bytes", longest)
+}
+
+func TestLogStaysShort(t *testing.T) {
+	w, path := created(t)
+	must(t, w.Append(session(2)...))
+	writeMore := func(megabytes int) (logIsShort bool) {
+		for range megabytes {
+			must(t, w.Append(Checkpoint{State: make([]byte, 1<<20)}))
+		}
+		return sizeOf(path+walSuffix) < maxLogBytes
 	}
+	r := opened(t, path)
+	for _, err := range r.Range(0, End, Filter{}) {
+		must(t, err)
+		same(t, "short, with a reader stopped midway", writeMore(17), true)
+		break
+	}
+
+	query, err := r.db.Query("SELECT seq FROM bars") // as another program might leave open
+	must(t, err)
+	same(t, "short, under an open query", writeMore(17), false)
+	must(t, errors.Join(query.Err(), query.Close()))
+	same(t, "short, after that query", writeMore(2), true)
 }
