@@ -85,7 +85,7 @@ func newCollapsed(m *Model, x matrix.Dense, y []float64, searching bool) *collap
 		b: make([]float64, size), c: make([]float64, size), weights: make([]float64, size),
 	}
 	c.gatherTask, c.spreadTask = c.gatherLane, c.spreadLane
-	c.lanes = newLanes(m, x, y, c.keep)
+	c.lanes = newLanes(m, x, y)
 	for _, square := range []*matrix.Dense{&c.u, &c.v, &c.phi, &c.rb, &c.vb, &c.h, &c.middle, &c.g} {
 		linalg.Resize(square, size, size)
 	}

@@ -33,17 +33,18 @@ type lane struct {
 type strip struct {
 	x     matrix.Dense
 	y     []float64
-	block kernel.Block
+	block kernel.Block // its own if it keeps its covariances, otherwise its latest worker's
 	k     matrix.Dense // owned by block
 }
 
 type scratch struct {
-	a, b matrix.Dense
-	diag []float64
+	a, b  matrix.Dense
+	diag  []float64
+	block kernel.Block
 }
 
-// newLanes divides the rows. Unless keep is set, the strips of a lane share one block.
-func newLanes(m *Model, x matrix.Dense, y []float64, keep bool) []lane {
+// newLanes divides the rows.
+func newLanes(m *Model, x matrix.Dense, y []float64) []lane {
 	const stripCells, maxLanes = 1 << 14, 16
 	size := m.Inducing.Rows
 	height := min(max(stripCells/size, 64), 256)
@@ -55,13 +56,9 @@ func newLanes(m *Model, x matrix.Dense, y []float64, keep bool) []lane {
 		linalg.Resize(&l.phi, size, size)
 		first := i * x.Rows / len(lanes)
 		rows := (i+1)*x.Rows/len(lanes) - first
-		var block kernel.Block
 		for j, count := 0, (rows+height-1)/height; j < count; j++ {
-			if keep || j == 0 {
-				block = m.Kernel.NewBlock()
-			}
 			from, to := first+j*rows/count, first+(j+1)*rows/count
-			l.strips = append(l.strips, strip{x: x.Slice(from, to), y: y[from:to], block: block})
+			l.strips = append(l.strips, strip{x: x.Slice(from, to), y: y[from:to]})
 		}
 	}
 	return lanes
@@ -73,15 +70,28 @@ func (l *lane) add(other *lane) {
 	l.trace += other.trace
 }
 
+// fill computes the covariances of a strip, which may be the first of its lane.
+func (c *collapsed) fill(s *strip, w *scratch, first bool) {
+	block := &w.block
+	if c.keep {
+		block = &s.block
+	}
+	if *block == nil {
+		*block = c.model.Kernel.NewBlock()
+	}
+	s.block = *block
+	if c.keep || first {
+		s.block.Bind(c.model.Inducing)
+	}
+	s.k = s.block.Fill(s.x)
+}
+
 func (c *collapsed) gatherLane(worker, i int) {
 	l, w := &c.lanes[i], &c.scratch[worker]
 	l.trace = 0
 	for j := range l.strips {
 		s := &l.strips[j]
-		if c.keep || j == 0 {
-			s.block.Bind(c.model.Inducing)
-		}
-		s.k = s.block.Fill(s.x)
+		c.fill(s, w, j == 0)
 		a := s.k
 		if c.whiten {
 			linalg.Resize(&w.a, a.Rows, a.Cols)
@@ -113,7 +123,7 @@ func (c *collapsed) spreadLane(worker, i int) {
 	for j := range l.strips {
 		s := &l.strips[j]
 		if !c.keep {
-			s.k = s.block.Fill(s.x)
+			c.fill(s, w, j == 0)
 		}
 		linalg.Resize(&w.a, s.k.Rows, s.k.Cols)
 		linalg.Mul(w.a, 1/c.noise, s.k, c.g, 0, linalg.Plain)
