@@ -41,7 +41,7 @@ func TestFetchedFilePlaysBackAndPassesTheDoctor(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("XDG_DATA_HOME", dir)
 	settings, file := filepath.Join(dir, "config.toml"), filepath.Join(dir, "eth.csv")
-	if err := os.WriteFile(settings, []byte("[model]\nname = 'ewma'\n"), 0o600); err != nil {
+	if err := os.WriteFile(settings, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	follow := serveSim(t, "--symbols", "eth/usdt", "--interval", "1h")

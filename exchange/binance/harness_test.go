@@ -158,7 +158,7 @@ func (r *rig) wantEveryBar(symbol string) {
 // wantStates takes a regular expression.
 func (r *rig) wantStates(symbol, want string) {
 	r.Helper()
-	if got, details := r.statuses(symbol); !regexp.MustCompile("^"+want+"$").MatchString(got) {
+	if got, details := r.statuses(symbol); !regexp.MustCompile("^" + want + "$").MatchString(got) {
 		r.Errorf("%s went through %q (%s), want %q", symbol, got, details, want)
 	}
 }
