@@ -57,7 +57,7 @@ func TestChainCatchesAnEditOfAnyCell(t *testing.T) {
 			was, err := r.query(nil, "SELECT "+c.name+" FROM "+table.name)
 			must(t, err)
 			edit := fmt.Sprintf("UPDATE %s SET %s = "+map[string]string{
-				"INTEGER": "coalesce(~%[2]s, 0)", "REAL": "coalesce(%[2]s * (1 + 2.3e-16) + 5e-324, 0)", "TEXT": "%[2]s || '0'", "BLOB": "%[2]s || x'00'",
+				"INTEGER": "coalesce(~%[2]s, 0)", "REAL": "coalesce(%[2]s * (1 + 2.3e-16) + 5e-324, 0)", "TEXT": "coalesce(%[2]s || '0', '')", "BLOB": "%[2]s || x'00'",
 			}[c.sqlType], table.name, c.name)
 			run(edit)
 			wantDamage(t, r, edit, Seq(seq))

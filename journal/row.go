@@ -182,7 +182,9 @@ type slot[K comparable] struct {
 
 // slotted gives each possible item of a list its own columns, which are NULL if the list
 // lacks it. For the lists that come with every bar this is a fraction of the size of JSON.
-func slotted[K comparable, T any](c *row, list *[]T, slots []slot[K], key func(*T) *K, walk func(*row, *T)) {
+// Items from the first that has no slot go to the column named more, as JSON, so that a list
+// can gain an item without a new format.
+func slotted[K comparable, T any](c *row, more string, list *[]T, slots []slot[K], key func(*T) *K, walk func(*row, *T)) {
 	rest := *list
 	var item, zero T
 	for _, s := range slots {
@@ -199,7 +201,7 @@ func slotted[K comparable, T any](c *row, list *[]T, slots []slot[K], key func(*
 			*list = append(*list, item)
 		}
 	}
-	if len(rest) > 0 {
-		c.fail(fmt.Errorf("%v is out of order or has no columns", *key(&rest[0])))
+	if c.nullable("", len(rest) > 0, func() { nested(c, more, &rest) }) && c.purpose == loading {
+		*list = append(*list, rest...)
 	}
 }

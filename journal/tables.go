@@ -202,7 +202,7 @@ func forecastColumns(c *row, r *Forecast) {
 	bandColumns(c, &r.Bands)
 	c.grouped("uncorrected", func() { bandColumns(c, &r.Uncorrected) })
 	c.grouped("baseline", func() { bandColumns(c, &r.Baseline) })
-	slotted(c, &r.Ahead, horizonSlots, func(h *forecast.Horizon) *int { return &h.Bars },
+	slotted(c, "more_ahead", &r.Ahead, horizonSlots, func(h *forecast.Horizon) *int { return &h.Bars },
 		func(c *row, h *forecast.Horizon) { bandColumns(c, &h.Bands) })
 	float(c, "mean_error", &r.MeanError)
 	float(c, "scale_error", &r.ScaleError)
@@ -221,7 +221,7 @@ func decisionColumns(c *row, r *Decision) {
 	timeAndSymbol(c, &r.Time, &r.Symbol)
 	text(c, "side", &r.Side)
 	text(c, "reason", &r.Reason)
-	slotted(c, &r.Checks, checkSlots, func(check *risk.Check) *risk.Rule { return &check.Rule },
+	slotted(c, "more_checks", &r.Checks, checkSlots, func(check *risk.Check) *risk.Rule { return &check.Rule },
 		func(c *row, check *risk.Check) {
 			float(c, "value", &check.Value)
 			float(c, "limit", &check.Limit)
@@ -230,7 +230,7 @@ func decisionColumns(c *row, r *Decision) {
 	float(c, "size", &r.Size.Share)
 	exact(c, "quantity", &r.Size.Quantity)
 	text(c, "cap", &r.Size.Cap)
-	slotted(c, &r.Size.Bounds, boundSlots, func(b *risk.Bound) *risk.Cap { return &b.Cap },
+	slotted(c, "more_bounds", &r.Size.Bounds, boundSlots, func(b *risk.Bound) *risk.Cap { return &b.Cap },
 		func(c *row, b *risk.Bound) { float(c, "bound", &b.Share) })
 	nested(c, "others", &r.Others)
 }
@@ -244,7 +244,7 @@ func outcomeColumns(c *row, r *Outcome) {
 	markColumns(c, &r.Model)
 	c.grouped("uncorrected", func() { markColumns(c, &r.Uncorrected) })
 	c.grouped("baseline", func() { markColumns(c, &r.Baseline) })
-	slotted(c, &r.Ahead, horizonSlots, func(m *calibration.AheadMark) *int { return &m.Bars },
+	slotted(c, "more_ahead", &r.Ahead, horizonSlots, func(m *calibration.AheadMark) *int { return &m.Bars },
 		func(c *row, m *calibration.AheadMark) { integer(c, "outside", &m.Outside) })
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -145,7 +146,6 @@ func TestBadRecordRefusesItsWholeBatch(t *testing.T) {
 		"ask: +Inf":         Quote{Quote: exchange.Quote{Ask: math.Inf(1)}},
 		"price 0":           Bar{},
 		"regime 3":          Outcome{Score: calibration.Score{Regime: 3}},
-		"moon is out":       Decision{Checks: []risk.Check{{Rule: "moon"}}},
 		"*journal.Event":    &Event{},
 		"<nil>":             nil,
 	} {
@@ -157,4 +157,15 @@ func TestBadRecordRefusesItsWholeBatch(t *testing.T) {
 	r := opened(t, path)
 	same(t, "records", collect(t, r, 0, End, Filter{}), []Entry{{1, Event{Text: "kept \uFFFD"}}})
 	must(t, r.CheckChain(t.Context()))
+}
+
+func TestARuleWithNoColumnsKeepsItsPlace(t *testing.T) {
+	w, path := created(t)
+	checks := []risk.Check{{Rule: risk.RuleFeed, Pass: true}, {Rule: "moon", Value: 0.5}, {Rule: risk.RuleHalt, Limit: 1}}
+	must(t, w.Append(Decision{Checks: checks}))
+	entry, err := opened(t, path).Latest(Decisions, "", End)
+	must(t, err)
+	if got := entry.Record.(Decision).Checks; !slices.Equal(got, checks) {
+		t.Errorf("got %v, want %v", got, checks)
+	}
 }

@@ -142,11 +142,12 @@ func (s *Session) recall(o Options, want journal.Header) (past, error) {
 		return past{}, fmt.Errorf("%s exists: drop --new to resume it, or name another file", s.path)
 	}
 	var err error
-	if s.writer, err = journal.OpenWriter(s.path); err != nil {
-		return past{}, err
-	}
-	if o.Place.New {
+	s.writer, err = journal.OpenWriter(s.path)
+	if o.Place.New && !errors.Is(err, journal.ErrLocked) { // even a damaged journal is kept
 		return past{why: "asked for with --new"}, nil
+	}
+	if err != nil {
+		return past{}, err
 	}
 	if s.reader, err = journal.Open(s.path); err != nil {
 		return past{}, err
@@ -175,7 +176,7 @@ func (s *Session) recall(o Options, want journal.Header) (past, error) {
 
 // create starts the journal. One that is in its way is kept under another name.
 func (s *Session) create(header journal.Header, past *past) (err error) {
-	if s.writer != nil {
+	if past.why != "" {
 		if err := s.Close(); err != nil {
 			return err
 		}
