@@ -159,8 +159,9 @@ func (s Selection) verdict() []string {
 		return over
 	}
 	return []string{
-		fmt.Sprintf("The gap that marginal likelihood leaves is %s the one that a validation set leaves: on average its score is off by %.3f nats a row, against %.3f.",
-			word(s.Difference.GapSize, "smaller than", "larger than", "not clearly different from"), s.MarginalLikelihood.GapSize.Value, s.Validation.GapSize.Value),
+		fmt.Sprintf("Marginal likelihood overstates the out-of-sample score %s a validation set does: the gap is %+.3f nats a row, against %+.3f. Taken without its sign, the gap is %s.",
+			word(s.Difference.Gap, "less than", "more than", "about as much as"), s.MarginalLikelihood.Gap.Value, s.Validation.Gap.Value,
+			word(s.Difference.GapSize, "smaller", "larger", "about the same")),
 		fmt.Sprintf("Out of sample, the kernels that it picks do %s those that validation picks.",
 			word(s.Difference.OutOfSample, "worse than", "better than", "about as well as")),
 	}
