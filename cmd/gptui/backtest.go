@@ -31,7 +31,7 @@ recorded bars under the recorded settings, changed by --config and --model: a wh
 	}
 	files, settings, models := historyFlags(cmd), configFlag(cmd).withKernel(cmd), modelsFlag(cmd)
 	outputs, show := backtestOutputFlags(cmd), pageFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(*models) > 1 && *outputs != (backtestOutputs{}) {
 			return usageError{errors.New("--forecasts and --journal record one model: name only one with --model")}
 		}
@@ -39,7 +39,9 @@ recorded bars under the recorded settings, changed by --config and --model: a wh
 		if err != nil {
 			return err
 		}
-		defer source.close()
+		if source.reader != nil {
+			defer source.reader.Close()
+		}
 		each, err := settings.loadEach(source.base, *models)
 		if err != nil {
 			return err
@@ -105,10 +107,11 @@ func (f settingFlags) loadEach(base config.Config, models []string) ([]journal.S
 
 // source is the bars of a backtest and the settings that its flags change.
 type source struct {
-	run      report.Run
-	base     config.Config
-	original *report.Result // of a what-if
-	close    func() error
+	run  report.Run
+	base config.Config
+	// A what-if has the journal, which stays open for the run, and its report.
+	reader   *journal.Reader
+	original *report.Result
 }
 
 func openSource(cmd *cobra.Command, files *history, args []string) (source, error) {
@@ -122,7 +125,7 @@ func openSource(cmd *cobra.Command, files *history, args []string) (source, erro
 	if err != nil {
 		return source{}, err
 	}
-	s := source{base: config.Defaults(), close: func() error { return nil }}
+	s := source{base: config.Defaults()}
 	s.run.History, err = session.HistoryOfSeries(series)
 	return s, err
 }
@@ -142,7 +145,7 @@ func openWhatIf(cmd *cobra.Command, path string, span report.Span) (source, erro
 	if err := cmp.Or(historyErr, reportErr); err != nil {
 		return source{}, errors.Join(err, reader.Close())
 	}
-	s := source{run: report.Run{Span: span, Simulated: original.Simulated}, base: config.Defaults(), original: &original, close: reader.Close}
+	s := source{run: report.Run{Span: span, Simulated: original.Simulated}, base: config.Defaults(), original: &original, reader: reader}
 	s.run.History, s.base.Settings = span.Rerun(history), original.Chosen()
 	return s, nil
 }

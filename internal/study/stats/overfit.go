@@ -6,33 +6,39 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// slabs is the number of stretches that Overfitting cuts the periods into.
-const slabs = 16
+// subsets cuts results into eight stretches, and holds the moments of each set of them by its bits.
+type subsets [256]moments
+
+func (s *subsets) sum(results []float64) {
+	for k := range 8 {
+		stretch := momentsOf(results[k*len(results)/8 : (k+1)*len(results)/8])
+		for earlier := range 1 << k {
+			s[1<<k|earlier] = s[earlier].plus(stretch)
+		}
+	}
+}
 
 // Overfitting is the probability of backtest overfitting, by combinatorially symmetric
 // cross-validation (Bailey, Borwein, López de Prado and Zhu 2017): over all 12,870 ways
-// to choose half of the stretches, how often the trial with the best Sharpe ratio on
+// to choose half of 16 stretches, how often the trial with the best Sharpe ratio on
 // that half is under the median on the other. A tie with the median counts as half.
 // Near 0.5, choosing the best trial is no better than choosing at random.
 func Overfitting(trials [][]float64) float64 {
-	parts := make([][slabs]moments, len(trials))
+	early, late := make([]subsets, len(trials)), make([]subsets, len(trials))
 	for t, results := range trials {
-		for s := range slabs {
-			parts[t][s] = momentsOf(results[s*len(results)/slabs : (s+1)*len(results)/slabs])
-		}
+		early[t].sum(results[:len(results)/2])
+		late[t].sum(results[len(results)/2:])
 	}
 	halves := [2][]float64{make([]float64, len(trials)), make([]float64, len(trials))}
 	failures, splits := 0.0, 0.0
-	for chosen := range uint(1 << (slabs - 1)) { // each split serves both ways round
-		if bits.OnesCount(chosen) != slabs/2 {
+	for chosen := range uint16(1 << 15) { // each split serves both ways round
+		if bits.OnesCount16(chosen) != 8 {
 			continue
 		}
-		for t := range parts {
-			var m [2]moments
-			for s := range slabs {
-				m[chosen>>s&1] = m[chosen>>s&1].plus(parts[t][s])
-			}
-			halves[0][t], halves[1][t] = m[0].sharpe(), m[1].sharpe()
+		first, second := uint8(chosen), uint8(chosen>>8)
+		for t := range trials {
+			halves[0][t] = early[t][first].plus(late[t][second]).sharpe()
+			halves[1][t] = early[t][^first].plus(late[t][^second]).sharpe()
 		}
 		failures += underMedian(halves[0], floats.MaxIdx(halves[1])) + underMedian(halves[1], floats.MaxIdx(halves[0]))
 		splits += 2
