@@ -1,0 +1,130 @@
+package tui
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"gptui/exchange"
+	"gptui/internal/page"
+	"gptui/internal/view"
+	"gptui/journal"
+	"gptui/risk"
+)
+
+var actionKeys = []binding{keyBuy, keySell, keyClose, keyFlatten, keyHalt, keyClear, keyNote, keyAdd, keyRemove}
+
+// act takes one of actionKeys. They act on the present, s; a note is about the bar that is shown.
+func act(s, shown *scene, bars *cursor[exchange.Time], k tea.KeyMsg) reaction {
+	name := s.symbol.Symbol
+	switch {
+	case !s.tradable:
+		return reaction{say: "A replay is read-only."}
+	case key.Matches(k, keyFlatten):
+		return flatten(s)
+	case key.Matches(k, keyHalt):
+		return reaction{command: journal.Command{Action: pick(s.Book(risk.Main).Halts.Operator, journal.ActionResume, journal.ActionHalt)}}
+	case key.Matches(k, keyClear):
+		return clearDrawdown(s)
+	case key.Matches(k, keyAdd):
+		return reaction{ask: watchPrompt()}
+	case key.Matches(k, keyNote):
+		return note(shown, bars)
+	case name != shown.symbol.Symbol:
+		return reaction{say: "The paused view shows another symbol. Press space to go back to the present."}
+	case key.Matches(k, keyBuy, keySell):
+		return reaction{ask: newTicket(s, key.Matches(k, keySell))}
+	case key.Matches(k, keyClose):
+		return reaction{command: journal.Command{Action: journal.ActionClose, Symbol: name}}
+	}
+	return reaction{ask: &confirmation{
+		title: "Remove " + name + "?", text: "Its bars and results stay in the journal.",
+		command: journal.Command{Action: journal.ActionUnwatch, Symbol: name},
+	}}
+}
+
+func haltKey(s *scene) binding {
+	return saying(keyHalt, pick(s.Book(risk.Main).Halts.Operator, "resume", "halt"))
+}
+
+func flatten(s *scene) reaction {
+	open := 0
+	for _, book := range s.Books() {
+		open += len(book.Positions)
+	}
+	return reaction{ask: &confirmation{
+		title: "Flatten every book?",
+		text: fmt.Sprintf("This closes whatever is open, now %s, at the next fresh quote. A gate may open again on the next bar: h halts entries.",
+			page.Counted(open, "position")),
+		command: journal.Command{Action: journal.ActionFlatten},
+	}}
+}
+
+func clearDrawdown(s *scene) reaction {
+	for _, book := range s.Books() {
+		if book.Halts.Drawdown {
+			return reaction{ask: &confirmation{
+				title:   "Clear the drawdown halt of " + book.Name + "?",
+				text:    fmt.Sprintf("It may trade again, and its peak is reset from %s to %s.", money(book.Peak), money(book.Equity)),
+				command: journal.Command{Action: journal.ActionClearDrawdown, Book: book.Name},
+			}}
+		}
+	}
+	return reaction{say: "No book has a drawdown halt."}
+}
+
+func note(s *scene, bars *cursor[exchange.Time]) reaction {
+	selected := selectedBar(s, bars)
+	if selected < 0 {
+		return reaction{say: "There is no bar to note yet."}
+	}
+	command := journal.Command{Action: journal.ActionNote, Symbol: s.symbol.Symbol, Bar: s.symbol.Bars[selected].OpenTime}
+	return reaction{ask: newPrompt("Note on "+command.Symbol+" "+s.barTime(command.Bar), "It is kept in the journal and marked on the chart.",
+		func(text string) (reaction, error) {
+			if len(text) > journal.MaxNoteBytes {
+				return reaction{}, fmt.Errorf("too long by %s", page.Counted(len(text)-journal.MaxNoteBytes, "byte"))
+			}
+			command.Text = text
+			return reaction{command: command}, nil
+		})}
+}
+
+func watchPrompt() *prompt {
+	return newPrompt("Add a symbol", "For example ETHUSDT or eth/usdt.", func(text string) (reaction, error) {
+		name := exchange.NormalSymbol(text)
+		return reaction{command: journal.Command{Action: journal.ActionWatch, Symbol: name}}, nil
+	})
+}
+
+func seekPrompt(s *scene) *prompt {
+	shown := s.symbol.Last().OpenTime.UTC().In(s.zone)
+	hint := shown.Format("15:04, 2006-01-02 15:04 (MST), or from here: ") + "-2h, +1d."
+	return newPrompt("Go to a time", hint, func(text string) (reaction, error) {
+		at, err := parseMoment(text, shown)
+		return reaction{travel: &trip{move: view.ToTime(exchange.TimeOf(at)), nowhere: "There are no bars to go to."}}, err
+	})
+}
+
+// parseMoment reads a time of day, a date, both, or a signed distance, from the moment shown and in its zone.
+func parseMoment(text string, shown time.Time) (time.Time, error) {
+	if sign := text[0]; sign == '+' || sign == '-' {
+		if d, err := parseLasting(text[1:]); err == nil {
+			return shown.Add(pick(sign == '-', -d, d)), nil
+		}
+	}
+	if t, err := time.Parse(time.RFC3339, text); err == nil {
+		return t, nil
+	}
+	for _, whole := range []string{strings.Replace(text, "T", " ", 1), shown.Format("2006-01-02 ") + text} {
+		for _, layout := range []string{time.DateTime, "2006-01-02 15:04", time.DateOnly} {
+			if t, err := time.ParseInLocation(layout, whole, shown.Location()); err == nil {
+				return t, nil
+			}
+		}
+	}
+	return shown, errors.New("not a time: write it as in the examples")
+}

@@ -1,0 +1,256 @@
+package tui
+
+import (
+	"slices"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"gptui/exchange"
+	"gptui/internal/page"
+	"gptui/internal/view"
+	"gptui/journal"
+	"gptui/risk"
+	"gptui/tui/canvas"
+)
+
+// booksView shows what each book has made. A small screen has room for only one of its
+// sheets at a time, and a large one for all.
+type booksView struct {
+	bars  *cursor[exchange.Time]
+	fills cursor[journal.Seq]
+	sheet int
+}
+
+var sheetNames = []string{"curves", "fills", "held and skipped"}
+
+func fillKey(s *scene) func(int) journal.Seq {
+	return func(i int) journal.Seq { return s.Fills[i].Seq }
+}
+
+func (v *booksView) selected(s *scene) (fill view.Fill, row int, found bool) {
+	if len(s.Fills) == 0 {
+		return fill, -1, false
+	}
+	row = v.fills.row(len(s.Fills), fillKey(s))
+	return s.Fills[len(s.Fills)-1-row], row, true
+}
+
+func (v *booksView) move(s *scene, rows int) reaction {
+	v.sheet = 1
+	v.fills.move(rows, len(s.Fills), fillKey(s))
+	return reaction{}
+}
+
+func (v *booksView) press(s *scene, k tea.KeyMsg) reaction {
+	switch fill, _, found := v.selected(s); {
+	case key.Matches(k, keySheet):
+		v.sheet = (v.sheet + 1) % len(sheetNames)
+	case key.Matches(k, keyOpen) && found:
+		return explain(s, v.bars, fill.Symbol, fill.Time-s.Interval.Span(1))
+	}
+	return reaction{}
+}
+
+func (v *booksView) hints(*scene) []binding { return []binding{saying(keyDown, "fills"), keyOpen} }
+
+func (v *booksView) draw(r region, s *scene) {
+	books := booksCard(s, r.W, max(r.H/4, 4))
+	top, r := r.CutTop(books.height())
+	books.draw(top)
+	if r.W >= 130 && r.H >= 32 {
+		left, right := r.CutRight(r.W / 2)
+		stack(left, equityCard(s), drawdownCard(s), skippedCard(s, left.W))
+		stack(right, v.fillsCard(s), v.auditCard(s, right.W), positionsCard(s, right.W))
+		return
+	}
+	cards := [][]card{
+		{equityCard(s), drawdownCard(s)},
+		{v.fillsCard(s), v.auditCard(s, r.W)},
+		{positionsCard(s, r.W), skippedCard(s, r.W)},
+	}[v.sheet]
+	cards[0].aside = hintLine([]binding{saying(keySheet, sheetNames[(v.sheet+1)%len(sheetNames)])}, r.W)
+	stack(r, cards...)
+}
+
+var bookColumns = []column{
+	{title: "book", left: true}, {title: "position", left: true, width: 12}, {title: "trades", spare: 3},
+	{title: "gross", width: 8, spare: 2}, {title: "costs", width: 7, spare: 1}, {title: "net", width: 8},
+	{title: "today", spare: 4}, {title: "equity", spare: 5}, {title: "under peak", spare: 6},
+	{title: "fees", spare: 8}, {title: "spread", spare: 8}, {title: "slippage", spare: 8}, {title: "while away", spare: 7},
+}
+
+// booksCard sums up the books in at most the given number of lines. With no room for the
+// heading, it names the figures in its border.
+func booksCard(s *scene, width, most int) card {
+	var rows []line
+	for _, book := range s.Books() {
+		under := max(1-book.Equity.InexactFloat64()/book.Peak.InexactFloat64(), 0)
+		net := result(book.Net())
+		net.Bold = true
+		rows = append(rows, line{
+			plain.Text(book.Name), stance(book), plain.Text(page.Count(book.Trades)), result(book.Gross()), plain.Text(money(book.Costs())), net,
+			result(book.Equity.Sub(book.DayStart)), plain.Text(money(book.Equity)), dim.Text(page.Percent(under, 2)),
+			dim.Text(money(book.Fees)), dim.Text(money(book.Spread)), dim.Text(money(book.Slippage)), result(book.Away),
+		})
+	}
+	lines := table(width-cardMargin, bookColumns, rows[:min(len(rows), max(most, 3))])
+	c := card{title: titled("Books"), heading: lines[0], lines: lines[1:]}
+	if more := len(rows) - len(c.lines); more > 0 {
+		c.footer = line{dim.Textf("and %d more", more)}
+	} else if currency := s.Currency(); currency != "" {
+		c.footer = line{dim.Text(currency + " on paper")}
+	}
+	return c
+}
+
+// stance sums up what a book holds, as a share of its equity.
+func stance(book *view.Book) span {
+	held := book.Held()
+	share := page.Percent(book.Exposure("").Value/book.Equity.InexactFloat64(), 0)
+	switch {
+	case len(held) == 0 && book.Halts.Any():
+		return warn.Text("halted")
+	case len(held) == 0:
+		return dim.Text("flat")
+	case len(held) > 1:
+		return plain.Textf("%s in %d", share, len(held))
+	case book.Positions[held[0]].Quantity.IsNegative():
+		return bad.Text("▼ " + share + " sim short")
+	}
+	return good.Text("▲ " + share + " long")
+}
+
+func positionsCard(s *scene, width int) card {
+	var rows []line
+	for _, book := range s.Books() {
+		for _, name := range book.Held() {
+			p, about := book.Positions[name], s.about(s.Symbol(name))
+			level := func(price float64) span { return dim.Text(pick(price > 0, about.price(price), "")) }
+			var ends span
+			if p.Closing != "" {
+				ends = warn.Text("closing")
+			} else if p.Plan.Until > 0 {
+				ends = plain.Text("in " + lasting(p.Plan.Until.Sub(s.now())))
+			}
+			rows = append(rows, line{
+				plain.Text(book.Name), plain.Text(name), pick(p.Quantity.IsNegative(), bad.Text("sim short"), good.Text("long")),
+				plain.Text(p.Quantity.Abs().String()), plain.Text(about.price(p.Entry.InexactFloat64())), result(p.Result),
+				level(p.Plan.Stop), level(p.Plan.Target), ends,
+			})
+		}
+	}
+	c := card{title: titled("Positions"), lines: []line{{dim.Text("Every book is flat.")}}}
+	if rows != nil {
+		c.lines = table(width-cardMargin, []column{
+			{title: "book", left: true}, {title: "symbol", left: true, spare: 1}, {left: true}, {title: "quantity", spare: 3},
+			{title: "entry", spare: 4}, {title: "net"}, {title: "stop", spare: 5}, {title: "target", spare: 5}, {title: "ends", left: true, spare: 2},
+		}, rows)
+	}
+	return c
+}
+
+var bookColors = []canvas.Color{accent, special, warn, good, bad}
+
+// bookCurves plots something of each book over the whole session.
+func bookCurves(s *scene, of func(view.Curve) view.Curve, withHold bool) func(region) {
+	return func(r region) {
+		hold := s.Curves.Hold
+		if len(hold) < 2 || r.W <= curveAxis {
+			r.Write(0, 0, dim.Text("The curves start after two live bars."))
+			return
+		}
+		from, to, n := hold[0].Time, hold[len(hold)-1].Time, 2*(r.W-curveAxis)
+		for _, curve := range s.Curves.Net {
+			to = max(to, curve[len(curve)-1].Time)
+		}
+		var all []series
+		for i, book := range s.Books() {
+			all = append(all, series{book.Name, bookColors[i%len(bookColors)], of(s.Curves.Net[book.Name]).Sample(from, to, n)})
+		}
+		if withHold {
+			var axis region
+			r, axis = r.CutBottom(1)
+			drawSpan(axis, s, from, to)
+			all = append(all, series{"buy and hold " + s.Curves.HoldSymbol, dim, hold.Sample(from, to, n)})
+		}
+		drawCurves(r, 0, all...)
+	}
+}
+
+func equityCard(s *scene) card {
+	return card{title: titled("Net result"), plotRows: 10, plot: bookCurves(s, func(c view.Curve) view.Curve { return c }, true)}
+}
+
+func drawdownCard(s *scene) card {
+	return card{title: titled("Drawdown"), plotRows: 4, plot: bookCurves(s, view.Curve.Drawdown, false)}
+}
+
+// skippedCard shows what following the forecast would have earned on the bars that each rule kept flat.
+func skippedCard(s *scene, width int) card {
+	var rows []line
+	trip := 1e4 * s.Start.Settings.Costs.RoundTrip()
+	for _, rule := range risk.Rules() {
+		if skipped := s.symbol.Tally.Skipped[rule]; skipped.Bars > 0 {
+			each := skipped.GrossBps / float64(skipped.Bars)
+			rows = append(rows, line{
+				plain.Text(string(rule)), plain.Text(page.Count(skipped.Bars)), dim.Text(page.Signed(skipped.GrossBps, 0)),
+				bySign(each).Text(page.Signed(each, 2)), bySign(each - trip).Text(page.Signed(each-trip, 2)),
+			})
+		}
+	}
+	return card{
+		title: append(titled("Bars skipped "), plain.Text(s.symbol.Symbol)), aside: line{dim.Text("had main followed the mean, in bp")},
+		footer: line{dim.Text("warm-up included; a round trip on every bar")},
+		lines: table(width-cardMargin, []column{
+			{title: "shut by", left: true}, {title: "bars"}, {title: "gross", spare: 2}, {title: "a bar", spare: 1}, {title: "after costs"},
+		}, rows),
+	}
+}
+
+func fillSide(fill journal.Fill) span {
+	return pick(fill.Quantity.IsPositive(), good.Text("▲ buy"), bad.Text("▼ sell"))
+}
+
+var fillColumns = []column{
+	{title: "time", left: true}, {title: "book", left: true}, {title: "symbol", left: true, spare: 4}, {left: true, width: 6},
+	{title: "quantity", spare: 3}, {title: "price", spare: 1}, {title: "cost", spare: 6}, {title: "why", left: true, spare: 5}, {title: "closed", spare: 2},
+}
+
+func (v *booksView) fillsCard(s *scene) card {
+	_, selected, _ := v.selected(s)
+	row := func(i int) line {
+		fill := s.Fills[len(s.Fills)-1-i]
+		return line{
+			dim.Text(s.moment(fill.Time)), plain.Text(fill.Book), plain.Text(fill.Symbol), fillSide(fill.Fill), plain.Text(fill.Quantity.Abs().String()),
+			plain.Text(s.about(s.Symbol(fill.Symbol)).price(fill.Price.InexactFloat64())), dim.Text(money(fill.Cost())),
+			dim.Text(string(fill.Reason) + pick(fill.Late, ", late", "")), pick(fill.Held.IsZero(), result(fill.Result), span{}),
+		}
+	}
+	return card{title: titled("Fills"), plotRows: 3, plot: func(r region) { list(r, fillColumns, len(s.Fills), selected, row) }}
+}
+
+// auditCard itemises the selected fill.
+func (v *booksView) auditCard(s *scene, width int) card {
+	fill, _, found := v.selected(s)
+	if !found {
+		return card{title: titled("Audit"), lines: paragraph(dim.Text("Nothing has traded. An honest gate stays shut on most bars."), width)}
+	}
+	fine := func(v interface{ InexactFloat64() float64 }, decimals int) string {
+		return page.Fixed(v.InexactFloat64(), decimals)
+	}
+	decimals := s.Symbol(fill.Symbol).Decimals() + 2
+	closed := s.Interval.Floor(fill.Time)
+	return card{
+		title: append(titled("Audit "), plain.Text(fill.Book+" "+fill.Symbol+" "), fillSide(fill.Fill)),
+		aside: line{dim.Text(s.format(fill.Time, "2006-01-02 15:04:05.000 MST"))},
+		lines: slices.Concat(
+			paragraph(plain.Textf("%s at %s against a mid of %s, %s after the %s close.", fill.Quantity.Abs(),
+				fine(fill.Price, decimals), fine(fill.Mid, decimals), fill.Time.Sub(closed), s.barTime(closed)), width),
+			paragraph(plain.Textf("Fee %s + spread %s + slippage %s = %s %s.",
+				fine(fill.Fee, 4), fine(fill.Spread, 4), fine(fill.Slippage, 4), fine(fill.Cost(), 4), s.Currency()), width),
+			paragraph(dim.Textf("Held after it: %s%s. Net of that position: %s.",
+				fill.Held, pick(fill.Held.IsNegative(), ", a simulated short", ""), result(fill.Result).Text), width),
+		),
+	}
+}

@@ -1,0 +1,61 @@
+package tui
+
+import (
+	"math"
+	"slices"
+
+	"gptui/exchange"
+	"gptui/internal/page"
+	"gptui/tui/canvas"
+)
+
+// series is one named curve of shares.
+type series struct {
+	name   string
+	color  canvas.Color
+	values []float64
+}
+
+// curveAxis is the width of the labels to the right of a plot of curves.
+const curveAxis = 9
+
+// drawCurves plots series on one scale of percentages, under their names and over a line at level.
+func drawCurves(r region, level float64, all ...series) {
+	legend, r := r.CutTop(1)
+	plot, axis := r.CutRight(curveAxis)
+	scale, x := canvas.Scale{Lo: level, Hi: level, Rows: plot.H}, 0
+	for _, s := range all {
+		scale.Lo, scale.Hi = min(scale.Lo, slices.Min(s.values)), max(scale.Hi, slices.Max(s.values))
+		x = legend.Write(x, 0, s.color.Text("━ "), dim.Text(s.name+"  "))
+	}
+	if scale.Lo == scale.Hi {
+		scale.Lo, scale.Hi = level-1e-4, level+1e-4
+	}
+	for x := range plot.W {
+		plot.Set(x, scale.Step(level, 1), "╌", canvas.Style{Fg: faint})
+	}
+	for _, s := range slices.Backward(all) {
+		plot.Curve(s.values, scale, s.color)
+	}
+	label := func(v float64, fg canvas.Color) {
+		row := axis.Row(scale.Step(v, 1))
+		row.Fill(plain)
+		row.WriteRight(0, fg.Text(page.Percent(v, pick(math.Abs(v) < 10, 2, 0))))
+	}
+	for _, v := range []float64{level, scale.Lo, scale.Hi} {
+		label(v, dim)
+	}
+	for _, s := range slices.Backward(all) {
+		label(s.values[len(s.values)-1], s.color)
+	}
+}
+
+// drawSpan labels the two ends of a plot of curves with their times.
+func drawSpan(r region, s *scene, from, to exchange.Time) {
+	r, _ = r.CutRight(curveAxis)
+	layout := pick(s.Interval >= exchange.Hour, "2006-01-02", "Jan 02 15:04")
+	r.Write(0, 0, dim.Text(s.format(from, layout)))
+	if r.W > 2*len(layout) {
+		r.WriteRight(0, dim.Text(s.format(to, layout)))
+	}
+}

@@ -1,0 +1,122 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"gptui/exchange"
+	"gptui/internal/view"
+	"gptui/journal"
+	"gptui/risk"
+	"gptui/tui/canvas"
+)
+
+// eventsView lists what has happened, newest first.
+type eventsView struct {
+	bars   *cursor[exchange.Time]
+	at     cursor[journal.Seq]
+	filter string // lower case
+}
+
+func kindColor(kind journal.Kind) canvas.Color {
+	switch kind {
+	case journal.KindStale, journal.KindRefused:
+		return bad
+	case journal.KindHalt, journal.KindGap:
+		return warn
+	case journal.KindMiss, journal.KindNote:
+		return special
+	case journal.KindGate, journal.KindFill:
+		return good
+	}
+	return accent
+}
+
+// shown returns the events that hold every word of the filter, and the cursor's key for them.
+func (v *eventsView) shown(s *scene) ([]view.Event, func(int) journal.Seq) {
+	events := s.Events
+	for word := range strings.FieldsSeq(v.filter) {
+		events = slices.DeleteFunc(slices.Clone(events), func(e view.Event) bool {
+			return !strings.Contains(strings.ToLower(string(e.Kind)+" "+e.Symbol+" "+e.Text), word)
+		})
+	}
+	return events, func(i int) journal.Seq { return events[i].Seq }
+}
+
+func (v *eventsView) move(s *scene, rows int) reaction {
+	events, seq := v.shown(s)
+	v.at.move(rows, len(events), seq)
+	return reaction{}
+}
+
+func (v *eventsView) press(s *scene, k tea.KeyMsg) reaction {
+	switch events, seq := v.shown(s); {
+	case key.Matches(k, keyFilter):
+		return reaction{ask: newPrompt("Filter the events", "By kind, symbol or any words, such as: fill manual", func(text string) (reaction, error) {
+			v.filter = strings.ToLower(text)
+			return reaction{}, nil
+		})}
+	case key.Matches(k, keyBack):
+		v.filter, v.at = "", cursor[journal.Seq]{}
+	case key.Matches(k, keyOpen) && len(events) > 0:
+		// A note names its own bar. Anything else follows from the bar that closed before it.
+		event := events[len(events)-1-v.at.row(len(events), seq)]
+		return explain(s, v.bars, event.Symbol, event.Time-s.Interval.Span(pick(event.Kind == journal.KindNote, 0, 1)))
+	}
+	return reaction{}
+}
+
+func (v *eventsView) hints(*scene) []binding {
+	return []binding{pick(v.filter == "", keyFilter, saying(keyBack, "all")), keyOpen, keyDown}
+}
+
+func (v *eventsView) draw(r region, s *scene) {
+	events, seq := v.shown(s)
+	selected := v.at.row(len(events), seq)
+	columns := []column{{title: "time", left: true}, {title: "kind", left: true, width: 7}, {title: "symbol", left: true}, {left: true}}
+	row := func(i int) line {
+		e := events[len(events)-1-i]
+		return line{
+			dim.Text(s.moment(e.Time)), kindColor(e.Kind).Text(string(e.Kind)),
+			dim.Text(pick(r.W >= 72, e.Symbol, "")), plain.Text(e.Text),
+		}
+	}
+	if r.W < 72 {
+		columns[2].title = ""
+	}
+	cards := []card{{title: titled("Events"), plotRows: 3, plot: func(r region) { list(r, columns, len(events), selected, row) }}}
+	if v.filter != "" {
+		cards[0].title = append(cards[0].title, warn.Text(" with "+v.filter))
+	}
+	if len(events) > 0 {
+		e := events[len(events)-1-selected]
+		lines := paragraph(plain.Text(e.Text), r.W)
+		cards = append(cards, card{
+			title: line{kindColor(e.Kind).Bold(string(e.Kind)), plain.Text(strings.TrimRight(" "+e.Symbol, " "))},
+			aside: line{dim.Text(s.format(e.Time, "2006-01-02 15:04:05 MST"))}, lines: append(lines, make([]line, max(2-len(lines), 0))...),
+		})
+	}
+	stack(r, cards...)
+}
+
+// newsCard is the desk's list of the latest events, without the eager book's many fills.
+func newsCard(s *scene) card {
+	return card{title: titled("Latest"), plotRows: 1, plot: func(r region) {
+		y := 0
+		for _, e := range slices.Backward(s.Events) {
+			if e.Kind == journal.KindFill && strings.HasPrefix(e.Text, risk.Eager+" ") {
+				continue
+			}
+			x := r.Write(0, y, dim.Text(s.barTime(e.Time)+" "), kindColor(e.Kind).Text("● "))
+			about := pick(e.Symbol == "" || e.Symbol == s.symbol.Symbol, "", e.Symbol+" ")
+			lines := canvas.Wrap(plain.Text(about+e.Text), r.W-x)
+			r.Sub(x, y, r.W-x, r.H-y).WriteLines(lines)
+			if y += len(lines); y >= r.H {
+				return
+			}
+		}
+	}}
+}

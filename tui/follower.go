@@ -1,0 +1,136 @@
+package tui
+
+import (
+	"maps"
+	"strings"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"gptui/internal/session"
+	"gptui/internal/view"
+	"gptui/journal"
+	"gptui/risk"
+)
+
+const (
+	pollEvery = 250 * time.Millisecond
+	// restPerRead is how many times as long as a read the screen then rests, so that
+	// following a flood of records, as in a warm-up, takes little from the session.
+	restPerRead = 4
+	// newsPolls is how long news stays on the bottom line.
+	newsPolls = int(6 * time.Second / pollEvery)
+)
+
+// follower keeps up with a running session, also while the view is paused.
+type follower struct {
+	desk    session.Desk
+	session *view.Session
+	pulse   session.Pulse
+}
+
+// message replaces the bottom line until the next key, or for some polls.
+type message struct {
+	text  span
+	polls int
+}
+
+type (
+	pollDue struct{}
+	polled  struct {
+		pulse  session.Pulse
+		update view.Update
+		took   time.Duration
+		err    error
+	}
+	// sent is the session's answer to a command, and the dialog that made it, if any.
+	sent struct {
+		command journal.Command
+		from    dialog
+		err     error
+	}
+)
+
+func (m *model) poll() tea.Cmd {
+	desk, reader, place, curves := m.live.desk, m.reader, m.live.session.Place(), m.tabs[m.tab].curves && m.past == nil
+	return func() tea.Msg {
+		var p polled
+		began := time.Now()
+		if p.pulse, p.err = desk.Pulse(); p.err == nil {
+			p.update, p.err = view.Read(reader, place, p.pulse.Seq, curves)
+		}
+		p.took = time.Since(began)
+		return p
+	}
+}
+
+func (m *model) polled(p polled) tea.Cmd {
+	if p.err != nil {
+		m.err = p.err
+		return tea.Quit
+	}
+	cmds := []tea.Cmd{m.after(max(pollEvery, restPerRead*p.took), pollDue{})}
+	if !p.update.Empty() || looksDifferent(m.live.pulse, p.pulse) {
+		m.frame = ""
+	}
+	if m.message.polls--; m.message.polls == 0 {
+		m.message, m.frame = message{}, ""
+	}
+	if heard := m.live.session.Seq; heard > 0 && m.announce(p.update.Entries, heard) {
+		cmds = append(cmds, ringBell)
+	}
+	m.live.session.Apply(p.update)
+	m.live.pulse = p.pulse
+	return tea.Batch(cmds...)
+}
+
+// looksDifferent reports whether two pulses differ in anything that is drawn.
+func looksDifferent(a, b session.Pulse) bool {
+	return a.Now/1000 != b.Now/1000 || !maps.EqualFunc(a.Tickers, b.Tickers, func(a, b session.Ticker) bool {
+		return a.State == b.State && a.Loaded == b.Loaded && a.Forming == b.Forming
+	})
+}
+
+// announce puts what became of the operator's orders on the bottom line, and reports
+// whether any event after heard should ring.
+func (m *model) announce(entries []journal.Entry, heard journal.Seq) (ring bool) {
+	for _, entry := range entries {
+		event, isEvent := entry.Record.(journal.Event)
+		if !isEvent || entry.Seq <= heard {
+			continue
+		}
+		ring = ring || m.options.Bell != nil && m.options.Bell(event)
+		if manual := strings.HasPrefix(event.Text, risk.Manual+" "); manual && event.Kind == journal.KindFill || event.Kind == journal.KindHalt {
+			m.message = message{text: kindColor(event.Kind).Text(event.Text), polls: newsPolls}
+		}
+	}
+	return ring
+}
+
+func (m *model) send(command journal.Command, from dialog) tea.Cmd {
+	desk := m.live.desk
+	return func() tea.Msg { return sent{command, from, desk.Send(command)} }
+}
+
+// done has words for the commands whose effect may not be on screen.
+var done = map[journal.Action]string{
+	journal.ActionFlatten: "Flattening: each position closes at its next fresh quote.",
+	journal.ActionClose:   "Closing at the next fresh quote.",
+	journal.ActionNote:    "Noted.",
+	journal.ActionWatch:   "Added to the watchlist.",
+	journal.ActionUnwatch: "Removed from the watchlist.",
+}
+
+// sent shows a refusal, and reopens the dialog so that nothing typed is lost.
+func (m *model) sent(s sent) {
+	if s.err == nil {
+		if words := done[s.command.Action]; words != "" && m.message.text.Text == "" {
+			m.message = message{text: good.Text(words), polls: newsPolls}
+		}
+		return
+	}
+	m.message = message{text: bad.Bold("Refused: " + s.err.Error())}
+	if _, asksYesOrNo := s.from.(*confirmation); m.dialog == nil && !asksYesOrNo {
+		m.dialog = s.from
+	}
+}

@@ -1,0 +1,78 @@
+package tui
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/shopspring/decimal"
+
+	"gptui/internal/page"
+)
+
+// bps writes a fraction in basis points.
+func bps(fraction float64) string { return page.Fixed(1e4*fraction, 1) }
+
+func signedBps(fraction float64) string { return page.Signed(1e4*fraction, 1) }
+
+func signedPercent(fraction float64, decimals int) string {
+	return page.Signed(100*fraction, decimals) + "%"
+}
+
+func money(amount decimal.Decimal) string { return page.Fixed(amount.InexactFloat64(), 2) }
+
+// result writes a gain or a loss, with its sign and colour.
+func result(amount decimal.Decimal) span {
+	v := amount.Round(2).InexactFloat64()
+	return bySign(v).Text(page.Signed(v, 2))
+}
+
+// change writes a price change with an arrow.
+func change(fraction float64) span {
+	arrow := "▲"
+	if fraction < 0 {
+		arrow = "▼"
+	}
+	return bySign(fraction).Text(arrow + page.Percent(math.Abs(fraction), 2))
+}
+
+// lasting writes a duration in its two largest units, such as 1h30m.
+func lasting(d time.Duration) string {
+	units := []time.Duration{24 * time.Hour, time.Hour, time.Minute, time.Second}
+	for i, unit := range units[:3] {
+		if d < unit {
+			continue
+		}
+		text := fmt.Sprintf("%d%c", d/unit, "dhms"[i])
+		if rest := d % unit / units[i+1]; rest > 0 {
+			text += fmt.Sprintf("%d%c", rest, "dhms"[i+1])
+		}
+		return text
+	}
+	return fmt.Sprintf("%ds", max(d, 0)/time.Second)
+}
+
+// parseLasting reads what time.ParseDuration does, with whole days before it: 2d12h.
+func parseLasting(text string) (time.Duration, error) {
+	days, rest, found := strings.Cut(text, "d")
+	if !found {
+		return time.ParseDuration(text)
+	}
+	n, err := strconv.ParseUint(days, 10, 15)
+	if err != nil {
+		return 0, err
+	}
+	d, err := time.ParseDuration("0s" + rest)
+	return d + time.Duration(n)*24*time.Hour, err
+}
+
+// countdown writes a duration as a clock does.
+func countdown(d time.Duration) string {
+	if d >= time.Hour {
+		return lasting(d)
+	}
+	d = max(d, 0)
+	return fmt.Sprintf("%d:%02d", d/time.Minute, d%time.Minute/time.Second)
+}

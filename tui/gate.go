@@ -1,0 +1,199 @@
+package tui
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"gptui/internal/page"
+	"gptui/internal/view"
+	"gptui/journal"
+	"gptui/risk"
+	"gptui/tui/canvas"
+)
+
+// ruleWords says of each rule why it shuts the gate, and what its value measures.
+var ruleWords = map[risk.Rule]struct{ shut, measures string }{
+	risk.RuleFeed:        {"the feed is stale", "prices are arriving"},
+	risk.RuleSettled:     {"market not settled", "traded bars since a gap"},
+	risk.RuleModel:       {"the fit is too old", "bars since the fit"},
+	risk.RuleInput:       {"unfamiliar market", "0 familiar, 1 unknown"},
+	risk.RuleCalibration: {"bands were wrong", "evidence of wrong bands"},
+	risk.RuleConfidence:  {"confidence too low", "|mean| ÷ sigma"},
+	risk.RuleCost:        {"edge is under cost", "|mean| against a round trip"},
+	risk.RuleHalt:        {"entries are halted", "by you or a loss limit"},
+}
+
+// comparison writes a check's value against its limit, with the relation that holds.
+func comparison(check risk.Check) string {
+	decimals, unit := 2, ""
+	switch check.Rule {
+	case risk.RuleFeed:
+		return pick(check.Pass, "fresh", "stale")
+	case risk.RuleHalt:
+		return pick(check.Pass, "none", "halted")
+	case risk.RuleSettled, risk.RuleModel:
+		decimals = 0
+	case risk.RuleCost:
+		decimals, unit = 1, " bp"
+	}
+	// A failure by less than the last digit must not read as 0.10 < 0.10.
+	for !check.Pass && decimals < 6 && page.Fixed(check.Value, decimals) == page.Fixed(check.Limit, decimals) {
+		decimals++
+	}
+	relation := pick(check.Value < check.Limit, " < ", pick(check.Value > check.Limit, " > ", " = "))
+	return page.Fixed(check.Value, decimals) + relation + page.Fixed(check.Limit, decimals) + unit
+}
+
+func pick[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+// tick marks a check as passed, failed, or failed but ignored by the main book.
+func tick(s *scene, check risk.Check) span {
+	switch {
+	case check.Pass:
+		return good.Text("✓")
+	case slices.Contains(s.policy(risk.Main).Skip, check.Rule):
+		return dim.Text("–")
+	}
+	return bad.Text("✗")
+}
+
+// checkLine shows a check in width cells, with a gauge if it is one that measures the signal.
+func checkLine(s *scene, check risk.Check, width int, explained bool) line {
+	const nameWidth, valueWidth = 12, 16
+	value := comparison(check)
+	l := line{tick(s, check), plain.Text(" " + string(check.Rule)), spaces(nameWidth - len(check.Rule)), plain.Text(value)}
+	room := width - 2 - nameWidth - max(valueWidth, len(value)+1)
+	l = append(l, spaces(max(valueWidth-len(value), 1)))
+	if measures := ruleWords[check.Rule].measures; explained && room >= canvas.Width(ruleWords[risk.RuleCost].measures) {
+		return append(l, dim.Text(measures))
+	}
+	if isSignal(check) && room >= 4 {
+		l = append(l, gauge(check.Value/check.Limit, min(room, 20), pick(check.Pass, good, warn))...)
+	}
+	return l
+}
+
+func isSignal(check risk.Check) bool {
+	return check.Rule == risk.RuleConfidence || check.Rule == risk.RuleCost
+}
+
+// gauge is a line filled to a share of its width.
+func gauge(share float64, width int, fg canvas.Color) line {
+	filled := 0
+	if share > 0 {
+		filled = int(min(share, 1) * float64(width))
+	}
+	return line{fg.Text(strings.Repeat("━", max(filled, 0))), faint.Text(strings.Repeat("─", max(width-filled, 0)))}
+}
+
+// sideWord names a side. Spot markets have no shorts.
+func sideWord(side risk.Side) span {
+	switch side {
+	case risk.Long:
+		return good.Bold("LONG")
+	case risk.Short:
+		return bad.Bold("SHORT (sim)")
+	}
+	return plain.Bold("FLAT")
+}
+
+// verdict is the gate's decision on a bar, in a few words.
+func verdict(bar view.Bar) line {
+	if bar.Decision == nil {
+		return line{dim.Text("no forecast")}
+	}
+	l := line{sideWord(bar.Decision.Side)}
+	if reason := bar.Decision.Reason; reason != "" {
+		l = append(l, plain.Text(" "+ruleWords[reason].shut))
+	}
+	return l
+}
+
+// shortVerdict is the same for a table's cell.
+func shortVerdict(bar view.Bar) span {
+	switch {
+	case bar.Decision == nil:
+		return dim.Text("–")
+	case bar.Decision.Side == risk.Flat:
+		return dim.Text("flat: " + string(bar.Decision.Reason))
+	case bar.Phase != journal.PhaseLive:
+		return dim.Text("would be " + string(bar.Decision.Side))
+	}
+	return sideWord(bar.Decision.Side)
+}
+
+// sizeCell shows the proposed size, in brackets unless it was traded.
+func sizeCell(bar view.Bar) span {
+	if bar.Decision == nil {
+		return span{}
+	}
+	size := signedPercent(bar.Decision.Size.Share, 1)
+	if bar.Decision.Side == risk.Flat || bar.Phase != journal.PhaseLive {
+		return dim.Text("(" + size + ")")
+	}
+	return plain.Text(size + " ")
+}
+
+// hypothetical warns that a bar's verdict placed no order.
+func hypothetical(bar view.Bar) line {
+	if bar.Phase == journal.PhaseLive || bar.Phase == "" {
+		return nil
+	}
+	return line{warn.Text(string(bar.Phase) + " bar: never traded")}
+}
+
+// gateCard shows why the main book is or is not in the market. Without room for every
+// check it shows the two that measure the signal, and sums up the rest.
+func gateCard(s *scene, bar view.Bar, width int, roomy bool) card {
+	c := card{title: slices.Concat(titled("Gate "), verdict(bar)), footer: hypothetical(bar)}
+	if bar.Decision == nil {
+		c.lines = paragraph(dim.Text("The gate judges each forecast. There is none for this bar."), width)
+		return c
+	}
+	width -= cardMargin
+	var failed []string
+	for _, check := range bar.Decision.Checks {
+		if roomy || isSignal(check) {
+			c.lines = append(c.lines, checkLine(s, check, width, false))
+		} else if !check.Pass {
+			failed = append(failed, string(check.Rule))
+		}
+	}
+	if failed != nil {
+		c.lines = append(c.lines, line{bad.Text("✗ "), plain.Text(strings.Join(failed, ", "))})
+	} else if !roomy {
+		c.lines = append(c.lines, line{good.Text("✓ "), dim.Text("every other check")})
+	}
+
+	size := bar.Decision.Size
+	l := line{dim.Text(pick(bar.Decision.Side == risk.Flat, "if open ", "size ")), plain.Bold(signedPercent(size.Share, 1))}
+	for _, more := range []span{plain.Text(" = " + s.quantity(size.Quantity.Abs())), dim.Text(", set by " + string(size.Cap))} {
+		if l.Width()+canvas.Width(more.Text) <= width {
+			l = append(l, more)
+		}
+	}
+	c.lines = append(c.lines, l)
+	return c
+}
+
+// missCell shows how far out an outcome lay.
+func missCell(outcome *journal.Outcome) span {
+	if outcome == nil {
+		return span{}
+	}
+	size := math.Abs(outcome.Model.Miss)
+	text := page.Fixed(size, 1) + "σ"
+	switch outcome.Model.Outside() {
+	case 3:
+		return special.Bold("◆ " + text)
+	case 2:
+		return special.Text("◇ " + text)
+	}
+	return dim.Text(text)
+}

@@ -1,0 +1,93 @@
+package tui
+
+import "github.com/charmbracelet/bubbles/key"
+
+type binding = key.Binding
+
+// bind makes a binding. Label and does are how the help and the bottom line name it;
+// a binding with no label is named by its neighbour.
+func bind(label, does string, names ...string) binding {
+	return key.NewBinding(key.WithKeys(names...), key.WithHelp(label, does))
+}
+
+// The key map.
+var (
+	keyQuit      = bind("q", "quit", "q")
+	keyInterrupt = bind("", "", "ctrl+c")
+	keyHelp      = bind("?", "help", "?")
+	keyBack      = bind("esc", "back", "esc")
+	keyView      = bind("1-6", "change view", "1", "2", "3", "4", "5", "6")
+	keySymbol    = bind("tab", "symbol", "tab")
+	keySymbolUp  = bind("", "", "shift+tab")
+	keyDown      = bind("j/k", "move", "j", "down")
+	keyUp        = bind("", "", "k", "up")
+	keyPageDown  = bind("pgup/pgdn", "move a page", "pgdown", "ctrl+d")
+	keyPageUp    = bind("", "", "pgup", "ctrl+u")
+	keyTop       = bind("g/G", "top, bottom", "g")
+	keyBottom    = bind("", "", "G")
+	keyOpen      = bind("enter", "why", "enter")
+	keyZoomOut   = bind("[ ]", "zoom", "[")
+	keyZoomIn    = bind("", "", "]")
+	keySheet     = bind("v", "next sheet", "v")
+	keyFilter    = bind("/", "filter", "/")
+
+	keyBuy     = bind("b/s", "ticket", "b")
+	keySell    = bind("", "", "s")
+	keyClose   = bind("x", "close", "x")
+	keyFlatten = bind("f", "flatten", "f")
+	keyHalt    = bind("h", "halt", "h")
+	keyClear   = bind("c", "clear drawdown", "c")
+	keyNote    = bind("m", "note", "m")
+	keyAdd     = bind("a", "add", "a")
+	keyRemove  = bind("d", "remove", "d")
+
+	keyPause    = bind("space", "pause", " ")
+	keyStep     = bind("←/→", "step", "right")
+	keyStepBack = bind("", "", "left")
+	keySlower   = bind("</>", "speed", "<", ",")
+	keyFaster   = bind("", "", ">", ".")
+	keySeek     = bind("t", "time", "t")
+	keyJump     = bind("n/N", "jump", "n")
+	keyJumpBack = bind("", "", "N")
+	keyJumpKind = bind("e", "jump kind", "e")
+	keyFirst    = bind("home/end", "first, last bar", "home")
+	keyLast     = bind("", "", "end")
+
+	keyConfirm   = bind("enter", "confirm", "enter")
+	keyYes       = bind("y", "yes", "y", "Y")
+	keyNo        = bind("n", "no", "n", "N", "q")
+	keyField     = bind("tab", "next field", "tab", "down")
+	keyFieldUp   = bind("", "", "shift+tab", "up")
+	keyEdgeIn    = bind("[ ]", "band edge", "[")
+	keyEdgeOut   = bind("", "", "]")
+	keyClearText = bind("ctrl+u", "clear", "ctrl+u")
+)
+
+// saying returns a binding under other words, for a place where it does something more particular.
+func saying(b binding, does string) binding {
+	b.SetHelp(b.Help().Key, does)
+	return b
+}
+
+// keyGroups is the key map as the help shows it.
+var keyGroups = []struct {
+	title string
+	keys  []binding
+}{
+	{"Look", []binding{
+		keyView, saying(keySymbol, "next symbol"), saying(keyDown, "move; so do arrows and the wheel"), keyPageDown, keyTop,
+		saying(keyOpen, "why this bar traded or did not"), saying(keyZoomOut, "zoom the chart"),
+		saying(keySheet, "next sheet of the books"), saying(keyFilter, "filter the events"), keyBack, saying(keyQuit, "quit, or detach"),
+	}},
+	{"Act, on paper", []binding{
+		saying(keyBuy, "ticket to buy, to sell"), saying(keyClose, "close the manual position"),
+		saying(keyFlatten, "flatten every book"), saying(keyHalt, "halt or resume entries"),
+		saying(keyClear, "clear a drawdown halt"), saying(keyNote, "note on the selected bar"),
+		saying(keyAdd, "add a symbol"), saying(keyRemove, "remove this symbol"),
+	}},
+	{"Travel in time", []binding{
+		saying(keyPause, "pause or resume the view"), saying(keyStep, "one bar back, forward"), saying(keySeek, "go to a time"),
+		saying(keyJump, "jump forward, back"), saying(keyJumpKind, "choose what to jump to"), keyFirst,
+		saying(keySlower, "replay slower, faster"),
+	}},
+}

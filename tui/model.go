@@ -1,0 +1,288 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"gptui/exchange"
+	"gptui/internal/session"
+	"gptui/internal/view"
+	"gptui/journal"
+	"gptui/tui/canvas"
+)
+
+// pane is a view, or something opened over one.
+type pane interface {
+	draw(r region, s *scene)
+	// move goes down by some rows, or up if they are negative.
+	move(s *scene, rows int) reaction
+	// press takes a key that nothing else has claimed.
+	press(s *scene, k tea.KeyMsg) reaction
+	// hints lists the keys for the bottom line, the most useful first.
+	hints(s *scene) []binding
+}
+
+// dialog is a question over the screen. It takes every key until it closes.
+type dialog interface {
+	draw(r region, s *scene)
+	press(s *scene, k tea.KeyMsg) reaction
+	hints() []binding
+}
+
+// reaction is what a pane or a dialog asks of the model. Its zero value asks nothing.
+type reaction struct {
+	close   bool
+	open    pane
+	ask     dialog
+	command journal.Command
+	travel  *trip
+	focus   string // a symbol
+	show    string // a view
+	say     string
+}
+
+// tab is one of the numbered views.
+type tab struct {
+	name, short string
+	pane
+	curves bool // it draws the whole session
+}
+
+// model routes keys and messages, and lays the screen out.
+type model struct {
+	options Options
+	theme   *theme
+	reader  *journal.Reader
+	live    *follower // nil in a replay
+	past    *player   // nil while a live session is being followed
+
+	tabs   []tab
+	tab    int
+	over   pane // shown instead of the view, if not nil
+	dialog dialog
+	bars   cursor[exchange.Time]
+	zoom   int
+	focus  string
+
+	message message
+	touched bool // by a key, which dismisses the greeting
+	err     error
+
+	width, height int
+	canvas        canvas.Canvas
+	frame         string // empty if something shown has changed
+	// after delays a command. Tests replace it, to keep time themselves.
+	after func(time.Duration, tea.Msg) tea.Cmd
+}
+
+func newModel(reader *journal.Reader, desk session.Desk, options Options, theme *theme) *model {
+	options.Zone = cmp.Or(options.Zone, time.UTC)
+	m := &model{options: options, theme: theme, reader: reader, focus: options.Focus, zoom: defaultZoom}
+	m.after = func(d time.Duration, msg tea.Msg) tea.Cmd { return tea.Tick(d, func(time.Time) tea.Msg { return msg }) }
+	if desk != nil {
+		m.live = &follower{desk: desk, session: view.New(reader.Header())}
+	}
+	m.tabs = []tab{
+		{name: "desk", short: "desk", pane: &deskView{bars: &m.bars, zoom: &m.zoom}},
+		{name: "watchlist", short: "watch", pane: &watchlistView{zoom: &m.zoom}},
+		{name: "calibration", short: "calib", pane: &calibrationView{}, curves: true},
+		{name: "model", short: "model", pane: &modelView{}},
+		{name: "books", short: "books", pane: &booksView{bars: &m.bars}, curves: true},
+		{name: "events", short: "events", pane: &eventsView{bars: &m.bars}},
+	}
+	return m
+}
+
+func (m *model) Init() tea.Cmd {
+	if m.live != nil {
+		return m.poll()
+	}
+	return m.travel(trip{move: view.ToStart})
+}
+
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	var cmd tea.Cmd
+	switch msg := msg.(type) {
+	case pollDue:
+		return m, m.poll()
+	case polled:
+		return m, m.polled(msg)
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+	case tea.KeyMsg:
+		cmd = m.typed(msg)
+	case tea.MouseMsg:
+		if rows := wheelRows[msg.Button]; rows != 0 && m.dialog == nil {
+			cmd = m.react(m.top().move(m.scene(), rows))
+		}
+	case sent:
+		m.sent(msg)
+	case playDue:
+		cmd = m.playOn(msg)
+	case arrived:
+		cmd = m.arrived(msg)
+	}
+	m.frame = ""
+	return m, cmd
+}
+
+var wheelRows = map[tea.MouseButton]int{tea.MouseButtonWheelDown: 2, tea.MouseButtonWheelUp: -2}
+
+// typed takes keys one at a time, since several that arrive together come as one message.
+func (m *model) typed(k tea.KeyMsg) tea.Cmd {
+	if k.Type != tea.KeyRunes || k.Paste || len(k.Runes) == 1 {
+		return m.press(k)
+	}
+	var cmds []tea.Cmd
+	for _, r := range k.Runes {
+		cmds = append(cmds, m.press(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}}))
+	}
+	return tea.Batch(cmds...)
+}
+
+func (m *model) press(k tea.KeyMsg) tea.Cmd {
+	m.touched, m.message = true, message{}
+	s := m.scene()
+	switch rows := rowsOf(k, m.height); {
+	case key.Matches(k, keyInterrupt):
+		return tea.Quit
+	case m.dialog != nil && key.Matches(k, keyBack):
+		m.dialog = nil
+	case m.dialog != nil:
+		return m.react(m.dialog.press(m.present(), k))
+	case key.Matches(k, keyQuit):
+		return tea.Quit
+	case key.Matches(k, keyHelp):
+		_, showing := m.over.(*helpPane)
+		m.over = pick[pane](showing, nil, &helpPane{})
+	case m.over != nil && key.Matches(k, keyBack):
+		m.over = nil
+	case key.Matches(k, keyView):
+		return m.react(reaction{show: m.tabs[k.Runes[0]-'1'].name})
+	case key.Matches(k, keySymbol, keySymbolUp):
+		m.turnSymbol(s, pick(key.Matches(k, keySymbol), 1, -1))
+	case key.Matches(k, keyZoomIn, keyZoomOut):
+		m.zoom = max(min(m.zoom+pick(key.Matches(k, keyZoomIn), 1, -1), len(pitches)-1), 0)
+	case rows != 0:
+		return m.react(m.top().move(s, rows))
+	case key.Matches(k, actionKeys...):
+		return m.react(act(m.present(), s, &m.bars, k))
+	case key.Matches(k, travelKeys...):
+		return m.steer(s, k)
+	default:
+		return m.react(m.top().press(s, k))
+	}
+	return nil
+}
+
+// rowsOf is how far down a key moves a list.
+func rowsOf(k tea.KeyMsg, height int) int {
+	const allTheWay = 1 << 20
+	page := max(height/2, 1)
+	for _, move := range []struct {
+		binding
+		rows int
+	}{{keyDown, 1}, {keyUp, -1}, {keyPageDown, page}, {keyPageUp, -page}, {keyBottom, allTheWay}, {keyTop, -allTheWay}} {
+		if key.Matches(k, move.binding) {
+			return move.rows
+		}
+	}
+	return 0
+}
+
+func (m *model) react(r reaction) tea.Cmd {
+	var cmds []tea.Cmd
+	if r.command.Action != "" {
+		cmds = append(cmds, m.send(r.command, m.dialog))
+	}
+	if r.close {
+		m.dialog = nil
+	}
+	if r.ask != nil {
+		m.dialog = r.ask
+	}
+	if r.open != nil {
+		m.over = r.open
+	}
+	if r.say != "" {
+		m.message = message{text: warn.Text(r.say)}
+	}
+	m.focus = cmp.Or(r.focus, m.focus)
+	if r.show != "" {
+		m.tab, m.over = slices.IndexFunc(m.tabs, func(t tab) bool { return t.name == r.show }), nil
+		if m.past != nil && m.tabs[m.tab].curves {
+			r.travel = &trip{move: view.Stay}
+		}
+	}
+	if r.travel != nil {
+		cmds = append(cmds, m.travel(*r.travel))
+	}
+	return tea.Batch(cmds...)
+}
+
+func (m *model) top() pane {
+	if m.over != nil {
+		return m.over
+	}
+	return m.tabs[m.tab].pane
+}
+
+func (m *model) turnSymbol(s *scene, by int) {
+	if watched := s.Watched(); len(watched) > 0 {
+		m.focus = watched[(slices.Index(watched, s.symbol)+by+len(watched))%len(watched)].Symbol
+	}
+}
+
+// scene returns the moment on screen.
+func (m *model) scene() *scene {
+	if m.past != nil && (m.live == nil || m.past.session.Seq > 0) {
+		return m.sceneOf(m.past.session, nil)
+	}
+	return m.present()
+}
+
+// present returns the moment that commands act on, even while the view is paused.
+func (m *model) present() *scene {
+	if m.live == nil {
+		return m.sceneOf(m.past.session, nil)
+	}
+	return m.sceneOf(m.live.session, &m.live.pulse)
+}
+
+func (m *model) sceneOf(session *view.Session, pulse *session.Pulse) *scene {
+	symbol := session.Symbol(m.focus)
+	if watched := session.Watched(); !symbol.Watched && len(watched) > 0 {
+		symbol = watched[0]
+	}
+	return scene{Session: session, pulse: pulse, zone: m.options.Zone, shaded: m.theme.shaded, tradable: m.live != nil}.about(symbol)
+}
+
+func (m *model) View() string {
+	if m.frame == "" {
+		m.draw(m.canvas.Reset(m.width, m.height))
+		m.frame = m.canvas.Encode(m.theme.begin, m.theme.glyph)
+	}
+	return m.frame
+}
+
+func (m *model) draw(r region) {
+	s := m.scene()
+	header, r := r.CutTop(1)
+	r, footer := r.CutBottom(1)
+	m.drawHeader(header, s)
+	m.drawFooter(footer, s)
+	if m.past != nil {
+		var transport region
+		r, transport = r.CutBottom(1)
+		m.drawTransport(transport, s)
+	}
+	r = m.drawBanners(r, s)
+	m.top().draw(r, s)
+	if m.dialog != nil {
+		m.dialog.draw(r, m.present())
+	}
+}

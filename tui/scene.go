@@ -1,0 +1,137 @@
+package tui
+
+import (
+	"math"
+	"strings"
+	"time"
+
+	"github.com/shopspring/decimal"
+
+	"gptui/exchange"
+	"gptui/internal/page"
+	"gptui/internal/session"
+	"gptui/internal/view"
+	"gptui/journal"
+	"gptui/risk"
+)
+
+// scene is everything that a pane may read: one moment of a session, and the symbol in focus.
+type scene struct {
+	*view.Session
+	symbol *view.Symbol
+	// pulse is nil when the moment is in the past, which has no quote and no forming bar.
+	pulse  *session.Pulse
+	zone   *time.Location
+	shaded bool // see theme
+	// tradable says that there is a running session to send commands to.
+	tradable bool
+	decimals int
+}
+
+// about returns the same moment with another symbol in focus.
+func (s scene) about(symbol *view.Symbol) *scene {
+	s.symbol, s.decimals = symbol, symbol.Decimals()
+	return &s
+}
+
+// ticker returns the symbol's live state, or in the past what the journal says of it.
+func (s *scene) ticker() session.Ticker {
+	if s.pulse != nil {
+		return s.pulse.Tickers[s.symbol.Symbol]
+	}
+	return session.Ticker{State: s.symbol.Status.State}
+}
+
+// stale reports whether the symbol's data has stopped.
+func (s *scene) stale() bool {
+	state := s.ticker().State
+	return state == exchange.StateStale || state == exchange.StateHalted
+}
+
+// now is the exchange's time, or in the past the latest time of anything shown.
+func (s *scene) now() exchange.Time {
+	if s.pulse != nil {
+		return s.pulse.Now
+	}
+	last := s.symbol.Last()
+	now := s.closeOf(last)
+	if last.Phase == journal.PhaseWarmUp || last.Phase == journal.PhaseCatchUp {
+		return now
+	}
+	for _, event := range s.Events {
+		now = max(now, event.Time)
+	}
+	return now
+}
+
+func (s *scene) closeOf(bar view.Bar) exchange.Time { return bar.OpenTime + s.Interval.Span(1) }
+
+// lastPrice is the newest price known, or zero.
+func (s *scene) lastPrice() float64 {
+	if forming, ok := s.forming(); ok {
+		return forming.Close
+	}
+	return s.symbol.Last().Close
+}
+
+// forming returns the bar in progress, if it is the one after the last closed bar.
+func (s *scene) forming() (exchange.Bar, bool) {
+	bar := s.ticker().Forming
+	return bar, !s.stale() && bar.Close > 0 && bar.OpenTime == s.closeOf(s.symbol.Last())
+}
+
+// lastChange is the change of the newest price from the close before it.
+func (s *scene) lastChange() float64 {
+	before := len(s.symbol.Bars) - 2
+	if _, ok := s.forming(); ok {
+		before++
+	}
+	if before < 0 {
+		return 0
+	}
+	return s.lastPrice()/s.symbol.Bars[before].Close - 1
+}
+
+func (s *scene) policy(book string) risk.Policy { return s.Start.Settings.Books[book] }
+
+func (s *scene) price(p float64) string { return page.Fixed(p, s.decimals) }
+
+// priceRange writes the prices to which two log returns lead from a bar's close.
+func (s *scene) priceRange(bar view.Bar, lo, hi float64) string {
+	return s.price(bar.Close*math.Exp(lo)) + " – " + s.price(bar.Close*math.Exp(hi))
+}
+
+func (s *scene) format(t exchange.Time, layout string) string {
+	return t.UTC().In(s.zone).Format(layout)
+}
+
+// barTime writes a time as finely as the session's bars need.
+func (s *scene) barTime(t exchange.Time) string {
+	switch {
+	case s.Interval < exchange.Minute:
+		return s.format(t, time.TimeOnly)
+	case s.Interval < exchange.Hour:
+		return s.format(t, "15:04")
+	case s.Interval < exchange.Day:
+		return s.format(t, "Jan 02 15:04")
+	}
+	return s.format(t, time.DateOnly)
+}
+
+// stamp writes a time to the second, with its day.
+func (s *scene) stamp(t exchange.Time) string { return s.format(t, "Jan 02 15:04:05") }
+
+// moment writes a time to the second, with its day unless that is today.
+func (s *scene) moment(t exchange.Time) string {
+	return pick(s.format(t, time.DateOnly) == s.format(s.now(), time.DateOnly), s.format(t, time.TimeOnly), s.stamp(t))
+}
+
+// barsAhead writes a number of bars as a length of time.
+func (s *scene) barsAhead(bars int) string {
+	return lasting(time.Duration(bars) * s.Interval.Duration())
+}
+
+// quantity writes an amount of the symbol's base asset.
+func (s *scene) quantity(q decimal.Decimal) string {
+	return strings.TrimSpace(q.String() + " " + s.symbol.BaseAsset)
+}

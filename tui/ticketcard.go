@@ -1,0 +1,97 @@
+package tui
+
+import (
+	"slices"
+
+	"github.com/shopspring/decimal"
+
+	"gptui/internal/page"
+	"gptui/risk"
+	"gptui/tui/canvas"
+)
+
+const ticketLabel = 11
+
+func (t *ticketDialog) draw(r region, s *scene) {
+	s = s.about(s.Symbol(t.symbol))
+	d, width := t.work(s), min(dialogWidth+4, r.W)
+	c := card{title: line{good.Bold("BUY "), plain.Bold(t.symbol)}, aside: line{dim.Text("manual book, on paper")}}
+	held := s.Book(risk.Manual).Positions[t.symbol].Quantity
+	after := held.Add(d.Quantity)
+	if t.short {
+		c.title = line{bad.Bold("SELL "), plain.Bold(t.symbol), warn.Text(pick(after.IsNegative(), " simulated short", ""))}
+	}
+	if d.quote.Valid() {
+		c.lines = []line{labelled("  bid, ask", ticketLabel+2, plain.Text(s.price(d.quote.Bid)+"  "+s.price(d.quote.Ask)))}
+	}
+	c.lines = slices.Concat(c.lines, t.fieldLines(d), []line{nil})
+	if !held.IsZero() {
+		c.lines = append(c.lines, labelled("  position", ticketLabel+2, plain.Text(held.String()+" → "+s.quantity(after))))
+	}
+	switch {
+	case d.problem != nil:
+		c.lines = append(c.lines, paragraph(bad.Text("✗ "+d.problem.Error()), width)...)
+	case !held.IsZero() && after.Abs().LessThan(held.Abs()) && after.Sign() != -held.Sign():
+		cost := s.Start.Settings.Costs.Execute(d.Quantity, d.quote).Cost()
+		c.lines = append(c.lines, labelled("  cost", ticketLabel+2, plain.Text(money(cost)+" "+s.Currency())))
+		c.lines = append(c.lines, paragraph(dim.Text("This only reduces the position, so its stop, target and time stay as they are."), width)...)
+	default:
+		c.lines = append(c.lines, t.stakes(s, d, width)...)
+	}
+	if d.problem == nil {
+		c.footer = hintLine(t.hints()[:1], width)
+	}
+	overlay(r, width, c)
+}
+
+func (t *ticketDialog) fieldLines(d *draft) []line {
+	const valueWidth = 16
+	var lines []line
+	for i, name := range fieldNames {
+		mark, value := spaces(2), line{plain.Text(d.texts[i])}
+		if i == t.focus {
+			mark, value = accent.Text("▸ "), line{{Text: d.texts[i], Style: canvas.Style{Bg: selection, Bold: true}}}
+			if t.typed[i] {
+				value = t.fields[i].line(2 * valueWidth)
+			}
+		}
+		remark := line{spaces(max(valueWidth-value.Width(), 1)), dim.Text(d.remarks[i])}
+		lines = append(lines, slices.Concat(line{mark}, labelled(name, ticketLabel, value...), remark))
+	}
+	return lines
+}
+
+// stakes shows what the order costs, may lose and makes at its target, all after costs.
+func (t *ticketDialog) stakes(s *scene, d *draft, width int) []line {
+	costs, equity := s.Start.Settings.Costs, s.Book(risk.Manual).Equity.InexactFloat64()
+	cost, _ := costs.RoundTripAt(d.Quantity, d.quote, d.quote.Mid())
+	lines := []line{labelled("  cost", ticketLabel+2, spaces(10-len(money(cost))), plain.Text(money(cost)), dim.Text(" "+s.Currency()+" in and out"))}
+	netAt := func(label string, price float64) decimal.Decimal {
+		_, net := costs.RoundTripAt(d.Quantity, d.quote, price)
+		amount := result(net)
+		lines = append(lines, labelled("  "+label, ticketLabel+2, spaces(10-len(amount.Text)), amount,
+			dim.Text(" net, "+signedPercent(net.InexactFloat64()/equity, 2)+" of equity")))
+		return net
+	}
+	var warnings []string
+	if d.Target > 0 && !netAt("at target", d.Target).IsPositive() {
+		warnings = append(warnings, "Even at its target this loses money: the costs are more than the move.")
+	}
+	if d.Stop > 0 {
+		netAt("at stop", d.Stop)
+	}
+	if d.bands != nil {
+		netAt("3σ against", d.edge(3, t.short))
+		after := s.Book(risk.Manual).Positions[t.symbol].Quantity.Add(d.Quantity)
+		if most := t.largest(s, d); after.Abs().GreaterThan(most.Quantity.Abs()) {
+			warnings = append(warnings, "This is over the "+page.Percent(max(most.Share, -most.Share), 1)+" of equity that the "+string(most.Cap)+" cap allows.")
+		}
+	}
+	if s.Book(risk.Manual).Halts.Any() {
+		warnings = append(warnings, "Entries are halted, so this will be refused.")
+	}
+	for _, warning := range warnings {
+		lines = append(lines, paragraph(warn.Text("! "+warning), width)...)
+	}
+	return lines
+}

@@ -1,0 +1,107 @@
+package tui
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"gptui/internal/page"
+	"gptui/internal/view"
+	"gptui/risk"
+	"gptui/tui/canvas"
+)
+
+// watchlistView ranks the symbols by how near each is to its gate. Its cursor is the symbol in focus.
+type watchlistView struct{ zoom *int }
+
+func nearness(s *scene, symbol *view.Symbol) float64 {
+	if s.about(symbol).stale() {
+		return 0
+	}
+	return symbol.Last().Nearness(s.policy(risk.Main).Skip)
+}
+
+func ranked(s *scene) []*view.Symbol {
+	symbols := s.Watched()
+	slices.SortStableFunc(symbols, func(a, b *view.Symbol) int { return cmp.Compare(nearness(s, b), nearness(s, a)) })
+	return symbols
+}
+
+func (v *watchlistView) move(s *scene, rows int) reaction {
+	symbols := ranked(s)
+	if len(symbols) == 0 {
+		return reaction{}
+	}
+	return reaction{focus: symbols[max(min(slices.Index(symbols, s.symbol)+rows, len(symbols)-1), 0)].Symbol}
+}
+
+func (v *watchlistView) press(_ *scene, k tea.KeyMsg) reaction {
+	return reaction{show: pick(key.Matches(k, keyOpen), "desk", "")}
+}
+
+func (v *watchlistView) hints(s *scene) []binding {
+	hints := []binding{saying(keyOpen, "desk"), keyDown}
+	if s.tradable {
+		return slices.Concat([]binding{keyAdd, keyRemove}, hints, []binding{keyBuy})
+	}
+	return hints
+}
+
+var watchColumns = []column{
+	{title: "symbol", left: true}, {title: "price", spare: 1}, {title: "bar", width: 6, spare: 7},
+	{title: "last 20", left: true, spare: 11}, {title: "mean", width: 5, spare: 5}, {title: "sigma", spare: 4},
+	{title: "z", spare: 6}, {title: "near", width: 4}, {title: "", left: true, spare: 10}, {title: "gate", left: true, width: 16},
+	{title: "size", width: 8, spare: 8}, {title: "held by", left: true, spare: 3}, {title: "bands", left: true, spare: 9},
+}
+
+func (v *watchlistView) draw(r region, s *scene) {
+	symbols := ranked(s)
+	listed := card{
+		title: titled("Watchlist"), aside: line{dim.Text("nearest to the gate first; mean and sigma in bp")},
+		plot: func(r region) {
+			list(r, watchColumns, len(symbols), slices.Index(symbols, s.symbol), func(i int) line { return watchRow(s.about(symbols[i])) })
+		},
+	}
+	if height := max(len(symbols), 3) + 3; r.H-height >= 10 {
+		var top region
+		top, r = r.CutTop(height)
+		listed.draw(top)
+		chartCard(s, *v.zoom, -1).draw(r)
+	} else {
+		listed.draw(r)
+	}
+}
+
+func watchRow(s *scene) line {
+	bar, row := s.symbol.Last(), make(line, len(watchColumns))
+	row[0] = plain.Bold(s.symbol.Symbol)
+	if len(s.symbol.Bars) > 0 {
+		var closes []float64
+		for _, bar := range s.symbol.Bars[max(len(s.symbol.Bars)-20, 0):] {
+			closes = append(closes, bar.Close)
+		}
+		row[1], row[2] = plain.Text(s.price(s.lastPrice())), change(s.lastChange())
+		row[3] = dim.Text(canvas.Spark(closes, slices.Min(closes), slices.Max(closes)))
+	}
+	if f := bar.Forecast; f != nil {
+		near := nearness(s, s.symbol)
+		row[4], row[5], row[6] = plain.Text(signedBps(f.Mean)), plain.Text(bps(f.Sigma)), plain.Text(page.Fixed(math.Abs(f.Mean)/f.Sigma, 2))
+		row[7], row[8] = plain.Text(page.Percent(math.Floor(100*near)/100, 0)), pick(near >= 1, good, warn).Text(canvas.Bar(near, 10))
+	}
+	row[9], row[10], row[12] = shortVerdict(bar), sizeCell(bar), verdictSpan(s.symbol.Recent().Verdict())
+	switch status := feedStatus(s); {
+	case s.stale() || s.pulse != nil && s.ticker().Loaded < 1:
+		row[9] = status[0]
+	case s.symbol.QuoteAsset != s.Currency():
+		row[9] = dim.Text("not traded")
+	}
+	for _, book := range s.Books() {
+		if position, held := book.Positions[s.symbol.Symbol]; held {
+			row[11] = plain.Text(row[11].Text + pick(row[11].Text == "", "", " ") + pick(position.Quantity.IsNegative(), "▼", "▲") + book.Name)
+		}
+	}
+	return row
+}

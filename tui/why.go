@@ -1,0 +1,182 @@
+package tui
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"gptui/exchange"
+	"gptui/internal/page"
+	"gptui/internal/view"
+	"gptui/risk"
+)
+
+// whyPane explains one bar: its checks, its size, what followed, and what the model saw.
+type whyPane struct {
+	bars *cursor[exchange.Time]
+	board
+}
+
+// explain opens the why pane on the symbol's last bar that opened by a time, and
+// travels there first if that bar is no longer kept.
+func explain(s *scene, bars *cursor[exchange.Time], symbol string, at exchange.Time) reaction {
+	open := func(s *scene) reaction {
+		market := s.Symbol(symbol)
+		after, _ := market.Find(at + 1)
+		if after == 0 {
+			return reaction{say: "No bar had closed by then."}
+		}
+		*bars = cursor[exchange.Time]{key: market.Bars[after-1].OpenTime, held: true}
+		return reaction{open: &whyPane{bars: bars}}
+	}
+	kept := s.Symbol(symbol).Bars
+	switch {
+	case !s.Symbol(symbol).Watched:
+		return reaction{say: "That is not about a watched symbol."}
+	case len(kept) == view.KeepBars && at < kept[0].OpenTime:
+		return reaction{focus: symbol, travel: &trip{move: view.ToTime(at + s.Interval.Span(1)), then: open}}
+	}
+	r := open(s)
+	r.focus = symbol
+	return r
+}
+
+// move goes a bar at a time by single rows, and scrolls by more.
+func (p *whyPane) move(s *scene, rows int) reaction {
+	if rows != 1 && rows != -1 {
+		return p.board.move(s, rows)
+	}
+	return moveAmongBars(s, p.bars, rows)
+}
+
+func (p *whyPane) hints(s *scene) []binding {
+	hints := []binding{saying(keyDown, "bar"), saying(keyPageDown, "scroll")}
+	if s.tradable {
+		hints = append(hints, keyNote)
+	}
+	return hints
+}
+
+func (p *whyPane) draw(r region, s *scene) {
+	selected := selectedBar(s, p.bars)
+	if selected < 0 {
+		card{title: titled("Why"), lines: []line{{dim.Text("There are no bars yet.")}}}.draw(r)
+		return
+	}
+	bar := s.symbol.Bars[selected]
+	if r.H >= 44 {
+		var top region
+		top, r = r.CutTop(r.H - 26)
+		chartCard(s, defaultZoom, selected).draw(top)
+	}
+	p.layOut(r, pick(r.W >= 150, 3, 2), func(width int) [][]card {
+		checks, size := checksCard(s, bar, width), sizeCard(s, bar, width)
+		forecast, outcome, inputs := forecastCard(s, bar, width, true), outcomeCard(s, bar, width), inputsCard(bar, width)
+		if r.W >= 150 {
+			return [][]card{{checks, size}, {forecast, outcome}, {candleCard(s, bar), inputs}}
+		}
+		return [][]card{{checks, size, candleCard(s, bar)}, {outcome, forecast, inputs}}
+	})
+}
+
+func checksCard(s *scene, bar view.Bar, width int) card {
+	c := card{title: slices.Concat(titled("Why "+s.barTime(bar.OpenTime)+" "), verdict(bar)), footer: hypothetical(bar)}
+	if bar.Decision == nil {
+		c.lines = paragraph(dim.Text("The model made no forecast at this close, so the gate had nothing to judge."), width)
+		return c
+	}
+	for _, check := range bar.Decision.Checks {
+		c.lines = append(c.lines, checkLine(s, check, width-cardMargin, true))
+	}
+	for _, other := range bar.Decision.Others {
+		c.lines = append(c.lines, labelled(other.Book+" book", 14, sideWord(other.Side), dim.Text(" "+ruleWords[other.Reason].shut)))
+	}
+	return c
+}
+
+// sizeCard shows the sizing arithmetic: the least of the caps, rounded down to the lot.
+func sizeCard(s *scene, bar view.Bar, width int) card {
+	c := card{title: titled("Size"), aside: line{dim.Text("the least cap sets it")}}
+	if bar.Decision == nil || bar.Forecast == nil {
+		return c
+	}
+	size, policy, f := bar.Decision.Size, s.policy(risk.Main), bar.Forecast
+	tail := risk.TailMove(f.Mean < 0, f.Bands.Lo(3), f.Bands.Hi(3))
+	sums := map[risk.Cap]string{
+		risk.CapConfidence: "z " + page.Fixed(math.Abs(f.Mean)/f.Sigma, 3) + " × " + page.Digits(policy.RiskFraction),
+		risk.CapLeverage:   "room under " + page.Digits(policy.MaxLeverage) + "×",
+		risk.CapTail:       page.Percent(policy.TailBudget, 1) + " ÷ " + page.Percent(tail, 2),
+		risk.CapVolume:     page.Percent(policy.VolumeShare, 0) + " of a bar",
+	}
+	var rows []line
+	for _, bound := range size.Bounds {
+		least := bound.Cap == size.Cap
+		rows = append(rows, line{
+			pick(least, accent, plain).Text(pick(least, "▸ ", "  ") + string(bound.Cap)),
+			pick(least, accent, plain).Text(page.Percent(bound.Share, pick(bound.Share < 10, 1, 0))), dim.Text(sums[bound.Cap]),
+		})
+	}
+	c.lines = table(width-cardMargin, []column{{left: true}, {}, {left: true, spare: 1}}, rows)[1:]
+	c.lines = append(c.lines, line{plain.Bold(signedPercent(size.Share, 1)), dim.Text(" of equity = "), plain.Text(s.quantity(size.Quantity))})
+	return c
+}
+
+func outcomeCard(s *scene, bar view.Bar, width int) card {
+	c := card{title: titled("What followed")}
+	add := func(label string, value ...span) { c.lines = append(c.lines, labelled(label, 10, value...)) }
+	switch o := bar.Outcome; {
+	case o != nil:
+		where := "inside the 1σ band"
+		if k := o.Model.Outside(); k > 0 {
+			where = "past the " + strconv.Itoa(k) + "σ edge"
+		}
+		add("move", bySign(o.Return).Bold(signedBps(o.Return)), dim.Text(" bp, forecast "+signedBps(o.Mean)))
+		add("miss", missCell(o), dim.Text(", "+where))
+		add("baseline", dim.Text(page.Fixed(math.Abs(o.Baseline.Miss), 1)+"σ, "+o.Regime.String()+" market"))
+	case bar.OpenTime == s.symbol.Last().OpenTime:
+		add("move", dim.Text("not known yet"))
+	default:
+		add("move", dim.Text(pick(bar.Forecast == nil, "not scored", "not scored: a gap followed")))
+	}
+	for _, fill := range s.Fills {
+		if fill.Symbol == s.symbol.Symbol && s.Interval.Floor(fill.Time) == s.closeOf(bar) {
+			add(fill.Book, fillSide(fill.Fill), plain.Text(" "+fill.Quantity.Abs().String()+" at "+s.price(fill.Price.InexactFloat64())))
+		}
+	}
+	for _, note := range bar.Notes {
+		c.lines = append(c.lines, paragraph(special.Text("¶ "+note), width)...)
+	}
+	return c
+}
+
+func candleCard(s *scene, bar view.Bar) card {
+	c := card{title: titled("Bar"), aside: line{dim.Text(s.format(bar.OpenTime, "2006-01-02 15:04:05 MST"))}}
+	add := func(label, value string) { c.lines = append(c.lines, labelled(label, 13, plain.Text(value))) }
+	add("open, close", s.price(bar.Open)+" → "+s.price(bar.Close))
+	add("low, high", s.price(bar.Low)+" – "+s.price(bar.High))
+	if bar.Has(exchange.FieldVolume) {
+		add("volume", page.Digits(bar.Volume)+" "+s.symbol.BaseAsset)
+	}
+	if bar.Has(exchange.FieldTrades) {
+		add("trades", page.Count(int(bar.Trades)))
+	}
+	return c
+}
+
+func inputsCard(bar view.Bar, width int) card {
+	c := card{title: titled("Inputs")}
+	if bar.Forecast == nil || len(bar.Forecast.Inputs) == 0 {
+		c.lines = []line{{dim.Text("None were recorded.")}}
+		return c
+	}
+	var rows []line
+	for i, value := range bar.Forecast.Inputs {
+		name := "input " + strconv.Itoa(i+1)
+		if i < len(bar.InputNames) {
+			name = bar.InputNames[i]
+		}
+		rows = append(rows, line{dim.Text(name), plain.Text(page.Digits(float64(value)))})
+	}
+	c.lines = abreast(width-cardMargin, rows)
+	return c
+}
