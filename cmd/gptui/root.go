@@ -3,7 +3,8 @@ package main
 import "github.com/spf13/cobra"
 
 func rootCommand() *cobra.Command {
-	root := &cobra.Command{Use: "gptui"}
+	root := liveCommand()
+	root.Version = version()
 	root.AddCommand(
 		simCommand(),
 		doctorCommand(),
@@ -17,6 +18,9 @@ func rootCommand() *cobra.Command {
 		fitCommand(),
 		backtestCommand(),
 		verifyCommand(),
+		demoCommand(),
+		attachCommand(),
+		statusCommand(),
 		configCommand(),
 	)
 	return root

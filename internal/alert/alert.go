@@ -1,4 +1,4 @@
-// Package alert hands events to the operator's own command.
+// Package alert hands a running session's events to the operator's own command.
 package alert
 
 import (
@@ -9,22 +9,57 @@ import (
 	"os/exec"
 	"time"
 
+	"gptui/internal/config"
+	"gptui/internal/session"
 	"gptui/internal/text"
 	"gptui/journal"
 )
 
-// Timeout is how long the command may take over one event.
-const Timeout = 10 * time.Second
+const (
+	// Timeout is how long the command may take over one event.
+	Timeout = 10 * time.Second
+	// MaxWaiting is how many alerts may wait for a slow command. Past it the oldest are dropped.
+	MaxWaiting = 100
+)
 
-// Command is a program and its arguments. No shell sees it, and no part of an event enters it.
-type Command []string
+// Alerts runs a program for each chosen event. No shell sees it, and no part of an event
+// enters its arguments.
+type Alerts struct{ config.Alerts }
 
-// Check says why the command could never run.
-func (c Command) Check() error {
-	if _, err := exec.LookPath(c[0]); err != nil {
-		return fmt.Errorf("alerts.command: %w: give the program and each argument as a list item", err)
+// New checks that the command, if there is one, could run.
+func New(settings config.Alerts) (Alerts, error) {
+	if len(settings.Command) > 0 {
+		if _, err := exec.LookPath(settings.Command[0]); err != nil {
+			return Alerts{}, fmt.Errorf("alerts.command: %w: list the program, then each argument apart", err)
+		}
 	}
-	return nil
+	return Alerts{settings}, nil
+}
+
+// Follow sends the session's events until it has ended. A command that starts to fail is
+// reported in the session's own events.
+func (a Alerts) Follow(ctx context.Context, s *session.Session) {
+	if len(a.Command) == 0 {
+		return
+	}
+	name, failing := s.Reader().Header().Name, false
+	var waiting []journal.Event
+	for record := range s.Follow(ctx, journal.Events) {
+		if event, ok := record.(journal.Event); ok {
+			if a.Wants(event) {
+				waiting = append(waiting[max(len(waiting)-MaxWaiting+1, 0):], event)
+			}
+			continue
+		}
+		for _, event := range waiting {
+			err := a.send(ctx, name, event)
+			if err != nil && !failing {
+				s.Warn(err)
+			}
+			failing = err != nil
+		}
+		waiting = nil
+	}
 }
 
 type message struct {
@@ -35,18 +70,17 @@ type message struct {
 	Text    string       `json:"text"`
 }
 
-// Send runs the command with the event as one line of JSON on its standard input.
-func (c Command) Send(ctx context.Context, session string, event journal.Event) error {
-	line, err := json.Marshal(message{session, event.Time.String(), event.Kind, event.Symbol, text.Printable(event.Text)})
+func (a Alerts) send(ctx context.Context, name string, event journal.Event) error {
+	line, err := json.Marshal(message{name, event.Time.String(), event.Kind, event.Symbol, text.Printable(event.Text)})
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
-	process := exec.CommandContext(ctx, c[0], c[1:]...)
+	process := exec.CommandContext(ctx, a.Command[0], a.Command[1:]...)
 	process.Stdin, process.WaitDelay = bytes.NewReader(append(line, '\n')), time.Second
 	if err := process.Run(); err != nil {
-		return fmt.Errorf("alert command %s: %w", c[0], err)
+		return fmt.Errorf("the alert command %s failed: %w", a.Command[0], err)
 	}
 	return nil
 }

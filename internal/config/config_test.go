@@ -79,8 +79,9 @@ func TestMistakesAreNamed(t *testing.T) {
 	for document, want := range map[string]string{
 		"\n[costs]\nfee_pbs = 1":            "line 3: unknown key costs.fee_pbs",
 		"[books.main]\nconfidance = 1":      "unknown key books.main.confidance",
-		"[costs]\nfee_bps = 'ten'":          "line 2, `fee_bps = 'ten'`",
-		"[costs]\nfee_bps = 7,5":            "line 2, `fee_bps = 7,5`",
+		"[costs]\nfee_bps = 'ten'":          `line 2, "fee_bps = 'ten'": wrong type`,
+		"[costs]\nfee_bps = 7,5":            `line 2, "fee_bps = 7,5"`,
+		"capital =\u00a05":                  `"capital =\u00a05"`,
 		"[costs]\nfee_bps = nan":            "costs.fee_bps is NaN",
 		"interval = '2m'":                   `unknown interval "2m"`,
 		"symbols = []":                      "symbols",

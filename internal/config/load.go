@@ -67,7 +67,11 @@ func decode(document []byte, into *Config) error {
 	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := malformed.Position()
 		source := strings.TrimSpace(strings.Split(string(document), "\n")[line-1])
-		return fmt.Errorf("line %d, `%.80s`: %s", line, source, strings.TrimPrefix(err.Error(), "toml: "))
+		cause := strings.TrimPrefix(err.Error(), "toml: ")
+		if strings.HasPrefix(cause, "cannot decode") { // the rest names Go types
+			cause = "wrong type of value: text takes quotes, numbers take none, and lists take brackets"
+		}
+		return fmt.Errorf("line %d, %.80q: %s", line, source, cause)
 	}
 	return err
 }

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// layers runs from the top down. A package, with those under it, imports only from later
+// layers and from itself.
+var layers = [][]string{
+	{"cmd"},
+	{"tui", "internal/study", "internal/regress", "internal/alert", "internal/headless", "internal/doctor", "internal/fetch"},
+	{"internal/view", "internal/verify", "internal/config", "internal/export"},
+	{"internal/session"},
+	{"internal/engine"},
+	{"journal"},
+	{"internal/forecast"},
+	{"internal/calibration"},
+	{"risk", "features", "internal/timeseries"},
+	{"exchange", "gp"},
+	{"internal/table", "internal/page"},
+	{"internal/text"},
+}
+
+func placeOf(folder string) (layer int, root string) {
+	for layer, roots := range layers {
+		if at := slices.IndexFunc(roots, func(root string) bool { return strings.HasPrefix(folder+"/", root+"/") }); at >= 0 {
+			return layer, roots[at]
+		}
+	}
+	return -1, ""
+}
+
+func TestImportsPointOneWay(t *testing.T) {
+	tree, checked := os.DirFS("../.."), 0
+	err := fs.WalkDir(tree, ".", func(name string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
+			return err
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), "../../"+name, nil, parser.ImportsOnly)
+		if err != nil {
+			return err
+		}
+		from, fromRoot := placeOf(path.Dir(name))
+		for _, spec := range file.Imports {
+			imported, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), "gptui/")
+			if !ours {
+				continue
+			}
+			checked++
+			if to, toRoot := placeOf(imported); from < 0 || toRoot != fromRoot && (to <= from || fromRoot == "gp") {
+				t.Errorf("%s may not import %s", name, imported)
+			}
+		}
+		return nil
+	})
+	if err != nil || checked == 0 {
+		t.Fatalf("checked %d imports: %v", checked, err)
+	}
+}

@@ -1,0 +1,121 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/signal"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"gptui/exchange"
+	"gptui/internal/alert"
+	"gptui/internal/config"
+	"gptui/internal/headless"
+	"gptui/internal/session"
+	"gptui/internal/text"
+	"gptui/journal"
+	"gptui/tui"
+)
+
+// lastWords is how long a stopped session waits for its output and its alert command.
+const lastWords = 3 * time.Second
+
+// trading is what live and demo share: their flags, and running a session with all around it.
+type trading struct {
+	place            *session.Place
+	headless, asJSON bool
+	named            []string // symbols that the operator asked for
+}
+
+func runFlags(cmd *cobra.Command) *trading {
+	t, flags := &trading{place: placeFlags(cmd)}, cmd.Flags()
+	flags.BoolVar(&t.headless, "headless", false, "run with no screen; gptui attach opens one")
+	flags.BoolVar(&t.asJSON, "json", false, "headless, with a line of JSON for each closed bar")
+	return t
+}
+
+func (t *trading) trade(cmd *cobra.Command, c config.Config, feed exchange.Feed, mode journal.Mode) error {
+	t.headless = t.headless || t.asJSON
+	alerts, err := alert.New(c.Alerts)
+	if err != nil {
+		return err
+	}
+	warn := func(err error) { fmt.Fprintln(cmd.ErrOrStderr(), "warning:", text.Printable(err.Error())) }
+	s, err := session.Open(cmd.Context(), session.Options{
+		Feed: feed, Interval: c.BarInterval(), Settings: c.Settings, Mode: mode, Program: version(),
+		Place: *t.place, Symbols: t.named, Fallback: c.Symbols, Patient: t.headless,
+		Ready:   func() error { return t.checkTerminal(cmd) },
+		Waiting: func(err error) { warn(fmt.Errorf("%w; trying again (`gptui demo` needs no network)", err)) },
+	})
+	if cmd.Context().Err() != nil && err != nil {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+
+	running, stop := context.WithCancel(cmd.Context())
+	defer stop()
+	following, abandon := context.WithCancel(context.WithoutCancel(running))
+	defer abandon()
+	var others sync.WaitGroup
+	if listener, err := s.Listen(); err != nil {
+		warn(fmt.Errorf("attach and status will not work: %w", err))
+	} else {
+		others.Go(func() { s.Serve(running, listener) })
+	}
+	others.Go(func() { alerts.Follow(following, s) })
+
+	front := make(chan error, 1)
+	go func() {
+		defer stop()
+		if t.headless {
+			signal.Ignore(syscall.SIGPIPE) // a closed pipe is a clean quit, not a kill
+			front <- headless.Print(s.Follow(following, headless.Types), cmd.OutOrStdout(), cmd.ErrOrStderr(), t.asJSON, c.Alerts)
+		} else {
+			front <- tui.Live(running, s.Reader(), s, screenOptions(c, t.named))
+		}
+	}()
+
+	runErr := s.Run(running)
+	stop()
+	defer time.AfterFunc(lastWords, abandon).Stop()
+	var frontErr error
+	select {
+	case frontErr = <-front:
+	case <-following.Done(): // a stuck terminal or pipe must not keep the process alive
+	}
+	others.Wait()
+	if errors.Is(frontErr, session.ErrEnded) || errors.Is(frontErr, syscall.EPIPE) {
+		frontErr = nil
+	}
+	if !t.headless && runErr == nil {
+		fmt.Fprintf(cmd.ErrOrStderr(), "Saved in %s\n`gptui replay` plays it back and `gptui report` sums it up.\n", text.Printable(s.Path()))
+	}
+	return cmp.Or(runErr, frontErr)
+}
+
+func (t *trading) checkTerminal(cmd *cobra.Command) error {
+	if t.headless || isTerminal(cmd.OutOrStdout()) {
+		return nil
+	}
+	return usageError{errors.New("the screen needs a terminal: add --headless to run without one")}
+}
+
+// screenOptions starts the screen on the first of symbols, if there are any.
+func screenOptions(c config.Config, symbols []string) tui.Options {
+	options := tui.Options{Zone: c.Display.Location(), Theme: c.Display.Theme, ASCII: c.Display.ASCII}
+	if len(symbols) > 0 {
+		options.Focus = symbols[0]
+	}
+	if c.Alerts.Bell {
+		options.Bell = c.Alerts.Wants
+	}
+	return options
+}

@@ -1,0 +1,104 @@
+// Package headless prints a running session as lines of text or JSON.
+package headless
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"iter"
+	"strconv"
+	"time"
+
+	"gptui/internal/config"
+	"gptui/internal/text"
+	"gptui/journal"
+	"gptui/risk"
+)
+
+// Types are the records that Print needs.
+const Types = journal.Bars | journal.Forecasts | journal.Decisions | journal.Events
+
+// line is one closed bar. Its names are those of the bars and forecasts CSV files.
+type line struct {
+	Time   string        `json:"time"`
+	Symbol string        `json:"symbol"`
+	Phase  journal.Phase `json:"phase"`
+	Close  float64       `json:"close"`
+	*Forecast
+}
+
+// Forecast is absent from a line until the model is ready.
+type Forecast struct {
+	Mean   float64   `json:"mean"`
+	Sigma  float64   `json:"sigma"`
+	Lo3    float64   `json:"lo3"`
+	Lo2    float64   `json:"lo2"`
+	Lo1    float64   `json:"lo1"`
+	Hi1    float64   `json:"hi1"`
+	Hi2    float64   `json:"hi2"`
+	Hi3    float64   `json:"hi3"`
+	Gate   risk.Side `json:"gate"`
+	Reason risk.Rule `json:"reason"`
+	Size   float64   `json:"size"`
+}
+
+// Print writes a line to out for each closed bar, and one to log for each event. Text leaves
+// out the warm-up. A nil record marks a pause, at which the lines so far are flushed.
+func Print(records iter.Seq2[journal.Record, error], out, log io.Writer, asJSON bool, alerts config.Alerts) error {
+	p := printer{out: bufio.NewWriter(out), asJSON: asJSON}
+	for record, err := range records {
+		switch r := record.(type) {
+		case journal.Bar:
+			err = p.finish()
+			p.open = &line{Time: r.OpenTime.String(), Symbol: r.Symbol, Phase: r.Phase, Close: r.Close}
+		case journal.Forecast:
+			b := r.Bands
+			p.open.Forecast = &Forecast{Mean: r.Mean, Sigma: r.Sigma, Lo3: b[0], Lo2: b[1], Lo1: b[2], Hi1: b[3], Hi2: b[4], Hi3: b[5]}
+		case journal.Decision:
+			p.open.Gate, p.open.Reason, p.open.Size = r.Side, r.Reason, r.Size.Share
+		case journal.Event:
+			bell := ""
+			if alerts.Bell && alerts.Wants(r) {
+				bell = "\a"
+			}
+			fmt.Fprintf(log, "%s%s\n", text.Printable(fmt.Sprintf("%s %-7s %s %s", r.Time.UTC().Format(time.RFC3339), r.Kind, r.Symbol, r.Text)), bell)
+		case nil:
+			if err == nil {
+				err = cmp.Or(p.finish(), p.out.Flush())
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type printer struct {
+	out    *bufio.Writer
+	asJSON bool
+	open   *line // more of its records may follow
+}
+
+func (p *printer) finish() (err error) {
+	l := p.open
+	p.open = nil
+	switch {
+	case l == nil:
+	case p.asJSON:
+		err = json.NewEncoder(p.out).Encode(l)
+	case l.Phase != journal.PhaseWarmUp:
+		_, err = fmt.Fprintln(p.out, text.Printable(l.String()))
+	}
+	return err
+}
+
+func (l line) String() string {
+	head := fmt.Sprintf("%s %s %-8s close %-10s", l.Time, l.Symbol, l.Phase, strconv.FormatFloat(l.Close, 'f', -1, 64))
+	if l.Forecast == nil {
+		return head + " no forecast yet"
+	}
+	return fmt.Sprintf("%s mean %+6.1f bp  sigma %5.1f bp  size %+6.1f%%  %s %s", head, 1e4*l.Mean, 1e4*l.Sigma, 100*l.Size, l.Gate, l.Reason)
+}
