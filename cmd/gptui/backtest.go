@@ -115,7 +115,11 @@ type source struct {
 }
 
 func openSource(cmd *cobra.Command, files *history, args []string) (source, error) {
-	if path, err := journalPath(args); err == nil && journal.IsJournal(path) {
+	for i := range args {
+		path, err := journalPath(args[i:])
+		if err != nil || !journal.IsJournal(path) {
+			continue
+		}
 		if len(args) > 1 {
 			return source{}, usageError{errors.New("a what-if reruns one journal: name no other file")}
 		}

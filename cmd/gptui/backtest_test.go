@@ -54,8 +54,9 @@ func decoded[T any](t *testing.T, args ...string) (value T) {
 }
 
 type reported struct {
-	Bars  int
-	Books map[string]struct {
+	Bars        int
+	Calibration struct{ Live struct{ Skill float64 } }
+	Books       map[string]struct {
 		Trades            int
 		Gross, Costs, Net float64
 	}
@@ -84,7 +85,8 @@ func TestReportAndWhatIfRepeatTheBacktest(t *testing.T) {
 		t.Errorf("a what-if with no change has %v and differs:\n%s", same.WhatIf.Changes, diff)
 	}
 	day := decoded[reported](t, "backtest", path, "--config", textFile(t, "c.toml", "[costs]\nfee_bps = 1\n"), "--from", "2024-01-15", "--to", "2024-01-16")
-	if day.Bars != 24 || day.WhatIf.Original.Bars != 24 || len(day.WhatIf.Changes) != 1 || day.Books["eager"].Trades == 0 {
+	if day.Bars != 24 || day.WhatIf.Original.Bars != 24 || len(day.WhatIf.Changes) != 1 || day.Books["eager"].Trades == 0 ||
+		day.Calibration != day.WhatIf.Original.Calibration {
 		t.Errorf("a day at a lower fee: got %+v against %+v", day, day.WhatIf)
 	}
 	if got := gptui(t, "report", path, "--html"); !strings.HasPrefix(got.stdout, "<!doctype html>") || !strings.Contains(got.stdout, "<svg") {

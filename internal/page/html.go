@@ -57,9 +57,11 @@ var frameX, frameY = axis{70, 830}, axis{215, 10}
 
 func (p Plot) view() blockView {
 	x, y := p.axes()
+	xTicks := Steps(x.lo, (x.hi-x.lo)/4, 5)
 	for _, s := range p.Series {
 		if s.Style == Columns && len(s.X) > 0 {
 			x.cover(s.X[0]-s.halfStep(), s.X[len(s.X)-1]+s.halfStep())
+			xTicks = x.roundValues() // so that they stand under columns
 		}
 	}
 	c, colours := &chart{Title: p.Title}, 0
@@ -69,8 +71,8 @@ func (p Plot) view() blockView {
 			colours++
 		}
 	}
-	for _, share := range Steps(0, 0.25, 5) {
-		c.XTicks = append(c.XTicks, tick{int(frameX.at(share)), p.xLabel(x.at(share))})
+	for _, value := range xTicks {
+		c.XTicks = append(c.XTicks, tick{int(frameX.at(x.share(value))), p.xLabel(value)})
 	}
 	for _, value := range y.roundValues() {
 		c.YTicks = append(c.YTicks, tick{int(frameY.at(y.share(value))), yLabel(y, value)})

@@ -108,10 +108,9 @@ func diagnose(ctx context.Context, series exchange.Series, lags int) (Diagnosis,
 	n := len(returns)
 	switch {
 	case n < MinReturns:
-		return Diagnosis{}, fmt.Errorf("%d bars give %d returns between neighbours, and a diagnosis needs %d: give it more bars",
-			len(series.Bars), n, MinReturns)
-	case floats.Norm(returns, 1) == 0:
-		return Diagnosis{}, errors.New("the price never changes, so there is nothing to diagnose")
+		return Diagnosis{}, fmt.Errorf("a diagnosis needs %d returns between neighbouring bars, and has %d: give it more bars", MinReturns, n)
+	case floats.Min(returns) == floats.Max(returns):
+		return Diagnosis{}, errors.New("the price never changes, or always by the same share, so there is nothing to diagnose")
 	case lags > n/2:
 		return Diagnosis{}, fmt.Errorf("%d returns allow --lags %d at most", n, n/2)
 	}

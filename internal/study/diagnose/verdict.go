@@ -36,6 +36,9 @@ func (d Diagnosis) directionVerdict() string {
 	if d.LjungBox.P >= level {
 		return "Past returns say nothing measurable about the next."
 	}
+	if d.ARIMA.P+d.ARIMA.Q == 0 && d.ARIMA.D == 1 {
+		return "The returns test as autocorrelated, but no short ARIMA model forecasts them."
+	}
 	explained := max(1-d.ARIMA.Variance/(d.Deviation*d.Deviation), 0)
 	return fmt.Sprintf("The returns test as autocorrelated, and %v explains %s of their variance in sample.",
 		d.ARIMA.Order(), page.Percent(explained, 2))

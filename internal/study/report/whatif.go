@@ -28,13 +28,13 @@ type Change struct {
 	WhatIf   string `json:"what_if"`
 }
 
-// Rerun returns the history with only the span's bars live. Those before it still warm the
-// model up, so that it forecasts as it did.
+// Rerun returns the history with only the span's bars live, and the one whose forecast trades
+// the first of them. Earlier bars still warm the model up, so that it forecasts as it did.
 func (s Span) Rerun(history session.History) session.History {
 	all := history.Bars
 	history.Bars = func(yield func(journal.Bar, error) bool) {
 		for bar, err := range all {
-			if s.From != 0 && bar.OpenTime < s.From {
+			if s.From != 0 && bar.OpenTime+history.Interval.Span(1) < s.From {
 				bar.Phase = journal.PhaseWarmUp
 			}
 			if (err != nil || s.To == 0 || bar.OpenTime < s.To) && !yield(bar, err) {

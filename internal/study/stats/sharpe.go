@@ -24,11 +24,11 @@ func (m moments) plus(o moments) moments {
 	return moments{m.count + o.count, m.sum + o.sum, m.squares + o.squares}
 }
 
-// sharpe is the mean over the standard deviation, and zero for results that never vary.
+// sharpe is the mean over the standard deviation, and zero for results that never vary or that overflow.
 func (m moments) sharpe() float64 {
 	mean := m.sum / m.count
 	spread := m.squares - m.sum*mean
-	if spread <= 1e-12*m.squares {
+	if !(spread > 1e-12*m.squares) {
 		return 0
 	}
 	return mean / math.Sqrt(spread/(m.count-1))
