@@ -26,8 +26,8 @@ func (t *Table) findHeader(rows []Row) error {
 	}
 	// A title fills few cells. The header is the first full row, and any between it and the data.
 	for _, row := range t.preamble {
-		if t.Header != nil && len(row.Cells) < len(t.Header[0]) && countFilled(row) == 1 {
-			t.Note(fmt.Sprintf("ignored the text %s below the header", row.Cell(0).Quote()))
+		if t.Header != nil && (countFilled(row) == 0 || countFilled(row) == 1 && len(row.Cells) < len(t.Header[0])) {
+			t.Note(fmt.Sprintf("ignored line %d, below the header, which holds no numbers", row.Line))
 		} else if t.Header != nil || 2*countFilled(row) > usual {
 			labels := make([]string, extent(row))
 			for at := range labels {
@@ -88,7 +88,7 @@ func isDamagedData(row Row, width int, first bool) bool {
 	case isValue(row.Cell(0)):
 		return len(row.Cells) > 1
 	}
-	return len(row.Cells) == width && (values > words || values == words && !first)
+	return len(row.Cells) == width && values > 0 && (values > words || values == words && !first)
 }
 
 // isNumbering spots 0,1,2,3, the header that pandas writes for columns with no names.
