@@ -9,13 +9,12 @@ const (
 	maxSlots = 2048
 	// maxExcess bounds one bar's say in its slot, in log size.
 	maxExcess = 2
+	// The half-life of a slot and the weight of its prior of no excess, in cycles.
+	sharpMemory, sharpPrior = 100, 15
+	broadMemory, broadPrior = 30, 5
 )
 
-var (
-	ClockMemory, ClockPrior   = 100.0, 15.0
-	SeasonMemory, SeasonPrior = 30.0, 5.0
-	clockRate, pastRate       = Rate(10), Rate(5)
-)
+var sharpRate, pastRate = Rate(10), Rate(5)
 
 // cycle is a period of time cut into slots, each of which learns how large its moves run.
 type cycle struct {
@@ -50,11 +49,11 @@ func newCalendar(interval exchange.Interval) calendar {
 			slots += count
 		}
 	}
-	add(&c.broad, exchange.Day, max(interval, 15*exchange.Minute), SeasonMemory, SeasonPrior)
-	add(&c.broad, exchange.Week, max(interval, exchange.Hour), SeasonMemory, SeasonPrior)
+	add(&c.broad, exchange.Day, max(interval, 15*exchange.Minute), broadMemory, broadPrior)
+	add(&c.broad, exchange.Week, max(interval, exchange.Hour), broadMemory, broadPrior)
 	for _, period := range []exchange.Interval{exchange.Minute, 5 * exchange.Minute, 15 * exchange.Minute, exchange.Hour, exchange.Day, exchange.Week} {
 		if period <= maxCycleBars*interval {
-			add(&c.sharp, period, interval, ClockMemory, ClockPrior)
+			add(&c.sharp, period, interval, sharpMemory, sharpPrior)
 		}
 	}
 	return c
@@ -68,7 +67,7 @@ func (c calendar) next(s *seasons, t exchange.Time, logSize float64) (sharp, bro
 		s.learn(c.sharp, t, logSize-s.Sharp.Mean)
 		s.learn(c.broad, t, logSize-s.Broad.Mean)
 	}
-	s.Sharp.Add(logSize, clockRate)
+	s.Sharp.Add(logSize, sharpRate)
 	s.Broad.Add(logSize, c.broadRate)
 	return s.pattern(c.sharp, t+c.step), s.pattern(c.broad, t+c.step), s.Past.Mean
 }

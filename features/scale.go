@@ -17,7 +17,7 @@ func ScaleNames() []string {
 	}
 }
 
-// Half-lives, in bars, are as the names of the inputs say.
+// The number in an input's name is its half-life in bars.
 var (
 	unitRate, floorRate, levelRate = Rate(30), Rate(300), Rate(2500)
 
@@ -78,7 +78,7 @@ func (f *Scale) Next(m Move) []float64 {
 	for i, rate := range channelRates {
 		c := &s.Channels[i]
 		c.add(m, rate)
-		row = append(row, math.Log(min(c.Above, c.Below)/s.Unit+0.3))
+		row = append(row, math.Log(min(c.Above, c.Below)/s.Unit+0.3)) // the constants keep the logs finite
 	}
 	row = append(row, math.Log(s.Channels[0].Below/s.Unit+0.5))
 	clock, season, past := f.calendar.next(&s.Seasons, m.OpenTime, math.Log(size+2*floor))
@@ -96,13 +96,15 @@ func (f *Scale) MarshalBinary() ([]byte, error) { return save(&f.state) }
 func (f *Scale) UnmarshalBinary(data []byte) error { return restore(data, &f.state) }
 
 // The target of ScaleTarget.
-var (
-	// BodyShare is the weight of the absolute return; the range has the rest.
-	BodyShare = 0.7
-	// TargetPower is 0 for the mean of the log size and 1 for the log of the mean size.
-	TargetPower = 0.85
-	// MaxSurprise bounds a size as a multiple of the one expected.
-	MaxSurprise = 8.0
+const (
+	// bodyShare is the weight of the absolute return; the range has the rest.
+	bodyShare = 0.7
+	// targetPower is 0 for the mean of the log size and 1 for the log of the mean size.
+	targetPower = 0.85
+	// maxSurprise bounds a size as a multiple of the one expected.
+	maxSurprise = 8
+	// maxExpected keeps a long lull from dragging each target below the one before.
+	maxExpected = 1.5
 )
 
 // ScaleTarget is the log size of a move in units, as a regression should learn it. The plain
@@ -110,7 +112,7 @@ var (
 // about expected, the log size in units that was forecast (or 0), as in one step of Fisher
 // scoring: the target is expected + (ρᵖ − 1)/p, where ρ is the size over the one expected.
 func ScaleTarget(m Move, unit, expected float64) float64 {
-	size := max(BodyShare*math.Abs(m.Return)+(1-BodyShare)*m.Range, m.Tick/4)
-	expected = clamp(expected, 1.5)
-	return expected + (math.Pow(min(size/(unit*math.Exp(expected)), MaxSurprise), TargetPower)-1)/TargetPower
+	size := max(bodyShare*math.Abs(m.Return)+(1-bodyShare)*m.Range, m.Tick/4)
+	expected = clamp(expected, maxExpected)
+	return expected + (math.Pow(min(size/(unit*math.Exp(expected)), maxSurprise), targetPower)-1)/targetPower
 }

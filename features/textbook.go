@@ -36,7 +36,8 @@ func (f *Textbook) Next(m Move) []float64 {
 	copy(volumes[1:], volumes)
 	returns[0], volumes[0] = m.Return, m.Volume
 	volumeMean, volumeDeviation := stat.MeanStdDev(volumes, nil)
-	sin, cos := math.Sincos(2 * math.Pi * float64(m.OpenTime%exchange.Day.Span(1)) / float64(exchange.Day.Span(1)))
+	day := exchange.Day.Span(1)
+	sin, cos := math.Sincos(2 * math.Pi * float64(m.OpenTime%day) / float64(day))
 	f.row = append(append(f.row[:0], returns[:textbookLags]...),
 		quotient(stat.StdDev(returns[:textbookLags], nil), stat.StdDev(returns, nil)),
 		quotient(m.Volume-volumeMean, volumeDeviation),

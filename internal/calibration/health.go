@@ -7,7 +7,7 @@ const (
 	healthRatio = 1.5
 	// healthAlarm is the log likelihood ratio at which Evidence reaches 1. With sound bands
 	// each side is above it on at most exp(-healthAlarm) of bars.
-	healthAlarm = 6
+	healthAlarm = 7
 	// healthCeiling bounds the evidence, so that bands that are sound again are soon believed.
 	healthCeiling = 2 * healthAlarm
 	// healthMissCap keeps one jump, which says little about the bands, from raising the alarm.

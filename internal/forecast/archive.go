@@ -4,7 +4,10 @@ import (
 	"encoding"
 	"encoding/binary"
 	"errors"
+	"hash/crc32"
 )
+
+var errDamaged = errors.New("the data is damaged, or is of another model")
 
 // archive saves or restores state. A type lists its state once, in a persist method that
 // serves both ways. After the first error an archive does nothing.
@@ -14,16 +17,20 @@ type archive struct {
 	err       error
 }
 
-// save returns what persist lists.
+// save returns what persist lists, and a checksum.
 func save(persist func(*archive)) ([]byte, error) {
 	var a archive
 	persist(&a)
-	return a.data, a.err
+	return binary.LittleEndian.AppendUint32(a.data, crc32.ChecksumIEEE(a.data)), a.err
 }
 
 // restore fills what persist lists from data, all of which it must use.
 func restore(data []byte, persist func(*archive)) error {
-	a := archive{restoring: true, data: data}
+	end := len(data) - crc32.Size
+	if end < 0 || binary.LittleEndian.Uint32(data[end:]) != crc32.ChecksumIEEE(data[:end]) {
+		return errDamaged
+	}
+	a := archive{restoring: true, data: data[:end]}
 	persist(&a)
 	a.require(len(a.data) == 0)
 	return a.err
@@ -32,7 +39,7 @@ func restore(data []byte, persist func(*archive)) error {
 // require fails unless what has been read makes sense.
 func (a *archive) require(ok bool) {
 	if !ok && a.err == nil {
-		a.err = errors.New("the saved state is damaged")
+		a.err = errDamaged
 	}
 }
 

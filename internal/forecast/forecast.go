@@ -18,7 +18,8 @@ type Forecast struct {
 	// MeanError is the model's own standard error of Mean, and ScaleError that of the
 	// log of Sigma. The rest of Sigma is the market's noise.
 	MeanError, ScaleError float64
-	// Novelty is the latent variance over its prior: near 0 on familiar inputs, 1 on unknown ones.
+	// Novelty is near 0 on familiar inputs and near 1 on unknown ones. It is the latent variance
+	// over its prior or, if that is more, the share of that variance that is above its usual size.
 	Novelty float64
 	// Miscalibration is the evidence that recent bands were wrong; over 1 is unhealthy.
 	Miscalibration float64

@@ -29,15 +29,24 @@ func refitLearners(learners ...*learner) Refit {
 
 func (r learnersRefit) Search(ctx context.Context) (Fit, error) {
 	var fit Fit
-	var all archive
+	each := make([][]byte, len(r))
 	for i := range r {
 		if err := r[i].search(ctx, &fit); err != nil {
 			return Fit{}, fmt.Errorf("%s: %w", r[i].learner.name, err)
 		}
-		list(&all, &r[i].found.parameters)
+		each[i] = r[i].found.parameters
 	}
-	fit.Parameters = all.data
-	return fit, all.err
+	var err error
+	fit.Parameters, err = save(persistEach(each))
+	return fit, err
+}
+
+func persistEach(parameters [][]byte) func(*archive) {
+	return func(a *archive) {
+		for i := range parameters {
+			list(a, &parameters[i])
+		}
+	}
 }
 
 // search sets r.found, and adds its description to fit.
@@ -71,11 +80,7 @@ func (r *learnerRefit) search(ctx context.Context, fit *Fit) error {
 
 func (r learnersRefit) Install(parameters []byte) error {
 	each := make([][]byte, len(r))
-	err := restore(parameters, func(a *archive) {
-		for i := range each {
-			list(a, &each[i])
-		}
-	})
+	err := restore(parameters, persistEach(each))
 	if err != nil {
 		return fmt.Errorf("read the fit: %w", err)
 	}

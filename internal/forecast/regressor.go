@@ -59,7 +59,7 @@ func foundModel(m *gp.Model, d dataset, evaluations int) (found, error) {
 }
 
 // startModel returns a model with kernel k and priors that suit d. It starts from the
-// hyperparameters and inducing points in earlier, if there are any.
+// hyperparameters in earlier, if there are any.
 func startModel(k kernel.Kernel, d dataset, earlier []byte) (*gp.Model, error) {
 	m, err := gp.NewModel(k, d.x, d.y)
 	if err != nil || earlier == nil {
@@ -76,7 +76,6 @@ func startModel(k kernel.Kernel, d dataset, earlier []byte) (*gp.Model, error) {
 			p.Raw = values[i]
 		}
 	}
-	m.Inducing = last.Inducing
 	return m, nil
 }
 
@@ -85,7 +84,7 @@ func evaluations(earlier []byte) int {
 	if earlier == nil {
 		return 30
 	}
-	return int(float64(8))
+	return 8
 }
 
 // restoreModel reads the parameters of a GP whose kernel is an expression over d's inputs.

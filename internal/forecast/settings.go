@@ -25,7 +25,7 @@ type Settings struct {
 	Kernel     string `toml:"kernel" json:"kernel"`           // empty: the model's own
 	Window     int    `toml:"window" json:"window"`           // bars; 0: the model's own
 	Inducing   int    `toml:"inducing" json:"inducing"`       // 0: the model's own
-	Anchored   bool   `toml:"anchored" json:"anchored"`       // keep old bars instead of rolling
+	Anchored   bool   `toml:"anchored" json:"anchored"`       // let the window grow to the model's largest
 	PCA        int    `toml:"pca" json:"pca"`                 // components; 0: inputs as they are
 	RefitEvery int    `toml:"refit_every" json:"refit_every"` // bars; 0: the model's own
 	RefitLag   int    `toml:"refit_lag" json:"refit_lag"`     // bars

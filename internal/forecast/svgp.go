@@ -10,17 +10,20 @@ import (
 )
 
 var svgpModel = model{
-	own:       Settings{Name: "svgp", Kernel: "linear + matern32", Window: 8000, Inducing: 64, RefitEvery: MaxRefitEvery},
+	own:       Settings{Name: "svgp", Kernel: "linear + matern52", Window: 8000, Inducing: 64, RefitEvery: MaxRefitEvery},
 	maxWindow: MaxWindow, maxInducing: 512,
 	build: func(s Settings, interval exchange.Interval) (forecaster, error) {
-		t := newTwoGP(s, interval,
-			sparse{s.Kernel, s.Inducing, scalePriors, float64(0) > 0},
-			sparse{directionKernel, max(MinInducing, s.Inducing/2), directionPriors, float64(0) > 0})
+		t := newTwoGP(s, interval, sparse{s.Kernel, s.Inducing, scalePriors}, directionGP)
 		return t, t.scale.checkKernel(s.Kernel)
 	},
 }
 
-var directionKernel = "linear + matern32"
+// The scale's priors expect a smooth function that explains a good part of the target. The
+// direction's expect a signal of a twentieth of a percent, and give way only to strong evidence.
+var (
+	scalePriors = priors{variance: 0.1, varianceSpread: 1, length: 2, lengthSpread: 1}
+	directionGP = sparse{"linear + rbf", 32, priors{variance: 0.0005, varianceSpread: 2, length: 0.7, lengthSpread: 0.7}}
+)
 
 // priors are beliefs about a GP on scaled inputs. Each is log-normal.
 type priors struct {
@@ -29,11 +32,6 @@ type priors struct {
 	// length is the median of each length scale, over the root of the number of inputs.
 	length, lengthSpread float64
 }
-
-var (
-	scalePriors     = priors{float64(0.05), float64(1), float64(1.5), float64(0.5)}
-	directionPriors = priors{float64(0.0005), float64(1.5), float64(1), float64(0.7)}
-)
 
 // kernel parses an expression over d's inputs, and gives it the priors.
 func (b priors) kernel(expression string, d dataset) (kernel.Kernel, error) {
@@ -53,16 +51,15 @@ func (b priors) kernel(expression string, d dataset) (kernel.Kernel, error) {
 	return k, nil
 }
 
-var (
-	searchRows = int(float64(4000))
-)
+// searchRows is how many of the latest rows the hyperparameters are fitted to.
+const searchRows = 3000
 
-// sparse is the sparse variational GP.
+// sparse is the sparse variational GP. Its inducing points are chosen afresh at each fit, by
+// greedy variance: searching for them too costs more and forecasts no better.
 type sparse struct {
 	kernel   string
 	inducing int
 	priors   priors
-	moveZ    bool
 }
 
 func (s sparse) search(ctx context.Context, d dataset, earlier []byte) (found, error) {
@@ -75,13 +72,10 @@ func (s sparse) search(ctx context.Context, d dataset, earlier []byte) (found, e
 	if err != nil {
 		return found{}, err
 	}
-	options := gp.FitOptions{MaxEvaluations: evaluations(earlier), FixInducing: !s.moveZ}
-	if earlier == nil || !s.moveZ {
-		if err := m.ChooseInducing(d.x, s.inducing); err != nil {
-			return found{}, err
-		}
+	if err := m.ChooseInducing(d.x, s.inducing); err != nil {
+		return found{}, err
 	}
-	result, err := m.FitSparse(ctx, d.x, d.y, options)
+	result, err := m.FitSparse(ctx, d.x, d.y, gp.FitOptions{MaxEvaluations: evaluations(earlier), FixInducing: true})
 	if err != nil {
 		return found{}, err
 	}

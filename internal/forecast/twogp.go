@@ -10,13 +10,13 @@ import (
 	"gptui/gp"
 )
 
-var (
+const (
 	// settleBars pass before the first row is made, so that the averages behind it mean something.
-	settleBars int64 = 20
+	settleBars = 20
 	// maxLogScale bounds the forecast scale, as the log of a number of units.
 	maxLogScale = 2.5
 	// maxStandardReturn bounds the direction's target, since a GP's noise has thin tails.
-	maxStandardReturn = float64(3)
+	maxStandardReturn = 3
 )
 
 // twoGP learns the log size of the next move, and then the next return divided by the size forecast.
