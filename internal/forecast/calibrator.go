@@ -6,9 +6,15 @@ import (
 	"gptui/internal/calibration"
 )
 
-// The correction moves by these shares of each outcome's scale error: gently while the bands
-// are sound, since it adds noise, and fast while they are not. It fades as the shape catches up.
-const soundRate, alarmRate, correctionFade = 0.001, 0.008, 0.002
+// The correction moves by a share of each outcome's scale error.
+const (
+	// soundRate is gentle, since correcting sound bands only adds noise.
+	soundRate = 0.0003
+	// alarmRate is added by a health alarm, and then loses alarmFade of itself each bar.
+	alarmRate, alarmFade = 0.006, 0.01
+	// handover is the share of the correction that becomes part of the shape each bar.
+	handover = 0.001
+)
 
 // calibrator turns a model's mean and scale into distributions, and learns from their outcomes.
 type calibrator struct {
@@ -16,6 +22,8 @@ type calibrator struct {
 	Health calibration.Health
 	// Correction is the log of the factor by which recent misses have widened the bands.
 	Correction float64
+	// Haste is what is left of the last alarm's rate.
+	Haste float64
 	// The forecast that awaits its outcome.
 	At                 setting
 	Shown, Uncorrected distribution
@@ -33,11 +41,12 @@ func (c *calibrator) issue(mean, scale float64, at setting) {
 func (c *calibrator) settle(o outcome) calibration.Mark {
 	mark := c.Shown.mark(o)
 	c.Health.Add(mark.Miss)
-	e, rate := excessOf(mark.Miss), soundRate
-	if c.Health.Evidence() > 1 {
-		rate = alarmRate
+	if c.Haste *= 1 - alarmFade; c.Health.Evidence() > 1 {
+		c.Haste = alarmRate
 	}
+	e, lasting := excessOf(mark.Miss), handover*c.Correction
 	c.Shape.learn(c.At, e, 1)
-	c.Correction = clamp(c.Correction*(1-correctionFade)+rate*e.scaleError(), maxLogFactor)
+	c.Shape.widen(lasting)
+	c.Correction = clamp(c.Correction-lasting+(soundRate+c.Haste)*e.scaleError(), maxLogFactor)
 	return mark
 }

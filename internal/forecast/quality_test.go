@@ -60,7 +60,7 @@ func TestWithNoEdgeTheBandsAreSoundAndTheGateStaysShut(t *testing.T) {
 
 // TestHealthAndRecovery gives a model the true sigma, and then half or twice that.
 func TestHealthAndRecovery(t *testing.T) {
-	const sound, runs = 2000, 6
+	const sound, runs = 2000, 10
 	var falseAlarms float64
 	for seed := range uint64(runs) {
 		series, truths := sim.Process{Seed: seed}.Series("BTCUSDT", 0, sound+601)

@@ -64,6 +64,13 @@ func (s *shape) widths(at setting) (w widths) {
 	return w
 }
 
+// widen adds to the log of every width.
+func (s *shape) widen(by float64) {
+	for k := range s.Weights {
+		s.Weights[k][0] += by
+	}
+}
+
 // excess is, for each knot, whether a miss left it (1 or 0), less the share that should.
 type excess [len(knots)]float64
 

@@ -33,7 +33,7 @@ func (w *walker) restored() *walker {
 	if err := twin.stream.UnmarshalBinary(state); err != nil {
 		w.Fatal(err)
 	}
-	twin.bars = w.bars
+	twin.bars, twin.frozen = w.bars, w.frozen
 	return twin
 }
 
@@ -133,7 +133,7 @@ func TestFailedRefitsChangeNothingAndMemoryStaysBounded(t *testing.T) {
 		w := newWalker(t, quick(name), exchange.Minute)
 		w.walk(bars[:300])
 		twin := w.restored()
-		w.settings.RefitEvery, twin.settings.RefitEvery = math.MaxInt, math.MaxInt
+		w.frozen, twin.frozen = true, true
 		stale := w.stream.Refit()
 		if err := stale.Install([]byte("{not a fit")); err == nil {
 			t.Errorf("%s installed nonsense", name)
@@ -241,7 +241,7 @@ func BenchmarkFullWindow(b *testing.B) {
 		b.ReportMetric(float64(len(state)), "state-bytes")
 	})
 	b.Run("step", func(b *testing.B) {
-		w.settings.RefitEvery = math.MaxInt
+		w.frozen = true
 		for b.Loop() {
 			step()
 		}

@@ -22,6 +22,7 @@ type walker struct {
 	fits     []Fit
 	installs int
 	failures int
+	frozen   bool // no refit starts
 }
 
 func newWalker(tb testing.TB, settings Settings, interval exchange.Interval) *walker {
@@ -53,7 +54,7 @@ func (w *walker) walk(bars []exchange.Bar) []Result {
 		if results[i], err = w.stream.Step(bar); err != nil {
 			w.Fatal(err)
 		}
-		if w.bars++; w.pending == nil && (w.bars == 256 || w.bars > 256 && w.bars%w.settings.RefitEvery == 0) {
+		if w.bars++; w.pending == nil && !w.frozen && (w.bars == 256 || w.bars > 256 && w.bars%w.settings.RefitEvery == 0) {
 			w.pending, w.due = w.stream.Refit(), w.bars+w.settings.RefitLag
 		}
 	}
