@@ -86,5 +86,6 @@ func (i Interval) Floor(t Time) Time {
 	if i%Week == 0 {
 		anchor = -Day.Span(3) // the epoch fell on a Thursday
 	}
-	return t - (t-anchor)%i.Span(1)
+	span := i.Span(1)
+	return t - ((t-anchor)%span+span)%span // before 1970 a remainder is negative
 }
