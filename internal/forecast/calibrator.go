@@ -3,6 +3,7 @@ package forecast
 import (
 	"math"
 
+	"gptui/features"
 	"gptui/internal/calibration"
 )
 
@@ -19,6 +20,7 @@ const (
 // calibrator turns a model's mean and scale into distributions, and learns from their outcomes.
 type calibrator struct {
 	Shape  shape
+	Lean   lean
 	Health calibration.Health
 	// Correction is the log of the factor by which recent misses have widened the bands.
 	Correction float64
@@ -26,15 +28,18 @@ type calibrator struct {
 	Haste float64
 	// The forecast that awaits its outcome.
 	At                 setting
+	Momentum           features.MomentumRow
 	Shown, Uncorrected distribution
 }
 
-func newCalibrator() calibrator { return calibrator{Shape: shape{Weights: nextBarPrior}} }
+func newCalibrator() calibrator {
+	return calibrator{Shape: shape{Weights: nextBarPrior}, Lean: leanPrior}
+}
 
-func (c *calibrator) issue(mean, scale float64, at setting) {
-	c.At = at
-	c.Uncorrected = distribution{mean, c.Shape.widths(at).times(scale)}
-	c.Shown = distribution{mean, c.Uncorrected.Widths.times(math.Exp(c.Correction))}
+func (c *calibrator) issue(mean, scale float64, at setting, momentum features.MomentumRow) {
+	c.At, c.Momentum = at, momentum
+	w, lean := c.Shape.widths(at).times(scale), c.Lean.at(momentum)
+	c.Shown, c.Uncorrected = leaning(mean, w.times(math.Exp(c.Correction)), lean), leaning(mean, w, lean)
 }
 
 // settle scores the forecast that was shown, and learns from it.
@@ -47,6 +52,7 @@ func (c *calibrator) settle(o outcome) calibration.Mark {
 	e, lasting := excessOf(mark.Miss), handover*c.Correction
 	c.Shape.learn(c.At, e, 1)
 	c.Shape.widen(lasting)
+	c.Lean.learn(c.Momentum, mark.Miss)
 	c.Correction = clamp(c.Correction-lasting+(soundRate+c.Haste)*e.scaleError(), maxLogFactor)
 	return mark
 }

@@ -20,16 +20,34 @@ func (w widths) times(factor float64) widths {
 	return w
 }
 
-// distribution is mean + g(Z) for a standard normal Z, where g is odd and piecewise linear
-// through the widths. With widths in proportion to the knots it is a normal distribution.
+// leanKnot is the last knot that a lean leaves in place.
+const leanKnot = 1
+
+// stretched returns w with its tail longer by a share, which is over -1.
+func (w widths) stretched(share float64) widths {
+	for k := leanKnot + 1; k < len(w); k++ {
+		w[k] += share * (w[k] - w[leanKnot])
+	}
+	return w
+}
+
+// distribution is Mean + g(Z) for a standard normal Z, where g(0) is 0 and g is piecewise linear
+// through the widths on each side. With widths in proportion to the knots it is a normal distribution.
 type distribution struct {
-	Mean   float64
-	Widths widths
+	Mean         float64
+	Below, Above widths
+}
+
+func symmetric(mean float64, w widths) distribution { return distribution{mean, w, w} }
+
+// leaning returns the distribution whose upper tail is longer, and lower tail shorter, by a share.
+func leaning(mean float64, w widths, share float64) distribution {
+	return distribution{mean, w.stretched(-share), w.stretched(share)}
 }
 
 const (
 	// maxTailGrowth bounds how much steeper g is past the last knot than before it.
-	maxTailGrowth = 3
+	maxTailGrowth = 1.5
 	// maxMiss bounds a miss; beyond it Φ is 1 to within rounding.
 	maxMiss = 8
 	// leastChance keeps the log score of an outcome that was thought impossible finite.
@@ -39,12 +57,12 @@ const (
 // piece is a stretch of g, which starts at g(z) = x.
 type piece struct{ z, x, slope float64 }
 
-// pieces returns g for positive z. The last piece has no end; its slope goes on
+// pieces returns one side of g. The last piece has no end; its slope goes on
 // growing as the slopes before it did.
-func (d distribution) pieces() (p [len(knots) + 1]piece) {
+func (w widths) pieces() (p [len(knots) + 1]piece) {
 	for k, z := range knots {
-		p[k].slope = (d.Widths[k] - p[k].x) / (z - p[k].z)
-		p[k+1] = piece{z: z, x: d.Widths[k]}
+		p[k].slope = (w[k] - p[k].x) / (z - p[k].z)
+		p[k+1] = piece{z: z, x: w[k]}
 	}
 	last := len(knots)
 	p[last].slope = p[last-1].slope * max(1, min(p[last-1].slope/p[last-2].slope, maxTailGrowth))
@@ -53,7 +71,11 @@ func (d distribution) pieces() (p [len(knots) + 1]piece) {
 
 // deviate is Φ⁻¹ of the distribution function at x.
 func (d distribution) deviate(x float64) float64 {
-	distance, pieces := math.Abs(x-d.Mean), d.pieces()
+	side := d.Above
+	if x < d.Mean {
+		side = d.Below
+	}
+	distance, pieces := math.Abs(x-d.Mean), side.pieces()
 	k := len(pieces) - 1
 	for pieces[k].x > distance {
 		k--
@@ -70,19 +92,21 @@ var knotTails = func() (tails [len(knots) + 2][3]float64) {
 	return tails
 }()
 
-// sigma is the standard deviation.
-func (d distribution) sigma() float64 {
-	var half float64
-	for k, p := range d.pieces() {
+// squares returns one side's part of the mean of g².
+func (w widths) squares() (sum float64) {
+	for k, p := range w.pieces() {
 		from, to, a := knotTails[k], knotTails[k+1], p.x-p.slope*p.z
-		half += a*a*(from[0]-to[0]) + 2*a*p.slope*(from[1]-to[1]) + p.slope*p.slope*(from[2]-to[2])
+		sum += a*a*(from[0]-to[0]) + 2*a*p.slope*(from[1]-to[1]) + p.slope*p.slope*(from[2]-to[2])
 	}
-	return math.Sqrt(2 * half)
+	return sum
 }
 
+// sigma is the standard deviation about Mean.
+func (d distribution) sigma() float64 { return math.Sqrt(d.Below.squares() + d.Above.squares()) }
+
 func (d distribution) bands() (b Bands) {
-	for k, width := range d.Widths[1:] {
-		b[2-k], b[3+k] = d.Mean-width, d.Mean+width
+	for k := 1; k < len(knots); k++ {
+		b[3-k], b[2+k] = d.Mean-d.Below[k], d.Mean+d.Above[k]
 	}
 	return b
 }
@@ -108,7 +132,7 @@ func (d distribution) miss(o outcome) (miss, chance float64) {
 
 // edgeLevels are the probabilities below the edges of Bands.
 var edgeLevels = func() (levels Bands) {
-	for i, z := range (distribution{Widths: knots}).bands() {
+	for i, z := range symmetric(0, knots).bands() {
 		levels[i] = calibration.Normal(z)
 	}
 	return levels

@@ -8,13 +8,14 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"gptui/exchange"
+	"gptui/features"
 	"gptui/internal/calibration"
 )
 
-var fatTailed = distribution{Mean: 0.2, Widths: widths{0.4, 0.9, 2.2, 5}}
+var fatTailed = leaning(0.2, widths{0.4, 0.9, 2.2, 5}, 0.3)
 
 func TestProportionalWidthsAreTheNormalDistribution(t *testing.T) {
-	d, normal := distribution{1, widths(knots).times(2)}, distuv.Normal{Mu: 1, Sigma: 2}
+	d, normal := symmetric(1, widths(knots).times(2)), distuv.Normal{Mu: 1, Sigma: 2}
 	if got := d.sigma(); math.Abs(got-2) > 1e-12 {
 		t.Errorf("sigma %v, want 2", got)
 	}
@@ -50,7 +51,7 @@ func TestSigmaAndBandsAgreeWithTheProbabilities(t *testing.T) {
 
 func TestPITIsUniformOnACoarseGrid(t *testing.T) {
 	const count, tick = 20_000, 2
-	random, d := rand.New(rand.NewPCG(1, 1)), distribution{0.3, widths(knots)}
+	random, d := rand.New(rand.NewPCG(1, 1)), symmetric(0.3, knots)
 	var tally calibration.Tally
 	for i := range count {
 		rounded := tick * math.Round((d.Mean+random.NormFloat64())/tick)
@@ -64,7 +65,7 @@ func TestPITIsUniformOnACoarseGrid(t *testing.T) {
 }
 
 func TestBandsAhead(t *testing.T) {
-	bands := func(sigma float64) Bands { return distribution{0.5, widths(knots).times(sigma)}.bands() }
+	bands := func(sigma float64) Bands { return symmetric(0.5, widths(knots).times(sigma)).bands() }
 	f := Forecast{Mean: 0.5, Bands: bands(1), Ahead: []Horizon{{15, bands(math.Sqrt(29))}, {60, bands(math.Sqrt(74))}}}
 	for bars, variance := range map[int]float64{0: 1, 1: 1, 8: 15, 15: 29, 16: 30, 60: 74, 120: 148} {
 		for i, want := range bands(math.Sqrt(variance)) {
@@ -72,5 +73,20 @@ func TestBandsAhead(t *testing.T) {
 				t.Errorf("%d bars: edge %d is %v, want %v", bars, i, got, want)
 			}
 		}
+	}
+}
+
+func TestLeanIsLearned(t *testing.T) {
+	random, l := rand.New(rand.NewPCG(1, 1)), leanPrior
+	base := widths(knots)
+	for range 40_000 {
+		momentum := features.MomentumRow{2*random.Float64() - 1}
+		// In truth the tails lean against the momentum.
+		z := random.NormFloat64()
+		x := z - 0.3*momentum[0]*max(0, math.Abs(z)-1)
+		l.learn(momentum, leaning(0, base, l.at(momentum)).deviate(x))
+	}
+	if math.Abs(l[0]+0.3) > 0.1 {
+		t.Errorf("learned %v, want -0.3", l[0])
 	}
 }

@@ -51,10 +51,11 @@ func (h *horizon) settle(o outcome) (mark calibration.AheadMark, ended bool) {
 
 // issue forecasts from the next bar's distribution, whose widths it never undercuts.
 func (h *horizon) issue(next distribution, scale float64, at setting) Horizon {
-	d := distribution{next.Mean, h.shape.widths(at).times(scale * math.Sqrt(float64(len(h.open))))}
-	for k, least := range next.Widths {
-		d.Widths[k] = max(d.Widths[k], least)
+	w := h.shape.widths(at).times(scale * math.Sqrt(float64(len(h.open))))
+	for k := range w {
+		w[k] = max(w[k], next.Below[k], next.Above[k])
 	}
+	d := symmetric(next.Mean, w)
 	h.open[h.next] = openForecast{Made: true, At: at, Distribution: d}
 	return Horizon{Bars: len(h.open), Bands: d.bands()}
 }

@@ -37,7 +37,7 @@ var (
 
 const (
 	// Steps shrink as 1/(bars seen + shapePriorBars), until shapeMemoryBars have been seen.
-	shapePriorBars, shapeMemoryBars = 300, 2500
+	shapePriorBars, shapeMemoryBars = 300, 1200
 	// shapeDamping bounds the step after one outcome beyond a far knot, at its inverse.
 	shapeDamping = 20
 	// minWidthRatio keeps each width clear of the one before it.

@@ -23,6 +23,7 @@ type Stream struct {
 
 type streamState struct {
 	Climate         climate
+	Momentum        features.Momentum
 	EWMA            ewma
 	Model, Baseline calibrator
 	// Waiting is true if the last bar had a forecast, and Regime is that forecast's.
@@ -112,6 +113,8 @@ func (s *Stream) forecast(m features.Move) (*Forecast, error) {
 	state, climate := &s.state, &s.state.Climate
 	climate.add(m)
 	state.EWMA.add(m)
+	baseline := climate.floor(state.EWMA.scale())
+	momentum := state.Momentum.Next(m, baseline)
 	p, ready, err := s.model.step(m)
 	if !ready || err != nil {
 		return nil, err
@@ -119,14 +122,14 @@ func (s *Stream) forecast(m features.Move) (*Forecast, error) {
 	if err := s.checkFinite(p); err != nil {
 		return nil, err
 	}
-	scale, baseline := climate.floor(p.scale), climate.floor(state.EWMA.scale())
+	scale := climate.floor(p.scale)
 	at := climate.setting(scale, baseline)
-	state.Model.issue(p.mean, scale, at)
+	state.Model.issue(p.mean, scale, at, momentum)
 	if s.normal {
-		own := distribution{p.mean, widths(knots).times(scale)}
+		own := symmetric(p.mean, widths(knots).times(scale))
 		state.Model.Shown, state.Model.Uncorrected = own, own
 	}
-	state.Baseline.issue(0, baseline, climate.setting(baseline, baseline))
+	state.Baseline.issue(0, baseline, climate.setting(baseline, baseline), momentum)
 	state.Regime = uint8(climate.regime(baseline))
 
 	shown := state.Model.Shown
