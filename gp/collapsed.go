@@ -157,16 +157,21 @@ func (c *collapsed) forward() (float64, error) {
 	return c.solve()
 }
 
-// evaluate is the objective. For the collapsed bound, h = B⁻¹ - I + ccᵀ and middle = (h + Φ/s)/2.
+// moments sets h = B⁻¹ - I + ccᵀ, the second moment of the whitened q(u) less that of its prior.
+func (c *collapsed) moments() {
+	linalg.Mul(c.h, 1, c.vb, c.vb, 0, linalg.TransA|linalg.LowerB|linalg.UpperC)
+	linalg.Mirror(c.h)
+	linalg.AddDiagonal(c.h, -1)
+	linalg.AddOuter(c.h, 1, c.c, c.c)
+}
+
+// evaluate is the objective. For the collapsed bound, middle = (h + Φ/s)/2.
 func (c *collapsed) evaluate(grad []float64, dz matrix.Dense) (float64, error) {
 	loss, err := c.forward()
 	if err != nil {
 		return 0, err
 	}
-	linalg.Mul(c.h, 1, c.vb, c.vb, 0, linalg.TransA|linalg.LowerB|linalg.UpperC)
-	linalg.Mirror(c.h)
-	linalg.AddDiagonal(c.h, -1)
-	linalg.AddOuter(c.h, 1, c.c, c.c)
+	c.moments()
 	simd.Combine(c.middle, 0.5, c.h, 0.5/c.noise, c.phi)
 	noise := len(grad) - 1
 	grad[noise] += (float64(len(c.y)) + linalg.Trace(c.h) - c.misfit) / 2

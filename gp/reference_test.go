@@ -22,12 +22,13 @@ func TestAgainstGPyTorchAndScikitLearn(t *testing.T) {
 			Source, Kernel string
 			Values, Gram   []float64
 			Exact, Sparse  *referencePosterior
+			PartStep       float64
 		}
 	}
 	succeed(t, json.Unmarshal(must(os.ReadFile("testdata/reference.json")), &data))
 	rows := func(v []float64) matrix.Dense { return matrix.Of(len(v)/3, 3, v) }
 	x, probes := rows(data.X), rows(data.Probes)
-	compare := func(t *testing.T, likelihood float64, p sliding, want *referencePosterior) {
+	compare := func(t *testing.T, likelihood float64, p predictor, want *referencePosterior) {
 		t.Helper()
 		wantClose(t, "error of the log likelihood", likelihood-want.Likelihood, 0, 1e-6)
 		for i := range probes.Rows {
@@ -49,6 +50,11 @@ func TestAgainstGPyTorchAndScikitLearn(t *testing.T) {
 			compare(t, must(m.LogMarginal(x, data.Y)), must(NewExact(m, x, data.Y)), c.Exact)
 			if c.Sparse != nil {
 				compare(t, must(m.Bound(x, data.Y)), must(NewSparse(m, x, data.Y)), c.Sparse)
+				v, loss, err := newVariational(t.Context(), m, x, data.Y)
+				succeed(t, err)
+				compare(t, -loss, v, c.Sparse)
+				compare(t, meanELBO(t, m, x, data.Y, 1), v, c.Sparse)
+				wantClose(t, "error of the ELBO after a part step", meanELBO(t, m, x, data.Y, 0.3)-c.PartStep, 0, 1e-6)
 			}
 		})
 	}

@@ -15,9 +15,12 @@ import (
 	"gptui/gp/matrix"
 )
 
+// DefaultEvaluations is the cap on a search that is given none.
+const DefaultEvaluations = 40
+
 // FitOptions steer a search for hyperparameters. The zero value is a good start.
 type FitOptions struct {
-	// MaxEvaluations caps the evaluations of the objective and its gradient in each start. Zero means 40.
+	// MaxEvaluations caps the evaluations of the objective and its gradient in each start. Zero means DefaultEvaluations.
 	MaxEvaluations int
 	// Tolerance ends a start once three steps in a row each gain less than this, in nats per row. Zero means 1e-5.
 	Tolerance float64
@@ -61,7 +64,7 @@ func (m *Model) search(ctx context.Context, f objective, y []float64, moveInduci
 	s := newSpace(m, f, y, moveInducing)
 	first := s.point()
 	best, result, spent := first, FitResult{Loss: math.Inf(1)}, 0
-	settings := opt.Settings{MaxEvaluations: cmp.Or(o.MaxEvaluations, 40), Tolerance: cmp.Or(o.Tolerance, 1e-5)}
+	settings := opt.Settings{MaxEvaluations: cmp.Or(o.MaxEvaluations, DefaultEvaluations), Tolerance: cmp.Or(o.Tolerance, 1e-5)}
 	var at []float64
 	if o.Progress != nil {
 		settings.Progress = func(r opt.Result) { o.Progress(s.describe(at, r, spent)) }

@@ -63,11 +63,16 @@ func (s *Sparse) rebuild() error {
 	if loss, err := c.forward(); err != nil || !finite([]float64{loss}) {
 		return ErrSingular
 	}
+	s.adopt(c)
+	return nil
+}
+
+// adopt takes the posterior that c has solved for.
+func (s *Sparse) adopt(c *collapsed) {
 	s.u.Copy(c.u)
 	linalg.Transpose(c.h, c.vb)
 	linalg.Mul(s.t, 1, c.u, c.h, 0, linalg.UpperB)
 	copy(s.weights, c.weights)
-	return nil
 }
 
 // Model returns a copy of the model, from which a later fit can start.

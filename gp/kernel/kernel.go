@@ -1,6 +1,10 @@
 package kernel
 
-import "gptui/gp/matrix"
+import (
+	"math"
+
+	"gptui/gp/matrix"
+)
 
 // Kernel is a covariance function and its hyperparameters. Blocks do its arithmetic.
 type Kernel interface {
@@ -57,11 +61,15 @@ func Gram(k Kernel, x, z matrix.Dense) matrix.Dense {
 
 // Relevance returns, for each of n inputs, the inverse of its shortest length scale in k, or zero
 // if it has none. On standardised inputs that ranks them: an input near zero is ignored.
+// For a deep kernel it is the norm of the weights that leave the input.
 func Relevance(k Kernel, n int) []float64 {
 	relevance := make([]float64, n)
 	for _, p := range k.Params() {
 		if p.Role == Length && p.Input >= 0 && p.Input < n {
 			relevance[p.Input] = max(relevance[p.Input], 1/p.Value())
+		}
+		if p.Role == Weight && p.Input >= 0 && p.Input < n {
+			relevance[p.Input] = math.Hypot(relevance[p.Input], p.Raw)
 		}
 	}
 	return relevance

@@ -19,6 +19,7 @@ func eachKernel(t *testing.T, test func(*testing.T, Kernel, *rand.Rand)) {
 		RBF(0, 1, 2, 3), Matern12(3, 0), Matern32(1, 2, 3), Matern52(2), RationalQuadratic(0, 2), Linear(1, 3),
 		Constant(), Periodic(1), Periodic(0, 3), SpectralMixture(1, 2), SpectralMixture(2, 0, 1),
 		Sum(Matern32(0, 1), Product(Periodic(3), RBF(3)), Linear(2)),
+		Deep(Matern32(0, 1), 0, 2, 3), Deep(Sum(Linear(0), RBF(1)), 1),
 		Product(Linear(0, 1), Sum(Linear(1), Constant()), Matern52(1, 2)),
 	} {
 		t.Run(k.String(), func(t *testing.T) {

@@ -65,6 +65,11 @@ func (p *Param) Suggest(value float64, prior Prior) {
 	p.Set(value)
 }
 
+// InInputUnits reports whether the value is in the units of its input: a period, or any length but a periodic kernel's.
+func (p *Param) InInputUnits() bool {
+	return p.Input >= 0 && (p.Role == Period || p.Role == Length && p.Name != "periodic.length")
+}
+
 // Label returns the name with that of the input, if there is one, as in "matern32.length[volume]".
 // An input beyond names is shown by its number.
 func (p *Param) Label(names []string) string {

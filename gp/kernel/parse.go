@@ -209,7 +209,7 @@ func (p *parser) apply(s setting, kind string, params []*Param) error {
 			continue
 		}
 		value, duration, ok := s.value.number()
-		hasUnit := param.Role == Period || param.Role == Length && kind != "periodic"
+		hasUnit := param.InInputUnits()
 		switch {
 		case !ok:
 			return p.errorAt(s.value, "expected a positive number, such as 0.5 or 24h")

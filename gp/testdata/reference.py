@@ -73,7 +73,7 @@ class Exact(gpytorch.models.ExactGP):
 
 class Sparse(gpytorch.models.ApproximateGP):
     def __init__(self, kernel, jitter):
-        q = variational.NaturalVariationalDistribution(len(Z))
+        q = variational.NaturalVariationalDistribution(len(Z), mean_init_std=0)
         super().__init__(variational.VariationalStrategy(self, Z, q, jitter_val=jitter))
         self.kernel = kernel
 
@@ -92,13 +92,13 @@ def exact(kernel, noise):
         return posterior(likelihood, f.mean, f.variance)
 
 
-def sparse(kernel, noise):
-    """The SVGP after one full natural-gradient step, which lands on the optimal q(u)."""
+def sparse(kernel, noise, step=1):
+    """The SVGP after one natural-gradient step from the prior. A full step lands on the optimal q(u)."""
     jitter = JITTER * kernel(Z, diag=True).mean().item()
     model = Sparse(kernel, jitter).train()
     elbo = gpytorch.mlls.VariationalELBO(noise, model, len(Y))
     (-elbo(model(X), Y)).backward()
-    gpytorch.optim.NGD(model.variational_parameters(), num_data=len(Y), lr=1).step()
+    gpytorch.optim.NGD(model.variational_parameters(), num_data=len(Y), lr=step).step()
     with torch.no_grad():
         # GPyTorch adds the jitter to k(x,x) as well. That is taken out again.
         likelihood = len(Y) * (elbo(model(X), Y) + jitter / (2 * NOISE))
@@ -113,6 +113,7 @@ def case(expression, values, kernel):
         "source": f"GPyTorch {gpytorch.__version__}", "kernel": expression, "values": values + [NOISE],
         "gram": kernel(PROBES, Z).to_dense().flatten().tolist(),
         "exact": exact(kernel, noise), "sparse": sparse(kernel, noise),
+        "partStep": sparse(kernel, noise, 0.3)["likelihood"],
     }
 
 
