@@ -3,15 +3,35 @@ package forecast
 import (
 	"context"
 
+	"gptui/exchange"
 	"gptui/gp"
 	"gptui/gp/kernel"
 )
 
-// exact is the exact GP with the kernel that an expression describes.
-type exact struct{ kernel string }
+var exactModel = model{
+	own:       Settings{Name: "exact", Kernel: svgpModel.own.Kernel, Window: 500, RefitEvery: 250},
+	maxWindow: 2000,
+	build: func(s Settings, interval exchange.Interval) (forecaster, error) {
+		return newRowModel(s, interval, exact{func(d dataset) (kernel.Kernel, error) { return scalePriors.kernel(s.Kernel, d) }})
+	},
+}
+
+// exact is the exact GP, with a kernel over a dataset's inputs.
+type exact struct {
+	kernel func(dataset) (kernel.Kernel, error)
+}
+
+// parsed is the kernel that an expression describes, with the library's own priors.
+func parsed(expression string) func(dataset) (kernel.Kernel, error) {
+	return func(d dataset) (kernel.Kernel, error) { return kernel.Parse(expression, d.inputs) }
+}
 
 func (e exact) search(ctx context.Context, d dataset, earlier []byte) (found, error) {
-	k, err := kernel.Parse(e.kernel, d.inputs)
+	return e.fit(ctx, d, earlier, evaluations(earlier))
+}
+
+func (e exact) fit(ctx context.Context, d dataset, earlier []byte, maxEvaluations int) (found, error) {
+	k, err := e.kernel(d)
 	if err != nil {
 		return found{}, err
 	}
@@ -19,7 +39,7 @@ func (e exact) search(ctx context.Context, d dataset, earlier []byte) (found, er
 	if err != nil {
 		return found{}, err
 	}
-	result, err := m.FitExact(ctx, d.x, d.y, gp.FitOptions{MaxEvaluations: evaluations(earlier)})
+	result, err := m.FitExact(ctx, d.x, d.y, gp.FitOptions{MaxEvaluations: maxEvaluations})
 	if err != nil {
 		return found{}, err
 	}
@@ -27,7 +47,11 @@ func (e exact) search(ctx context.Context, d dataset, earlier []byte) (found, er
 }
 
 func (e exact) condition(d dataset, parameters []byte) (posterior, error) {
-	m, err := restoreModel(e.kernel, d, parameters)
+	k, err := e.kernel(d)
+	if err != nil {
+		return nil, err
+	}
+	m, err := gp.RestoreModel(k, parameters)
 	if err != nil {
 		return nil, err
 	}

@@ -40,6 +40,11 @@ type model struct {
 
 var models = []model{
 	svgpModel,
+	exactModel,
+	skiModel,
+	deepModel,
+	enkfModel,
+	lstmModel,
 	textbookModel,
 	garchModel,
 	arimaModel,

@@ -35,7 +35,7 @@ func fitProjection(w window, t task) (p projection, err error) {
 	}
 	p.scaler = features.FitScaler(x, width)
 	varied := len(p.scaler.Columns) - t.clocks()
-	if varied <= 0 {
+	if len(p.scaler.Columns) == 0 {
 		return p, errors.New("no input has varied")
 	}
 	if t.centred {

@@ -122,12 +122,16 @@ func TestAwkwardMarkets(t *testing.T) {
 			}
 		},
 	}
+	names := []string{"svgp", "garch", "arima", "ewma"}
+	if os.Getenv("GPTUI_LONG") != "" {
+		names = append(names, "exact", "ski", "deep", "enkf", "lstm-gp")
+	}
 	for market, spoil := range markets {
 		bars := simulated(sim.Process{Seed: 5}, 600)
 		for i := range bars {
 			spoil(i, &bars[i])
 		}
-		for _, name := range []string{"svgp", "garch", "arima", "ewma"} {
+		for _, name := range names {
 			t.Run(market+"/"+name, func(t *testing.T) {
 				results := newWalker(t, quick(name), exchange.Minute).walk(bars)
 				checkSound(t, results)

@@ -49,7 +49,7 @@ type found struct {
 func foundModel(m *gp.Model, d dataset, evaluations int) (found, error) {
 	f := found{evaluations: evaluations, relevance: kernel.Relevance(m.Kernel, len(d.inputs))}
 	for _, p := range m.Params() {
-		if p.Role != kernel.Length || p.Input == kernel.NoInput {
+		if p.Role != kernel.Weight && (p.Role != kernel.Length || p.Input == kernel.NoInput) {
 			f.hyperparameters = append(f.hyperparameters, Named{p.Name, p.Value()})
 		}
 	}

@@ -13,8 +13,7 @@ var svgpModel = model{
 	own:       Settings{Name: "svgp", Kernel: "linear + matern52", Window: 8000, Inducing: 64, RefitEvery: MaxRefitEvery},
 	maxWindow: MaxWindow, maxInducing: 512,
 	build: func(s Settings, interval exchange.Interval) (forecaster, error) {
-		t := newTwoGP(s, interval, sparse{s.Kernel, s.Inducing, scalePriors}, directionGP)
-		return t, t.scale.checkKernel(s.Kernel)
+		return newRowModel(s, interval, sparse{s.Kernel, s.Inducing, scalePriors})
 	},
 }
 

@@ -12,7 +12,7 @@ var textbookModel = model{
 	maxWindow: 2000,
 	normal:    true,
 	build: func(s Settings, interval exchange.Interval) (forecaster, error) {
-		t := task{name: "return", inputs: append(features.TextbookNames(), "time"), method: exact{s.Kernel}, clock: interval}
+		t := task{name: "return", inputs: append(features.TextbookNames(), "time"), method: exact{parsed(s.Kernel)}, clock: interval}
 		l := newLearner(t, s)
 		return &textbook{learner: l, interval: interval}, l.checkKernel(s.Kernel)
 	},

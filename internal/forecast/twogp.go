@@ -21,10 +21,11 @@ const (
 
 // twoGP learns the log size of the next move, and then the next return divided by the size forecast.
 type twoGP struct {
-	scaleInputs      *features.Scale
-	directionInputs  features.Direction
-	scale, direction *learner
-	inputs           []float64
+	scaleInputs     *features.Scale
+	directionInputs features.Direction
+	scale           sizer
+	direction       *learner
+	inputs          []float64
 	// last is the last forecast, in whose terms its outcome becomes a target.
 	last struct {
 		Unit, LogScale float64
@@ -34,13 +35,37 @@ type twoGP struct {
 	logLatent features.Average
 }
 
-// newTwoGP returns the model with a regressor for each of its two parts. The scale's target is
-// centred and has a variance near 0.5; the direction's has a variance near 1 and almost no signal.
-func newTwoGP(s Settings, interval exchange.Interval, scale, direction regressor) *twoGP {
+// sizer learns the log size of the next move, in units. That has a variance near 0.5.
+type sizer interface {
+	// size predicts what follows m, whose row of features.Scale is given. Until it is ready it returns zeros.
+	size(m features.Move, row []float64, unit float64) (p gp.Prediction, ready bool)
+	// learn takes in the outcome of the last prediction.
+	learn(target float64) error
+	// refitted returns the learners that a refit searches.
+	refitted() []*learner
+	persist(a *archive)
+}
+
+// rowSizer is a learner of the size from the row.
+type rowSizer struct{ *learner }
+
+func (r rowSizer) refitted() []*learner { return []*learner{r.learner} }
+
+func (r rowSizer) size(_ features.Move, row []float64, _ float64) (gp.Prediction, bool) {
+	return r.predict(row), r.fit != nil
+}
+
+// newRowModel returns the model whose scale a regressor learns, and any fault in the kernel setting.
+func newRowModel(s Settings, interval exchange.Interval, method regressor) (forecaster, error) {
+	l := newLearner(task{name: "scale", inputs: features.ScaleNames(), method: method, centred: true}, s)
+	return newTwoGP(s, interval, rowSizer{l}), l.checkKernel(s.Kernel)
+}
+
+// newTwoGP adds the direction, whose target has a variance near 1 and almost no signal.
+func newTwoGP(s Settings, interval exchange.Interval, scale sizer) *twoGP {
 	return &twoGP{
-		scaleInputs: features.NewScale(interval),
-		scale:       newLearner(task{name: "scale", inputs: features.ScaleNames(), method: scale, centred: true}, s),
-		direction:   newLearner(task{name: "direction", inputs: features.DirectionNames(), method: direction}, s),
+		scaleInputs: features.NewScale(interval), scale: scale,
+		direction: newLearner(task{name: "direction", inputs: features.DirectionNames(), method: directionGP}, s),
 	}
 }
 
@@ -53,7 +78,7 @@ func (t *twoGP) step(m features.Move) (prediction, bool, error) {
 			t.direction.learn(clamp(m.Return/(last.Unit*math.Exp(last.LogScale)), maxStandardReturn)))
 	}
 	scaleRow := t.scaleInputs.Next(m)
-	size := t.scale.predict(scaleRow)
+	size, ready := t.scale.size(m, scaleRow, t.scaleInputs.Unit())
 	last.Unit, last.LogScale = t.scaleInputs.Unit(), clamp(size.Mean, maxLogScale)
 	scale := last.Unit * math.Exp(last.LogScale)
 	directionRow := t.directionInputs.Next(m, scale)
@@ -63,7 +88,7 @@ func (t *twoGP) step(m features.Move) (prediction, bool, error) {
 		mean: scale * clamp(drift.Mean, maxStandardReturn), scale: scale, inputs: t.inputs,
 		meanError: scale * math.Sqrt(drift.Latent), scaleError: math.Sqrt(size.Latent), novelty: t.novelty(size),
 	}
-	return p, t.scale.fit != nil, err
+	return p, ready, err
 }
 
 // novelty adds a second test to latentShare, which a linear kernel blinds, since its prior grows
@@ -78,9 +103,11 @@ func (t *twoGP) novelty(p gp.Prediction) float64 {
 
 var usualLatentRate = features.Rate(200)
 
-func (t *twoGP) refit() Refit { return refitLearners(t.scale, t.direction) }
+func (t *twoGP) refit() Refit { return refitLearners(append(t.scale.refitted(), t.direction)...) }
 
-func (t *twoGP) inputNames() []string { return slices.Concat(t.scale.inputs, t.direction.inputs) }
+func (t *twoGP) inputNames() []string {
+	return slices.Concat(features.ScaleNames(), t.direction.inputs)
+}
 
 func (t *twoGP) persist(a *archive) {
 	a.values(&t.last, &t.logLatent)

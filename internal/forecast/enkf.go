@@ -1,0 +1,85 @@
+package forecast
+
+import (
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"gptui/exchange"
+	"gptui/features"
+	"gptui/gp"
+	"gptui/gp/kernel"
+	"gptui/gp/matrix"
+)
+
+// The window, the components and the refits of enkf are those of the direction alone.
+var enkfModel = model{
+	own:       Settings{Name: "enkf", Kernel: "matern32", Window: 2000, Inducing: 30, RefitEvery: MaxRefitEvery},
+	maxWindow: MaxWindow, maxInducing: 64,
+	build: func(s Settings, interval exchange.Interval) (forecaster, error) {
+		var d dataset
+		for _, name := range features.ScaleNames() {
+			d.inputs = append(d.inputs, kernel.Input{Name: name})
+		}
+		k, err := filterPriors.kernel(s.Kernel, d)
+		return newTwoGP(s, interval, &filterSizer{kernel: k, options: gp.EnKFOptions{Members: filterMembers, Inducing: s.Inducing}}), err
+	},
+}
+
+// filterPriors are where the filter starts. Its inputs are not scaled, since no warm-up shows how far they will range.
+var filterPriors = priors{variance: 0.3, varianceSpread: 1, length: 1, lengthSpread: 1}
+
+const filterMembers = 32
+
+// filterSizer learns the size online, with an ensemble Kalman filter that is never refitted.
+type filterSizer struct {
+	kernel  kernel.Kernel
+	options gp.EnKFOptions
+	filter  *gp.EnKF // nil until x and y have warmed it up
+	x, y    []float64
+	offset  float64 // taken from the target
+	asked   []float64
+}
+
+func (f *filterSizer) refitted() []*learner { return nil }
+
+func (f *filterSizer) size(_ features.Move, row []float64, _ float64) (gp.Prediction, bool) {
+	if f.asked = append(f.asked[:0], row...); f.filter == nil {
+		return gp.Prediction{}, false
+	}
+	p := f.filter.Predict(row)
+	p.Mean += f.offset
+	return p, true
+}
+
+// learn warms up a new filter after any failure.
+func (f *filterSizer) learn(target float64) (err error) {
+	if f.filter != nil {
+		if err = f.filter.Add(f.asked, target-f.offset); err != nil {
+			f.filter = nil
+		}
+		return err
+	}
+	if f.x, f.y = append(f.x, f.asked...), append(f.y, target); len(f.y) < minFitRows {
+		return nil
+	}
+	f.offset = stat.Mean(f.y, nil)
+	floats.AddConst(-f.offset, f.y)
+	f.filter, err = gp.NewEnKF(f.kernel, matrix.Of(len(f.y), len(f.asked), f.x), f.y, f.options)
+	f.x, f.y = nil, nil
+	return err
+}
+
+func (f *filterSizer) persist(a *archive) {
+	var saved []byte
+	if f.filter != nil && a.err == nil {
+		saved, a.err = f.filter.MarshalBinary()
+	}
+	for _, numbers := range []*[]float64{&f.x, &f.y, &f.asked} {
+		list(a, numbers)
+	}
+	list(a, &saved)
+	a.values(&f.offset)
+	if a.require(len(f.x) == len(f.y)*len(f.asked)); a.restoring && a.err == nil && len(saved) > 0 {
+		f.filter, a.err = gp.RestoreEnKF(f.kernel, saved)
+	}
+}
