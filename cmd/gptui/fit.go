@@ -1,37 +1,89 @@
 package main
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"gptui/internal/regress"
 	"gptui/internal/table"
+	"gptui/internal/text"
+	"gptui/journal"
 )
 
 func fitCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "fit TABLE", Short: "Fit a Gaussian process to a numeric table", Args: cobra.ExactArgs(1)}
-	var o regress.Options
-	flags := cmd.Flags()
-	flags.StringVar(&o.Model, "model", "svgp", "exact or svgp")
-	flags.IntVar(&o.Rows, "rows", regress.Auto, "train on the first `N` rows")
-	flags.IntVar(&o.Test, "test", regress.Auto, "hold out the next `N` rows")
-	flags.IntVar(&o.Inducing, "inducing", regress.DefaultInducing, "inducing points")
-	flags.IntVar(&o.Steps, "steps", 0, "most evaluations")
-	jsonFlag(cmd)
-	reading := tableFlags(cmd)
+	cmd := &cobra.Command{
+		Use:   "fit TABLE",
+		Short: "Fit a Gaussian process to a numeric table",
+		Long: `Fit a Gaussian process to a table of numbers whose last column is the target, and
+score it on held-out rows. Inputs and target are standardised by the training rows.
+
+Kernels are rbf, matern12, matern32, matern52, rq, linear, periodic, spectral and
+constant, joined by + and *. Each acts on the columns that it names, or on all.`,
+		Example: `  gptui fit table.csv --plot
+  gptui fit table.csv --model exact --kernel rbf --kernel 'linear + matern52(a, b)'
+  gptui fit load.csv --model ski --rows 0 --kernel 'matern32 + periodic(time, period=24h)'
+  gptui fit big.csv.gz --rows 1000000 --batch 256 --predictions out.csv`,
+		Args: cobra.ExactArgs(1),
+	}
+	o, show, reading := fitFlags(cmd), pageFlags(cmd), tableFlags(cmd)
+	predictions := cmd.Flags().String("predictions", "", "write the held-out rows' predictions to this CSV `file`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := o.Check(); err != nil {
 			return usageError{err}
+		}
+		if *predictions != "" && o.Test == 0 {
+			return usageError{errors.New("--predictions writes the held-out rows, and --test 0 leaves none")}
+		}
+		if *predictions != "" && (journal.IsJournal(*predictions) || isAmong(*predictions, args)) {
+			return fmt.Errorf("--predictions would overwrite %s, which is a journal or the table: name another file", *predictions)
 		}
 		reading.Stdin = cmd.InOrStdin()
 		t, err := table.ReadNumeric(cmd.Context(), args[0], o.RowsToRead(), *reading)
 		if err != nil {
 			return err
 		}
-		result, err := regress.Run(cmd.Context(), t, o)
+		for _, note := range t.Notes {
+			fmt.Fprintln(cmd.ErrOrStderr(), "note:", text.Printable(note))
+		}
+		bar := newProgress(cmd)
+		o.Progress = bar.show
+		result, err := regress.Run(cmd.Context(), t, *o)
+		if bar.clear(); err != nil {
+			return err
+		}
+		if err := show(result); err != nil || *predictions == "" {
+			return err
+		}
+		file, err := os.Create(*predictions)
 		if err != nil {
 			return err
 		}
-		return printJSON(cmd, result)
+		return cmp.Or(result.WritePredictions(file), file.Close())
 	}
 	return cmd
+}
+
+func fitFlags(cmd *cobra.Command) *regress.Options {
+	o, flags := new(regress.Options), cmd.Flags()
+	flags.StringVar(&o.Model, "model", "svgp", "the `name` of the method: "+strings.Join(regress.Models(), ", "))
+	flags.StringArrayVar(&o.Kernels, "kernel", nil, "the kernel's `expression`; repeat to compare several (default "+regress.DefaultKernel+")")
+	flags.IntVar(&o.Rows, "rows", regress.Auto, "train on the first `N` rows; 0 takes all that are not held out")
+	flags.IntVar(&o.Test, "test", regress.Auto, "hold out the next `N` rows, or by default a fifth of a short table")
+	flags.Lookup("rows").DefValue, flags.Lookup("test").DefValue = fmt.Sprint(regress.DefaultRows), fmt.Sprint(regress.DefaultTest)
+	flags.BoolVar(&o.Shuffle, "shuffle", false, "put the rows in a random order first")
+	flags.Uint64Var(&o.Seed, "seed", 0, "the `number` that fixes everything random")
+	flags.BoolVar(&o.Plot, "plot", false, "draw the fit and its 95% band")
+	flags.IntVar(&o.Inducing, "inducing", 0, fmt.Sprintf("use `N` inducing points (default %d; fewer for enkf and lstm-gp)", regress.DefaultInducing))
+	flags.IntVar(&o.Steps, "steps", 0, "stop after `N` evaluations; with --batch, epochs; for lstm-gp, the network's steps")
+	flags.IntVar(&o.Batch, "batch", 0, "train svgp on minibatches of `N` rows, such as 256")
+	flags.IntVar(&o.Restarts, "restarts", 0, "search again from `N` random starts, and keep the best")
+	flags.IntVar(&o.Grid, "grid", 0, "give ski `N` nodes along each input")
+	flags.IntVar(&o.Rank, "rank", 0, fmt.Sprintf("keep at most `N` vectors in love's cache (default %d)", regress.DefaultRank))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("model", cobra.FixedCompletions(regress.Models(), cobra.ShellCompDirectiveNoFileComp)))
+	return o
 }

@@ -5,27 +5,33 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
 
+	"gptui/gp/kernel"
 	"gptui/gp/matrix"
 	"gptui/internal/table"
 )
 
 // column is one column of the table, and how its training rows were standardised.
 type column struct {
-	name          string
-	centre, scale float64
-	constant      bool
+	name            string
+	centre, scale   float64
+	constant, dates bool
 }
 
 func (c column) restore(v float64) float64 { return c.centre + c.scale*v }
 
 // data is a standardised table: the training rows, then the held-out ones.
 type data struct {
-	inputs []column
-	target column
-	x      matrix.Dense
-	y      []float64
-	train  int
+	inputs  []column
+	target  column
+	x       matrix.Dense
+	y       []float64
+	train   int
+	heldOut []float64 // the targets as they were given
+	order   []int     // of the rows in the table, if they were shuffled
 }
 
 // newData takes over the table's memory.
@@ -42,16 +48,21 @@ func newData(t table.Numeric, o Options) (*data, error) {
 		return nil, err
 	}
 	all := matrix.Of(t.Rows, width, t.Values)
+	var order []int
 	if o.Shuffle {
-		shuffle(all, o.Seed)
+		order = shuffle(all, o.Seed)
 	}
 	all = all.Slice(0, train+test)
+	heldOut := all.View(train, width-1, test, 1).Clone().Data
 	columns, err := standardise(all, train, t.Columns)
 	if err != nil {
 		return nil, err
 	}
+	for _, j := range t.Dates {
+		columns[j].dates = true
+	}
 	d := &data{
-		inputs: columns[:width-1], target: columns[width-1], train: train,
+		inputs: columns[:width-1], target: columns[width-1], train: train, heldOut: heldOut, order: order,
 		x: all.View(0, 0, all.Rows, width-1), y: all.View(0, width-1, all.Rows, 1).Clone().Data,
 	}
 	if d.target.constant {
@@ -60,13 +71,16 @@ func newData(t table.Numeric, o Options) (*data, error) {
 	return d, nil
 }
 
-func shuffle(m matrix.Dense, seed uint64) {
+func shuffle(m matrix.Dense, seed uint64) (order []int) {
+	order = kernel.All(m.Rows)
 	rand.New(rand.NewPCG(seed, 1)).Shuffle(m.Rows, func(i, j int) {
+		order[i], order[j] = order[j], order[i]
 		a, b := m.Row(i), m.Row(j)
 		for k := range a {
 			a[k], b[k] = b[k], a[k]
 		}
 	})
+	return order
 }
 
 // standardise gives each column a mean of 0 and a deviation of 1 over the first train rows.
@@ -104,13 +118,34 @@ func standardise(m matrix.Dense, train int, names []string) ([]column, error) {
 	return columns, nil
 }
 
-// training returns the rows that a model may see.
-func (d *data) training() (matrix.Dense, []float64) { return d.x.Slice(0, d.train), d.y[:d.train] }
-
-func (d *data) names() []string {
-	names := make([]string, len(d.inputs))
-	for i, c := range d.inputs {
-		names[i] = c.name
+// place returns where a row stood in the table.
+func (d *data) place(row int) int {
+	if d.order == nil {
+		return row
 	}
-	return names
+	return d.order[row]
+}
+
+func (d *data) kernelInputs() (inputs []kernel.Input) {
+	for _, c := range d.inputs {
+		input := kernel.Input{Name: c.name, Scale: c.scale}
+		if c.dates {
+			input.Seconds = (24 * time.Hour).Seconds()
+		}
+		inputs = append(inputs, input)
+	}
+	return inputs
+}
+
+// checkTimeOrder refuses rows whose first column of times does not rise.
+func (d *data) checkTimeOrder() error {
+	j := slices.IndexFunc(d.inputs, func(c column) bool {
+		return c.dates || slices.Contains([]string{"time", "timestamp", "date"}, strings.ToLower(c.name))
+	})
+	for i := 1; i < d.x.Rows && j >= 0; i++ {
+		if d.x.At(i, j) < d.x.At(i-1, j) {
+			return fmt.Errorf("lstm-gp needs the rows in time order, but %q falls at row %d: sort them, oldest first", d.inputs[j].name, i+1)
+		}
+	}
+	return nil
 }

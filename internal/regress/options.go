@@ -5,7 +5,7 @@ package regress
 import (
 	"errors"
 	"fmt"
-	"strings"
+	"slices"
 
 	"gptui/gp"
 )
@@ -15,10 +15,11 @@ const (
 	DefaultRows     = 2000
 	DefaultTest     = 1000
 	DefaultInducing = 128
+	DefaultRank     = 512
 	DefaultKernel   = "matern32"
 	MaxRows         = 20_000_000
 	MaxInputs       = 1000
-	maxRestarts     = 100
+	maxKernels      = 20
 )
 
 // Auto, as Rows or Test, takes the default, or less if the table is short.
@@ -26,36 +27,51 @@ const Auto = -1
 
 // Options say what to fit. The last column of the table is the target.
 type Options struct {
-	Model    string
-	Kernels  []string // one fit for each
-	Rows     int      // that train, from the top; 0 takes all that are not held out
-	Test     int      // held out, after those
-	Shuffle  bool     // put the rows in a seeded random order first
-	Inducing int
-	Steps    int // evaluations, or epochs with Batch; 0 leaves it to the model
-	Batch    int // rows in a minibatch; 0 uses all rows at every step
-	Restarts int
-	Seed     uint64
-	// Progress, if not nil, is told in words how a fit is going, after each step.
-	Progress func(string)
+	Model   string
+	Kernels []string // one fit for each; with none, the model's own
+	Rows    int      // that train, from the top; 0 takes all that are not held out
+	Test    int      // held out, after those
+	Shuffle bool     // put the rows in a seeded random order first
+	Seed    uint64
+	Plot    bool
+	// Only some models take these. Zero leaves each to the model.
+	Inducing, Steps, Batch, Restarts, Grid, Rank int
+	// Progress is told what is being done, and how much of it is.
+	Progress func(label string, share float64)
 }
 
 // Check refuses options that no table could satisfy.
 func (o Options) Check() error {
-	if _, ok := methodNamed(o.Model); !ok {
-		return fmt.Errorf("unknown model %q: choose from %s", o.Model, strings.Join(Models(), ", "))
+	m, err := methodNamed(o.Model)
+	if err != nil {
+		return err
+	}
+	for _, t := range []struct {
+		name        string
+		value, most int
+	}{
+		{"inducing", o.Inducing, gp.MaxInducing}, {"steps", o.Steps, 1_000_000}, {"batch", o.Batch, MaxRows},
+		{"restarts", o.Restarts, 100}, {"grid", o.Grid, gp.MaxGrid(1)}, {"rank", o.Rank, gp.MaxExactRows},
+	} {
+		if t.value < 0 || t.value > t.most {
+			return fmt.Errorf("--%s must be from 1 to %d", t.name, t.most)
+		}
+		// The sparse and exact models are compared by scripts that give both the same flags.
+		if t.value > 0 && !slices.Contains(m.options, t.name) && t.name != "inducing" {
+			return fmt.Errorf("--model %s has no use for --%s", m.name, t.name)
+		}
 	}
 	switch {
 	case o.Rows < Auto || o.Rows == 1 || o.Rows > MaxRows:
 		return fmt.Errorf("--rows must be from 2 to %d, or 0 for all", MaxRows)
 	case o.Test < Auto || o.Test > MaxRows:
 		return fmt.Errorf("--test must be from 0 to %d", MaxRows)
-	case o.Inducing < 1 || o.Inducing > gp.MaxInducing:
-		return fmt.Errorf("--inducing must be from 1 to %d", gp.MaxInducing)
-	case o.Steps < 0 || o.Batch < 0:
-		return errors.New("--steps and --batch cannot be negative")
-	case o.Restarts < 0 || o.Restarts > maxRestarts:
-		return fmt.Errorf("--restarts must be from 0 to %d", maxRestarts)
+	case len(o.Kernels) > maxKernels:
+		return fmt.Errorf("at most %d kernels can be compared at once", maxKernels)
+	case o.Batch > 0 && o.Restarts > 0:
+		return errors.New("--batch makes one start: leave out --restarts")
+	case o.Shuffle && m.name == "lstm-gp":
+		return errors.New("lstm-gp needs the rows in time order: leave out --shuffle")
 	}
 	return nil
 }
@@ -63,7 +79,7 @@ func (o Options) Check() error {
 // RowsToRead returns how many rows of the table a fit can use.
 func (o Options) RowsToRead() int {
 	if o.Rows == 0 || o.Shuffle {
-		return MaxRows
+		return MaxRows + 1
 	}
 	return or(o.Rows, DefaultRows) + or(o.Test, DefaultTest)
 }
@@ -78,6 +94,8 @@ func (o Options) split(total int) (train, test int, err error) {
 		}
 	}
 	switch {
+	case total > MaxRows:
+		return 0, 0, fmt.Errorf("the table has more than the limit of %d rows", MaxRows)
 	case train > total:
 		return 0, 0, fmt.Errorf("--rows is %d, but the table has only %d", train, total)
 	case total < 2:

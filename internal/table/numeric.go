@@ -16,6 +16,7 @@ type Numeric struct {
 	Columns []string  // "column 1" and so on if the file has no header
 	Rows    int       // at least 1
 	Values  []float64 // Rows × len(Columns), row by row; a date is days since 1970
+	Dates   []int     // the columns that hold dates
 	Notes   []string  // what the user should be told about the reading
 }
 
@@ -97,6 +98,7 @@ func (n *Numeric) columnReaders(t *Table) ([]func(Row) (float64, error), error) 
 		if err != nil {
 			return nil, err
 		}
+		n.Dates = append(n.Dates, len(readers))
 		t.Note(fmt.Sprintf("read the dates in %.40s as days since 1970", name))
 		readers = append(readers, func(row Row) (float64, error) {
 			millis, err := times.At(row)

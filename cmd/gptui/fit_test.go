@@ -1,0 +1,129 @@
+package main
+
+import (
+	"encoding/csv"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"gptui/internal/regress"
+)
+
+// numericFile writes a table with the given header, and so many rows from row.
+func numericFile(t *testing.T, header string, rows int, row func(i int, random *rand.Rand) string) string {
+	lines, random := []string{header}, rand.New(rand.NewPCG(1, 1))
+	for i := range rows {
+		lines = append(lines, row(i, random))
+	}
+	path := filepath.Join(t.TempDir(), "table.csv")
+	if err := os.WriteFile(path, []byte(strings.Join(lines, "\n")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// waveFile has a target of 500 + 30 sin(x/10) with noise of deviation 3, and an input that does not matter.
+func waveFile(t *testing.T) string {
+	return numericFile(t, "junk,x,=y", 150, func(_ int, random *rand.Rand) string {
+		x := 60 * random.Float64()
+		return fmt.Sprint(random.Float64(), ",", x, ",", 500+30*math.Sin(x/10)+3*random.NormFloat64())
+	})
+}
+
+func TestFitRunsEveryModel(t *testing.T) {
+	path := waveFile(t)
+	for _, options := range []string{
+		"exact", "love", "svgp --inducing 12", "svgp --inducing 12 --batch 40 --steps 30", "sor --inducing 12",
+		"ski --grid 10 --steps 10", "deep --steps 40", "enkf --inducing 12", "lstm-gp --inducing 12 --steps 20",
+	} {
+		t.Run(options, func(t *testing.T) {
+			r := decoded[regress.Result](t, append([]string{"fit", path, "--model"}, strings.Fields(options)...)...)
+			if r.Rows != 120 || r.Test != 30 || r.RMSE < 2 || r.RMSE > r.BaselineRMSE/3 || r.NLL < 2 || r.NLL > 3.5 || r.Coverage < 0.8 {
+				t.Errorf("%d and %d rows score %+v", r.Rows, r.Test, r.Scores)
+			}
+			if first := r.Relevance[0].Name; first == "junk" && r.Model != "enkf" {
+				t.Errorf("relevance is %v", r.Relevance)
+			}
+		})
+	}
+}
+
+func TestFitComparesKernelsInTheTablesUnits(t *testing.T) {
+	start := time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)
+	path := numericFile(t, "when,load", 120, func(i int, random *rand.Rand) string {
+		return fmt.Sprint(start.Add(time.Duration(i)*time.Hour).Format(time.RFC3339), ",", 100*math.Sin(2*math.Pi*float64(i)/24)+10*random.NormFloat64())
+	})
+	r := decoded[regress.Result](t, "fit", path, "--model", "exact", "--kernel", "linear", "--kernel", "periodic(when, period~25h)")
+	values := map[string]float64{}
+	for _, h := range r.Hyperparameters {
+		values[h.Name] = h.Value
+	}
+	if len(r.Kernels) != 2 || r.Kernel != r.Kernels[1].Kernel || math.Abs(values["periodic.period[when]"]-1) > 0.02 || math.Abs(values["noise"]-100) > 40 {
+		t.Errorf("chose %q of %d, with %v", r.Kernel, len(r.Kernels), values)
+	}
+}
+
+func TestFitWritesPredictionsAndPlots(t *testing.T) {
+	path, out := waveFile(t), filepath.Join(t.TempDir(), "out.csv")
+	got := gptui(t, "fit", path, "--inducing", "12", "--shuffle", "--plot", "--predictions", out)
+	for _, want := range []string{"95% band", "matern32.length[x]", "Relevance", "against its prediction"} {
+		if !strings.Contains(got.stdout, want) {
+			t.Errorf("no %q in %+v", want, got)
+		}
+	}
+	read := func(path string) [][]string {
+		data, _ := os.ReadFile(path) // a failure leaves no records
+		records, _ := csv.NewReader(strings.NewReader(string(data))).ReadAll()
+		return records
+	}
+	given, written := read(path), read(out)
+	if len(written) != 31 || strings.Join(written[0], ",") != "row,'=y,mean,sigma,latent_sigma,lo95,hi95" {
+		t.Fatalf("wrote %v", written)
+	}
+	for _, record := range written[1:] {
+		row, _ := strconv.Atoi(record[0])
+		target, _ := strconv.ParseFloat(record[1], 64)
+		if mean, _ := strconv.ParseFloat(record[2], 64); given[row][2] != record[1] || math.Abs(mean-target) > 15 {
+			t.Errorf("%v stands for %v", record, given[row])
+		}
+	}
+}
+
+func TestFitSaysWhyItCannot(t *testing.T) {
+	wave := waveFile(t)
+	counted := func(header string, rows int, row string) string {
+		return numericFile(t, header, rows, func(i int, _ *rand.Rand) string { return strings.ReplaceAll(row, "i", strconv.Itoa(i)) })
+	}
+	for _, c := range []struct {
+		path, options, want string
+		code                int
+	}{
+		{wave, "--model forest", "use one of exact", 2},
+		{wave, "--model exact --batch 9", "no use for --batch", 2},
+		{wave, "--model lstm-gp --shuffle", "time order", 2},
+		{wave, "--inducing 99999", "--inducing must be", 2},
+		{wave, "--rows 151", "only 150", 1},
+		{wave, "--test 149", "leaves under 2", 1},
+		{wave, "--kernel rbf(z)", "no such input", 1},
+		{wave, "--model ski --kernel matern32", "product of kernels", 1},
+		{wave, "--predictions " + wave, "would overwrite", 1},
+		{counted("a,b,c,d,y", 9, "i,i,i,i,i"), "--model ski", "at most 3 inputs", 1},
+		{counted("time,y", 60, "-i,i"), "--model lstm-gp", "sort them", 1},
+		{counted("x,y", 9, "i,i"), "--model lstm-gp", "at least 50 rows", 1},
+		{counted("x,y", 10_001, "i,i"), "--model exact --rows 0 --test 0", "at most 10000 rows", 1},
+		{counted("x,y", 9, "i,0.1"), "", "the same in every training row", 1},
+		{counted("x,y", 9, "ie300,i"), "", "too large", 1},
+		{counted("y", 9, "i"), "", "one column", 1},
+	} {
+		got := gptui(t, append([]string{"fit", c.path}, strings.Fields(c.options)...)...)
+		if got.code != c.code || got.stdout != "" || !strings.Contains(got.stderr, c.want) {
+			t.Errorf("%s: got %+v, want exit %d and %q", c.options, got, c.code, c.want)
+		}
+	}
+}
