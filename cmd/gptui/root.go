@@ -19,6 +19,7 @@ func rootCommand() *cobra.Command {
 		backtestCommand(),
 		verifyCommand(),
 		demoCommand(),
+		replayCommand(),
 		attachCommand(),
 		statusCommand(),
 		configCommand(),
