@@ -44,9 +44,8 @@ func (c Costs) Execute(quantity decimal.Decimal, quote exchange.Quote) Execution
 	}
 }
 
-// QuoteAt is the quote assumed at a bar's open where none was recorded.
-func (c Costs) QuoteAt(bar exchange.Bar) exchange.Quote {
-	open := Decimal(bar.Open)
-	side := open.Mul(Decimal(c.SpreadBps)).Shift(-4).Mul(half)
-	return exchange.Quote{Time: bar.OpenTime, Bid: open.Sub(side).InexactFloat64(), Ask: open.Add(side).InexactFloat64()}
+// QuoteAround is the quote assumed at a price where none was recorded.
+func (c Costs) QuoteAround(price decimal.Decimal, at exchange.Time) exchange.Quote {
+	side := price.Mul(Decimal(c.SpreadBps)).Shift(-4).Mul(half)
+	return exchange.Quote{Time: at, Bid: price.Sub(side).InexactFloat64(), Ask: price.Add(side).InexactFloat64()}
 }

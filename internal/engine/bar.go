@@ -2,12 +2,17 @@ package engine
 
 import (
 	"math"
+	"slices"
 	"strings"
+	"time"
 
 	"gptui/exchange"
 	"gptui/journal"
 	"gptui/risk"
 )
+
+// midnightWait is how long a book's day may be kept open for a bar that has not come.
+const midnightWait = time.Minute
 
 // bar scores the last forecast, marks the books, tests their limits, and decides on the new forecast.
 func (d *Desk) bar(in journal.Bar, model Modelled) {
@@ -20,13 +25,13 @@ func (d *Desk) bar(in journal.Bar, model Modelled) {
 	}
 	s.remember(in.Bar)
 	d.score(s, in, model.Outcome)
-	d.startDay()
+	d.startDayOf(d.books)
 
 	d.now = in.OpenTime + d.interval.Span(1)
 	for _, b := range d.books {
 		delete(b.orders, in.Symbol)
 		if b.positions[in.Symbol] != nil {
-			b.mark(in)
+			b.mark(in, s.liveSince)
 		}
 		d.testLimits(b, in.Phase != journal.PhaseLive)
 	}
@@ -65,13 +70,14 @@ func (d *Desk) score(s *symbol, in journal.Bar, outcome *journal.Outcome) {
 	}
 }
 
-// mark values the book's position at a close and checks its plan against the bar.
-func (b *book) mark(in journal.Bar) {
+// mark values the book's position at a close. If quotes were missed during the bar, it
+// checks the position's plan against the bar instead.
+func (b *book) mark(in journal.Bar, liveSince exchange.Time) {
 	away := in.Phase != journal.PhaseLive
 	p := b.edit(in.Symbol)
 	b.account.Mark(p, risk.Decimal(in.Close), away)
 	b.changed = true
-	if reason := p.EndedByBar(in.Bar); reason != "" {
+	if reason := p.EndedByBar(in.Bar); reason != "" && (away || liveSince > in.OpenTime) {
 		b.close(in.Symbol, reason, true)
 	}
 	if away {
@@ -94,11 +100,26 @@ func (d *Desk) testLimits(b *book, late bool) {
 	}
 }
 
-// startDay begins a new trading day if one is due, and sums up the last.
+// startDay begins a new trading day if one is due. The bars that close at midnight come one
+// by one, so a book waits for those of all it holds: their moves belong to the day that is ending.
 func (d *Desk) startDay() {
+	books := d.books
+	if midnight := exchange.Day.Floor(d.now); d.now.Sub(midnight) < midnightWait {
+		books = slices.DeleteFunc(slices.Clone(books), func(b *book) bool {
+			return slices.ContainsFunc(b.held(), func(name string) bool {
+				last, _ := d.LastBar(name)
+				return last+d.interval.Span(2) == midnight
+			})
+		})
+	}
+	d.startDayOf(books)
+}
+
+// startDayOf does it for the given books at once, and sums up their last day.
+func (d *Desk) startDayOf(books []*book) {
 	var results []string
 	var ended exchange.Time
-	for _, b := range d.books {
+	for _, b := range books {
 		if day, from := b.account.Day, b.account.DayStart; b.account.StartDay(d.now) {
 			results = append(results, b.name+" "+signed(b.account.Equity.Sub(from)))
 			ended, b.changed = day, true

@@ -25,12 +25,13 @@ type Desk struct {
 
 // symbol is the desk's knowledge of one market.
 type symbol struct {
-	market   exchange.Market
-	watched  bool
-	state    exchange.State
-	recent   []exchange.Bar // the last risk.RecentBars
-	forecast *journal.Forecast
-	reason   risk.Rule // of the last decision
+	market    exchange.Market
+	watched   bool
+	state     exchange.State
+	liveSince exchange.Time  // when state last became live
+	recent    []exchange.Bar // the last risk.RecentBars
+	forecast  *journal.Forecast
+	reason    risk.Rule // of the last decision
 
 	tally          journal.Tally
 	barsSinceTally int
@@ -106,8 +107,10 @@ func (d *Desk) configure(in journal.Start) {
 
 func (d *Desk) list(in journal.Listing) {
 	d.now = in.Time
-	s := d.enlist(in)
-	if in.Watched && !d.tradable(s) {
+	switch s := d.enlist(in); {
+	case !in.Watched:
+		d.settle(s)
+	case !d.tradable(s):
 		d.tell(journal.KindFeed, s.market.Symbol, "quoted in %s, not %s: forecast but not traded", s.market.QuoteAsset, d.currency)
 	}
 }
@@ -149,6 +152,9 @@ func (d *Desk) status(in journal.Status) {
 	}
 	if in.Detail != "" {
 		text += ": " + in.Detail
+	}
+	if in.State == exchange.StateLive && s.state != exchange.StateLive {
+		s.liveSince = in.Time
 	}
 	s.state = in.State
 	d.tell(kind, in.Symbol, "%s", text)

@@ -255,3 +255,48 @@ func TestSymbolsShareABooksBudgetAndCurrency(t *testing.T) {
 		t.Errorf("an order in AUSD has used the tail budget, yet BUSD gets %+v", d.Size)
 	}
 }
+
+func TestADayEndsWithTheLastCloseOfEverythingHeld(t *testing.T) {
+	for _, order := range [][]string{{"AUSD", "BUSD"}, {"BUSD", "AUSD"}} {
+		r := newRig(t, order...)
+		r.now = exchange.Day.Span(20_001).Add(-2 * time.Minute)
+		r.bar(100, none)
+		r.ticket("90", 0, 0)
+		r.wantFills(100, "manual 90 ticket")
+		for _, symbol := range order {
+			r.now = exchange.Day.Span(20_001).Add(-time.Minute)
+			r.barIn(journal.PhaseLive, symbol, 95, none)
+		}
+		if a := r.desk.book(risk.Manual).account; a.Day != r.now || !a.DayStart.Equal(a.Equity) || a.Halts.Any() {
+			t.Errorf("%v: yesterday's loss counts against today: %+v", order, a)
+		}
+		r.wantFills(95, "manual -90 loss limit")
+	}
+}
+
+func TestABarThatNeverComesDoesNotHoldTheDayOpen(t *testing.T) {
+	r := newRig(t, "AUSD", "BUSD")
+	r.now = exchange.Day.Span(20_001).Add(-2 * time.Minute)
+	r.bar(100, none)
+	r.ticket("1", 0, 0)
+	r.wantFills(100, "manual 1 ticket")
+	r.barIn(journal.PhaseLive, "BUSD", 100, none)
+	r.barIn(journal.PhaseLive, "BUSD", 100, none)
+	if day := r.desk.book(risk.Manual).account.Day; day != exchange.Day.Span(20_001) {
+		t.Errorf("at 00:01 the trading day is still %s", day)
+	}
+}
+
+func TestABarEndsATicketOnlyIfQuotesWereMissed(t *testing.T) {
+	r := newRig(t, "AUSD")
+	r.bar(100, none)
+	r.ticket("1", 0, 105)
+	r.wantFills(100, "manual 1 ticket")
+	r.bar(105, none) // a trade at the ask, which no bid reached
+	r.wantFills(101)
+
+	r.state("AUSD", exchange.StateStale)
+	r.apply(journal.Status{Time: r.now.Add(time.Second), Status: exchange.Status{Symbol: "AUSD", State: exchange.StateLive}})
+	r.bar(105, none)
+	r.wantFills(101, "manual -1 target late")
+}

@@ -43,6 +43,19 @@ func (d *Desk) quote(in journal.Quote) (used bool) {
 	return len(d.out) > 1
 }
 
+// settle closes what is held of a symbol that will have no more prices, as when its file ends
+// before the others, at its last close. Left open, it would use up the book's caps for good.
+func (d *Desk) settle(s *symbol) {
+	name := s.market.Symbol
+	for _, b := range d.books {
+		delete(b.orders, name)
+		if p := b.positions[name]; p != nil {
+			quote := d.settings.Costs.QuoteAround(p.Mark, d.now)
+			d.fill(b, journal.Quote{Symbol: name, Quote: quote}, p.Quantity.Neg(), risk.ReasonAbsence)
+		}
+	}
+}
+
 // execute moves a position to an order's target, or says why not and does nothing.
 func (d *Desk) execute(b *book, s *symbol, o order, in journal.Quote) error {
 	held, reason := b.quantity(in.Symbol), risk.ReasonResize

@@ -40,7 +40,9 @@ func (b Backtest) Run(ctx context.Context, emit func([]journal.Record) error) er
 			err = b.begin(w.driver, bar.OpenTime)
 		}
 		if err == nil && len(together) > 0 && bar.OpenTime != together[0].OpenTime {
-			err, together = w.advance(ctx, together), together[:0]
+			err = w.advance(ctx, together)
+			w.unlistEnded(together, b.History.LastBars)
+			together = together[:0]
 		}
 		if err == nil && len(w.records) >= backtestBatch {
 			err = emit(w.take())
@@ -88,7 +90,7 @@ func (w walk) advance(ctx context.Context, together []journal.Bar) error {
 			if closed := last + w.interval.Span(1); bar.OpenTime > closed {
 				w.apply(journal.Quote{Symbol: bar.Symbol, Quote: exchange.Quote{Time: closed}}) // a gap: entries expire
 			}
-			w.apply(journal.Quote{Symbol: bar.Symbol, Quote: w.costs.QuoteAt(bar.Bar)})
+			w.apply(journal.Quote{Symbol: bar.Symbol, Quote: w.costs.QuoteAround(risk.Decimal(bar.Open), bar.OpenTime)})
 		}
 		w.wasLive[bar.Symbol] = live
 	}
@@ -98,4 +100,13 @@ func (w walk) advance(ctx context.Context, together []journal.Bar) error {
 		}
 	}
 	return ctx.Err()
+}
+
+// unlistEnded drops the symbols that have had their last bar while others go on.
+func (w walk) unlistEnded(together []journal.Bar, lastBars map[string]exchange.Time) {
+	for _, bar := range together {
+		if last, known := lastBars[bar.Symbol]; known && last == bar.OpenTime {
+			w.apply(journal.Listing{Time: last + w.interval.Span(1), Market: w.engine.Market(bar.Symbol)})
+		}
+	}
 }

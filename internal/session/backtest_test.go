@@ -1,10 +1,12 @@
 package session
 
 import (
+	"math"
 	"reflect"
 	"slices"
 	"strconv"
 	"testing"
+	"time"
 
 	"gptui/exchange"
 	"gptui/exchange/sim"
@@ -68,6 +70,25 @@ func TestBacktestFillsAtTheNextOpenAndEntersNoGap(t *testing.T) {
 	}
 	if len(fills) < 100 {
 		t.Errorf("only %d fills", len(fills))
+	}
+}
+
+func TestAFileThatEndsEarlyGivesBackItsShareOfTheCaps(t *testing.T) {
+	early, _ := sim.Demo(1).Series("AUSDT", someDay, 350)
+	longer, _ := sim.Demo(2).Series("BUSDT", someDay, 450)
+	settings := smallSettings()
+	settings.Books = map[string]risk.Policy{risk.Main: {Skip: risk.SkippableRules(), RiskFraction: 100, MaxLeverage: 1}}
+
+	last := map[string]journal.Fill{}
+	for _, fill := range only[journal.Fill](backtestOf(t, settings, early, longer)) {
+		last[fill.Symbol] = fill
+	}
+	end := early.Bars[349]
+	if got := last["AUSDT"]; !got.Held.IsZero() || got.Time != end.OpenTime.Add(time.Minute) || math.Abs(got.Mid.InexactFloat64()/end.Close-1) > 1e-12 {
+		t.Errorf("the last fill is %+v, want it closed at the close of %+v", got, end)
+	}
+	if got := last["BUSDT"]; got.Time <= end.OpenTime || got.Execution.Quantity.Mul(got.Mid).Abs().InexactFloat64() < 1000 {
+		t.Errorf("the other symbol's last fill is %+v, want a large one later", got)
 	}
 }
 

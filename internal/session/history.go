@@ -17,6 +17,8 @@ type History struct {
 	Markets  []exchange.Market
 	// Bars has each symbol's bars in order. It may be ranged over more than once.
 	Bars iter.Seq2[journal.Bar, error]
+	// LastBars has the open time of each symbol's last bar.
+	LastBars map[string]exchange.Time
 }
 
 // commonQuotes are the quote assets that a file's symbol is likely to end in, longest first.
@@ -27,7 +29,7 @@ func HistoryOfSeries(all []exchange.Series) (History, error) {
 	if len(all) == 0 || len(all) > exchange.MaxSymbols {
 		return History{}, fmt.Errorf("a backtest takes 1 to %d symbols, not %d", exchange.MaxSymbols, len(all))
 	}
-	history := History{Interval: all[0].Interval, Bars: merged(all)}
+	history := History{Interval: all[0].Interval, Bars: merged(all), LastBars: map[string]exchange.Time{}}
 	for _, series := range all {
 		if series.Interval != history.Interval {
 			return History{}, fmt.Errorf("%s has %s bars but %s has %s bars: run them apart, or resample with --interval",
@@ -39,6 +41,9 @@ func HistoryOfSeries(all []exchange.Series) (History, error) {
 			market.BaseAsset = strings.TrimSuffix(series.Symbol, market.QuoteAsset)
 		}
 		history.Markets = append(history.Markets, market)
+		if n := len(series.Bars); n > 0 {
+			history.LastBars[series.Symbol] = series.Bars[n-1].OpenTime
+		}
 	}
 	if history.Interval <= 0 {
 		return History{}, errors.New("too few bars to tell their interval")
@@ -74,13 +79,20 @@ func HistoryOfJournal(reader *journal.Reader) (History, error) {
 	if err != nil {
 		return History{}, err
 	}
-	history := History{Interval: reader.Header().Interval}
+	history := History{Interval: reader.Header().Interval, LastBars: map[string]exchange.Time{}}
 	for _, symbol := range symbols {
 		listing, err := reader.Latest(journal.Listings, symbol, last)
 		if err != nil {
 			return History{}, err
 		}
 		history.Markets = append(history.Markets, listing.Record.(journal.Listing).Market)
+		latest, err := reader.Latest(journal.Bars, symbol, last)
+		if err != nil {
+			return History{}, err
+		}
+		if bar, found := latest.Record.(journal.Bar); found {
+			history.LastBars[symbol] = bar.OpenTime
+		}
 	}
 	history.Bars = func(yield func(journal.Bar, error) bool) {
 		for entry, err := range reader.Range(0, last, journal.Filter{Types: journal.Bars}) {

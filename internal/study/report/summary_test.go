@@ -60,7 +60,7 @@ func (r run) records() (records []journal.Record) {
 		}}}
 		if last != nil {
 			if last.Phase == journal.PhaseLive {
-				apply(journal.Quote{Symbol: coin, Quote: r.costs.QuoteAt(bar)}, engine.Modelled{})
+				apply(journal.Quote{Symbol: coin, Quote: r.costs.QuoteAround(risk.Decimal(bar.Open), bar.OpenTime)}, engine.Modelled{})
 			}
 			ret := math.Log(bar.Close / series.Bars[i-1].Close)
 			model.Outcome = &journal.Outcome{Time: last.Time, Symbol: coin, Phase: last.Phase, Score: calibration.Score{
