@@ -44,7 +44,10 @@ func (a Alerts) Follow(ctx context.Context, s *session.Session) {
 	}
 	name, failing := s.Reader().Header().Name, false
 	var waiting []journal.Event
-	for record := range s.Follow(ctx, journal.Events) {
+	for record, err := range s.Follow(ctx, journal.Events) {
+		if err != nil {
+			s.Warn(fmt.Errorf("alerts have stopped: %w", err))
+		}
 		if event, ok := record.(journal.Event); ok {
 			if a.Wants(event) {
 				waiting = append(waiting[max(len(waiting)-MaxWaiting+1, 0):], event)

@@ -9,8 +9,11 @@ import (
 	"gptui/journal"
 )
 
-// lateBarGrace is how long after its close a bar may be missing from a healthy session.
-const lateBarGrace = 30 * time.Second
+// What a healthy session may wait for, on the wall clock.
+const (
+	lateBarGrace = 30 * time.Second // a bar, after its close
+	loadingGrace = 2 * time.Minute  // the next page of history, which a rate limit can delay
+)
 
 // Health is a session's condition, for monitoring.
 type Health struct {
@@ -28,20 +31,23 @@ type SymbolHealth struct {
 	LastBar string         `json:"last_bar"` // open time; empty before the first
 }
 
-// Health judges a pulse. Overdue bars count as stale whatever the session says of itself,
-// so one that has hung is caught too.
+// Health judges a pulse. Overdue bars and stalled history count as stale whatever the
+// session says of itself, so one that has hung is caught too.
 func (p Pulse) Health(header journal.Header) Health {
 	health := Health{Session: header.Name, Running: true}
 	count := map[exchange.State]int{}
-	grace := time.Duration(float64(lateBarGrace) * max(p.Speed, 1))
+	overdue := func(since exchange.Time, grace time.Duration) bool {
+		return p.Now.Sub(since).Seconds() > grace.Seconds()*max(p.Speed, 1)
+	}
 	for _, symbol := range slices.Sorted(maps.Keys(p.Tickers)) {
 		ticker := p.Tickers[symbol]
 		row := SymbolHealth{Symbol: symbol, State: ticker.State}
 		if ticker.LastBar > 0 {
 			row.LastBar = ticker.LastBar.String()
-			if row.State == exchange.StateLive && p.Now.Sub(ticker.LastBar+header.Interval.Span(2)) > grace {
-				row.State = exchange.StateStale
-			}
+		}
+		if row.State == exchange.StateLive && ticker.LastBar > 0 && overdue(ticker.LastBar+header.Interval.Span(2), lateBarGrace) ||
+			row.State == exchange.StateLoading && overdue(p.Loading, loadingGrace) {
+			row.State = exchange.StateStale
 		}
 		count[row.State]++
 		health.Symbols = append(health.Symbols, row)

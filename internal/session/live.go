@@ -35,6 +35,7 @@ type Session struct {
 
 	historyBars int                      // that a new model warms up on
 	from        map[string]exchange.Time // where each symbol's backfill began
+	loading     exchange.Time            // see Pulse.Loading
 	began       journal.Seq              // the last record of earlier runs
 	requests    chan request
 	warnings    chan error
@@ -128,7 +129,7 @@ func (s *Session) event(ctx context.Context, event exchange.Event) error {
 		}
 		bar := journal.Bar{Symbol: event.Symbol, Phase: journal.PhaseLive, Bar: event.Bar}
 		if event.Backfilled {
-			bar.Phase = e.Track(event.Symbol).Phase(event.Bar)
+			bar.Phase, s.loading = e.Track(event.Symbol).Phase(event.Bar), s.feed.Now()
 		}
 		// Only a bar in real time cannot wait for a fit.
 		if err := s.driver.bar(ctx, bar, event.Backfilled || s.venue.Speed > 1); err != nil {
@@ -177,7 +178,7 @@ func (s *Session) commit() error {
 		return fmt.Errorf("trading has stopped: %w", err)
 	}
 	e := s.driver.engine
-	pulse := Pulse{Seq: s.writer.Last(), Speed: s.venue.Speed, Tickers: map[string]Ticker{}}
+	pulse := Pulse{Seq: s.writer.Last(), Speed: s.venue.Speed, Loading: s.loading, Tickers: map[string]Ticker{}}
 	forming := s.driver.interval.Floor(s.feed.Now())
 	for _, symbol := range e.Watched() {
 		ticker := Ticker{State: e.State(symbol), Loaded: 1}

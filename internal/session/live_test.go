@@ -147,7 +147,7 @@ func TestWhatCannotResumeIsRefusedUntouched(t *testing.T) {
 		defer elsewhere.Close()
 		for want, change := range map[string]func(*Options){
 			"capital is 5":       func(o *Options) { o.Settings.Capital = 5 },
-			"drop --new":         func(o *Options) { o.Place.New = true },
+			"may not replace":    func(o *Options) { o.Place.New = true },
 			"cannot take 1s bar": func(o *Options) { o.Feed = feedOf(elsewhere) },
 			"NOSUCH":             func(o *Options) { o.Symbols = []string{"NOSUCH"} },
 		} {
@@ -219,5 +219,19 @@ func TestHealthFollowsTheFeed(t *testing.T) {
 		server.Inject(sim.Delist, time.Hour, "ETHUSDT")
 		time.Sleep(3 * time.Minute)
 		want(true, exchange.StateLive, exchange.StateHalted)
+	})
+}
+
+func TestHistoryThatNeverComesIsUnhealthy(t *testing.T) {
+	withMarket(t, 1, func(t *testing.T, server *sim.Server, o Options) {
+		s := must(Open(t.Context(), o))
+		server.Inject(sim.Offline, 3*time.Minute)
+		defer launch(s)()
+		for _, want := range []exchange.State{exchange.StateLoading, exchange.StateStale, exchange.StateLive} {
+			time.Sleep(90 * time.Second)
+			if got := must(s.Pulse()).Health(s.Reader().Header()); got.Symbols[0].State != want || got.Healthy == (want == exchange.StateStale) {
+				t.Errorf("got %+v, want %s", got, want)
+			}
+		}
 	})
 }

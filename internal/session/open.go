@@ -139,7 +139,7 @@ func (s *Session) recall(o Options, want journal.Header) (past, error) {
 		return past{}, nil
 	}
 	if o.Place.New && o.Place.Path != "" {
-		return past{}, fmt.Errorf("%s exists: drop --new to resume it, or name another file", s.path)
+		return past{}, fmt.Errorf("%s exists, and a new session may not replace it: name another file", s.path)
 	}
 	var err error
 	s.writer, err = journal.OpenWriter(s.path)

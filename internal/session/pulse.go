@@ -11,6 +11,8 @@ type Pulse struct {
 	Seq   journal.Seq
 	Now   exchange.Time
 	Speed float64 // exchange seconds per wall-clock second
+	// Loading is when history was last asked for or last came, in any symbol.
+	Loading exchange.Time
 	// Tickers has each watched symbol's quote, forming bar and state.
 	Tickers map[string]Ticker
 }

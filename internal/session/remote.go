@@ -18,8 +18,6 @@ const (
 	pulseTimeout = 5 * time.Second
 )
 
-var errNotRunning = errors.New("no session is running: `gptui --headless` starts one, and `gptui sessions` lists them")
-
 // Remote is the Desk of a session in another process.
 type Remote struct{ client *rpc.Client }
 
@@ -34,7 +32,7 @@ func Dial(journalPath string) (*Remote, error) {
 		return nil, err
 	}
 	if err != nil {
-		return nil, errNotRunning
+		return nil, errors.New("that session is not running: `gptui sessions` shows which are")
 	}
 	return &Remote{rpc.NewClient(connection)}, nil
 }
@@ -53,7 +51,7 @@ func OnlyRunning() (string, error) {
 	case err != nil || len(names) == 1:
 		return path, err
 	case len(names) == 0:
-		return "", errNotRunning
+		return "", errors.New("no named session is running: `gptui --headless` starts one, and --journal finds one that is kept elsewhere")
 	}
 	return "", fmt.Errorf("several sessions are running: name one of %s", strings.Join(names, ", "))
 }

@@ -33,7 +33,7 @@ func (s *Session) watch(ctx context.Context, market exchange.Market) error {
 		d.apply(journal.Listing{Time: now, Market: market})
 		return err
 	}
-	s.from[symbol] = from
+	s.from[symbol], s.loading = from, s.feed.Now()
 	s.feed.Watch(symbol, from)
 	return nil
 }
