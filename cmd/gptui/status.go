@@ -15,7 +15,7 @@ func statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "status [JOURNAL]",
 		Short:   "Say whether a running session is healthy",
-		Long:    "Say whether a running session is healthy. It exits with 1 if the session is dead or any symbol is stale.",
+		Long:    "Say whether a running session is healthy. It exits with 1 if the session is dead, any symbol is stale or all are halted.",
 		Example: "  gptui status\n  gptui status night --json",
 		Args:    cobra.MaximumNArgs(1),
 	}
@@ -23,7 +23,7 @@ func statusCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		health, err := askHealth(*place, args)
 		if err == nil && !health.Healthy {
-			err = errors.New("the feed is stale: `gptui doctor` checks the connection")
+			err = errors.New("a symbol is stale, or the exchange has halted them all: `gptui doctor` checks the connection")
 		}
 		if *asJSON {
 			return errors.Join(err, printJSON(cmd, health))

@@ -46,12 +46,15 @@ func (t *trading) trade(cmd *cobra.Command, c config.Config, feed exchange.Feed,
 		return err
 	}
 	warn := func(err error) { fmt.Fprintln(cmd.ErrOrStderr(), "warning:", text.Printable(err.Error())) }
+	bar := newProgress(cmd)
 	s, err := session.Open(cmd.Context(), session.Options{
 		Feed: feed, Interval: c.BarInterval(), Settings: c.Settings, Mode: mode, Program: version(),
 		Place: *t.place, Symbols: t.named, Fallback: c.Symbols, Patient: t.headless,
-		Ready:   func() error { return t.checkTerminal(cmd) },
-		Waiting: func(err error) { warn(fmt.Errorf("%w; trying again (`gptui demo` needs no network)", err)) },
+		Ready:    func() error { return t.checkTerminal(cmd) },
+		Waiting:  func(err error) { warn(fmt.Errorf("%w; trying again (`gptui demo` needs no network)", err)) },
+		Progress: func(share float64) { bar.show("restoring models", share) },
 	})
+	bar.clear()
 	if cmd.Context().Err() != nil && err != nil {
 		return nil
 	}

@@ -3,6 +3,7 @@ package alert
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -78,12 +79,12 @@ func (a Alerts) send(ctx context.Context, name string, event journal.Event) erro
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, Timeout, fmt.Errorf("it was still running after %s", Timeout))
 	defer cancel()
 	process := exec.CommandContext(ctx, a.Command[0], a.Command[1:]...)
 	process.Stdin, process.WaitDelay = bytes.NewReader(append(line, '\n')), time.Second
 	if err := process.Run(); err != nil {
-		return fmt.Errorf("the alert command %s failed: %w", a.Command[0], err)
+		return fmt.Errorf("the alert command %s failed: %w", a.Command[0], cmp.Or(context.Cause(ctx), err))
 	}
 	return nil
 }

@@ -72,6 +72,10 @@ func wantAsBacktest(t *testing.T, server *sim.Server, o Options, leastLive int) 
 	}
 }
 
+func barsIn(path string, phase journal.Phase) int {
+	return len(slices.DeleteFunc(only[journal.Bar](recordsIn(path)), func(b journal.Bar) bool { return b.Phase != phase }))
+}
+
 func eventsOf(path string, kind journal.Kind) (texts []string) {
 	for _, event := range only[journal.Event](recordsIn(path)) {
 		if event.Kind == kind {
@@ -100,9 +104,8 @@ func TestResumeGoesOnAsIfUninterrupted(t *testing.T) {
 		wantAsBacktest(t, server, o, 110)
 		wantVerified(t, o.Place.Path)
 
-		missed := slices.DeleteFunc(only[journal.Bar](recordsIn(o.Place.Path)), func(b journal.Bar) bool { return b.Phase != journal.PhaseCatchUp })
-		if len(missed) < 119 {
-			t.Errorf("%d bars are marked as missed, want two minutes of them", len(missed))
+		if missed := barsIn(o.Place.Path, journal.PhaseCatchUp); missed < 119 {
+			t.Errorf("%d bars are marked as missed, want two minutes of them", missed)
 		}
 		if got := eventsOf(o.Place.Path, journal.KindStart)[1]; got != "resumed test after 2m0s away; nothing is open" {
 			t.Errorf("the second start says %q", got)
@@ -120,7 +123,11 @@ func TestResumeUnderOtherConditionsKeepsTheBooks(t *testing.T) {
 			t.Fatal(err)
 		}
 		o.Settings.Model.Inducing, o.Settings.Costs.FeeBps = 8, 7.5
+		time.Sleep(20 * time.Second)
 		runFor(t, server, o, 10*time.Second)
+		if missed := barsIn(o.Place.Path, journal.PhaseCatchUp); missed < 19 {
+			t.Errorf("under the new model %d bars are marked as missed, want 20 seconds of them", missed)
+		}
 		time.Sleep(10 * time.Minute)
 		runFor(t, server, o, 10*time.Second)
 
@@ -177,6 +184,26 @@ func TestNewKeepsTheLastSession(t *testing.T) {
 		}
 		if got := eventsOf(must(journal.SessionPath("day")), journal.KindStart); len(got) != 1 || !strings.HasSuffix(got[0], "kept as day.1") {
 			t.Errorf("the new session's starts: %q", got)
+		}
+	})
+}
+
+func TestNewKeepsADamagedJournalWithItsLog(t *testing.T) {
+	t.Setenv("XDG_DATA_HOME", t.TempDir())
+	withMarket(t, 1, func(t *testing.T, server *sim.Server, o Options) {
+		o.Place = Place{Name: "day"}
+		if err := must(Open(t.Context(), o)).Close(); err != nil {
+			t.Fatal(err)
+		}
+		for _, suffix := range []string{"", "-wal"} {
+			if err := os.WriteFile(must(journal.SessionPath("day"))+suffix, []byte("ruined"+suffix), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		o.Place.New = true
+		runFor(t, server, o, time.Second)
+		if log := must(os.ReadFile(must(journal.SessionPath("day.1")) + "-wal")); string(log) != "ruined-wal" {
+			t.Errorf("the log that was kept holds %q", log)
 		}
 	})
 }

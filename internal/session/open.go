@@ -34,6 +34,8 @@ type Options struct {
 	Waiting func(error)
 	// Ready, if set, can still refuse once the exchange and the symbols have proved good.
 	Ready func() error
+	// Progress, if set, is told the share of symbols whose models have been restored.
+	Progress func(share float64)
 
 	historyBars int // zero: the model's window, or leastHistoryBars
 }
@@ -87,7 +89,10 @@ func (s *Session) open(ctx context.Context, o Options) error {
 	story := past.describe(header.Name, now, o.Settings, s.driver.engine)
 	s.driver.start(now, o.Program, s.venue.Notice, o.Settings)
 	s.driver.tell(now, journal.KindStart, story)
-	for _, market := range markets {
+	for i, market := range markets {
+		if o.Progress != nil {
+			o.Progress(float64(i) / float64(len(markets)))
+		}
 		if err := s.watch(ctx, market); err != nil {
 			return err
 		}
@@ -144,7 +149,7 @@ func (s *Session) recall(o Options, want journal.Header) (past, error) {
 	var err error
 	s.writer, err = journal.OpenWriter(s.path)
 	if o.Place.New && !errors.Is(err, journal.ErrLocked) { // even a damaged journal is kept
-		return past{why: "asked for with --new"}, nil
+		return past{why: "asked for with --new", damaged: errors.Is(err, journal.ErrDamaged) || errors.Is(err, journal.ErrNotJournal)}, nil
 	}
 	if err != nil {
 		return past{}, err
@@ -180,8 +185,8 @@ func (s *Session) create(header journal.Header, past *past) (err error) {
 		if err := s.Close(); err != nil {
 			return err
 		}
-		if past.keptAs, err = setAside(s.path, header.Name); err != nil {
-			return err
+		if past.keptAs, err = setAside(s.path, header.Name, past.damaged); err != nil {
+			return fmt.Errorf("cannot begin a new session (%s): %w", past.why, err)
 		}
 	}
 	if s.writer, err = journal.Create(s.path, header); err != nil {

@@ -17,6 +17,7 @@ type past struct {
 	lastClose exchange.Time // of any bar
 	lastSeen  exchange.Time
 	why       string // it began anew although there was a journal
+	damaged   bool   // that journal could not be opened
 	keptAs    string // that journal's name now
 }
 

@@ -27,7 +27,7 @@ func (s *Session) watch(ctx context.Context, market exchange.Market) error {
 		err = d.afresh(now, symbol, "away for longer than its window")
 	default:
 		from = last + 1 // the last bar may have been short
-		err = s.resumeModel(ctx, symbol, last-history)
+		err = s.resumeModel(ctx, symbol)
 	}
 	if err != nil {
 		d.apply(journal.Listing{Time: now, Market: market})
@@ -39,8 +39,8 @@ func (s *Session) watch(ctx context.Context, market exchange.Market) error {
 }
 
 // resumeModel loads a symbol's last checkpoint and replays the tail. If the model is no
-// longer the same, a new one warms up on the recorded bars since the given time.
-func (s *Session) resumeModel(ctx context.Context, symbol string, since exchange.Time) error {
+// longer the same, a new one warms up on the recorded bars.
+func (s *Session) resumeModel(ctx context.Context, symbol string) error {
 	latest, err := s.reader.Latest(journal.Boundaries, symbol, journal.End)
 	if err != nil {
 		return err
@@ -48,9 +48,9 @@ func (s *Session) resumeModel(ctx context.Context, symbol string, since exchange
 	boundary := latest.Record.(journal.Boundary)
 	switch {
 	case boundary.Revision != forecast.Revision:
-		return s.replaceModel(ctx, symbol, since, "this version of gptui revises the model")
+		return s.replaceModel(ctx, boundary, "this version of gptui revises the model")
 	case boundary.Model != s.driver.engine.Settings().Model:
-		return s.replaceModel(ctx, symbol, since, "the model's settings changed")
+		return s.replaceModel(ctx, boundary, "the model's settings changed")
 	}
 
 	track, err := engine.NewTrack(boundary, s.driver.interval)
@@ -76,9 +76,11 @@ func (s *Session) resumeModel(ctx context.Context, symbol string, since exchange
 	return ctx.Err()
 }
 
-func (s *Session) replaceModel(ctx context.Context, symbol string, since exchange.Time, why string) error {
-	d := s.driver
-	boundary, err := engine.NewBoundary(s.feed.Now(), symbol, why, d.engine.Settings().Model, d.interval)
+func (s *Session) replaceModel(ctx context.Context, old journal.Boundary, why string) error {
+	d, symbol := s.driver, old.Symbol
+	last, _ := d.engine.LastBar(symbol)
+	// It begins where the record ends, so that missed bars are catch-up, as under the old model.
+	boundary, err := engine.NewBoundary(max(last+d.interval.Span(1), old.Time), symbol, why, d.engine.Settings().Model, d.interval)
 	if err != nil {
 		return err
 	}
@@ -86,7 +88,7 @@ func (s *Session) replaceModel(ctx context.Context, symbol string, since exchang
 	if err != nil {
 		return err
 	}
-	after, err := s.reader.BarEnd(symbol, since)
+	after, err := s.reader.BarEnd(symbol, last-d.interval.Span(s.historyBars))
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,21 @@
+package alert
+
+import (
+	"context"
+	"errors"
+	"testing"
+	"time"
+
+	"gptui/internal/config"
+	"gptui/journal"
+)
+
+func TestAStuckCommandIsStoppedAndSaysWhy(t *testing.T) {
+	late := errors.New("out of time")
+	ctx, cancel := context.WithTimeoutCause(t.Context(), 50*time.Millisecond, late)
+	defer cancel()
+	stuck := Alerts{config.Alerts{Command: []string{"sleep", "600"}}}
+	if err := stuck.send(ctx, "test", journal.Event{}); !errors.Is(err, late) {
+		t.Errorf("got %v, want the reason and not the signal", err)
+	}
+}
