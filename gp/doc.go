@@ -20,13 +20,23 @@
 //
 // Throughout, there are n rows, d inputs and m inducing points Z. Kuu is K(Z,Z) and Kfu is K(X,Z).
 //
-//	method  fit              an evaluation  posterior  predict, add or drop a row
-//	exact   Model.FitExact   O(n³)          NewExact   O(n²)
-//	sparse  Model.FitSparse  O(nm²)         NewSparse  O(m²)
+//	method     fit                 a step of it   posterior     a prediction
+//	exact      Model.FitExact      O(n³)          NewExact      O(n²)
+//	LOVE       Model.FitExact      O(n³)          Exact.LOVE    O(nk), for a cache of rank k
+//	sparse     Model.FitSparse     O(nm²)         NewSparse     O(m²)
+//	minibatch  Model.FitMinibatch  O(bm² + m³)    Variational   O(m²), for batches of b rows
+//	SKI        Model.FitSKI        O(g log g)     NewSKI        O(k), on a grid of g nodes
+//	EnKF       none                O(m³)          NewEnKF       O(m²), both for each member
+//	LSTM + GP  FitLSTM             O(d)           NewHybrid     O(m²)
 //
 // The exact GP suits up to a few thousand rows. The sparse one is the variational GP of Titsias (2009) and
 // Hensman et al. (2013) with q(u) at its optimum, which Gaussian noise gives in closed form. It nears
-// the exact GP as Z covers the data, and what Z misses shows as variance.
+// the exact GP as Z covers the data, and what Z misses shows as variance. [Regressors] leaves that part out.
+//
+// Past about 100,000 rows, train the sparse GP on minibatches. For a long series or a field of up to three
+// inputs, whose detail a few hundred inducing points cannot hold, use [SKI]. [LOVE] makes many predictions from an
+// exact GP cheap. [EnKF] follows a function that changes, without ever refitting, and [Hybrid] forecasts
+// a series whose past matters. [kernel.Deep] serves the exact and sparse methods where a function has steps or ridges.
 //
 // # Fitting
 //
@@ -37,14 +47,15 @@
 //
 // The default priors are weak: log-normal on length scales and on the noise, half-normal on variances.
 // To say more, set Prior or Fixed on the kernel's Params before NewModel, or on [Model.Params] after it.
-// After a fit, [kernel.Relevance] ranks the inputs.
+// With few inputs, [Model.Explore] finds a better start. After a fit, [kernel.Relevance] ranks the inputs.
 //
 // # Streams
 //
 // Fitting and conditioning are separate, so hyperparameters found on recent rows can serve a posterior over
 // many more. A posterior keeps a copy of its rows as a queue: Add and DropOldest slide it exactly, and
 // allocate nothing once its length is steady. Models and posteriors save with MarshalBinary, and come back
-// through [RestoreModel], [RestoreExact] and [RestoreSparse].
+// through [RestoreModel], [RestoreExact], [RestoreSparse], [RestoreEnKF] and [RestoreLSTM]. Other posteriors are
+// made again from their model and rows.
 //
 // # Numerics
 //

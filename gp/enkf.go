@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -79,7 +78,7 @@ func NewEnKF(k kernel.Kernel, x matrix.Dense, y []float64, o EnKFOptions) (*EnKF
 	var scale []float64
 	for j := range x.Cols {
 		column := x.View(0, j, x.Rows, 1).Clone().Data
-		length := cmp.Or(slices.Max(column)-slices.Min(column), 1) / 4 * math.Sqrt(float64(x.Cols))
+		length := cmp.Or(span(x, j), 1) / 4 * math.Sqrt(float64(x.Cols))
 		for _, p := range k.Params() {
 			if p.Role == kernel.Length && p.InInputUnits() && p.Input == j {
 				p.Suggest(length, kernel.LogNormal(length, 1))

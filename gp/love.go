@@ -50,18 +50,19 @@ func (e *Exact) LOVE(ctx context.Context, maxRank int) (*LOVE, error) {
 // factored multiplies by rᵀr, reading the upper triangle of r once.
 func factored(r matrix.Dense) krylov.Operator {
 	const strip = 8
-	var rows, half matrix.Dense
+	corner, half := matrix.New(strip, strip), matrix.New(strip, krylov.Width)
 	return func(dst, src matrix.Dense) {
 		dst.Zero()
 		for i, n := 0, r.Rows; i < n; i += strip {
-			linalg.Resize(&rows, min(strip, n-i), n-i)
-			linalg.Resize(&half, rows.Rows, src.Cols)
-			for j := range rows.Rows {
-				clear(rows.Row(j)[:j])
-				copy(rows.Row(j)[j:], r.Row(i + j)[i+j:])
+			end := min(i+strip, n)
+			triangle, rest, half := corner.View(0, 0, end-i, end-i), r.View(i, end, end-i, n-end), half.Slice(0, end-i)
+			for j := range triangle.Rows {
+				copy(triangle.Row(j)[j:], r.Row(i + j)[i+j:])
 			}
-			simd.Product(half, 1, rows, src.Slice(i, n), 0)
-			simd.ProductT(dst.Slice(i, n), 1, rows, half, 1)
+			simd.Product(half, 1, triangle, src.Slice(i, end), 0)
+			simd.Product(half, 1, rest, src.Slice(end, n), 1)
+			simd.ProductT(dst.Slice(i, end), 1, triangle, half, 1)
+			simd.ProductT(dst.Slice(end, n), 1, rest, half, 1)
 		}
 	}
 }

@@ -109,7 +109,7 @@ func newMinibatch(m *Model, x matrix.Dense, y []float64, rows int) *minibatch {
 // descend moves at, a point of s, and returns the number of steps.
 func (b *minibatch) descend(ctx context.Context, s *space, at []float64, o MinibatchOptions) (int, error) {
 	const usualEpochs, usualSteps = 50, 2000
-	const adamRate, naturalRate = 0.05, 0.4
+	const adamRate, naturalRate = 0.03, 0.3
 	perEpoch := int(math.Ceil(b.weight))
 	steps := perEpoch * min(cmp.Or(o.Epochs, min(usualEpochs, max(1, usualSteps/perEpoch))), math.MaxInt/perEpoch)
 	adam, grad := opt.NewAdam(len(at)), make([]float64, len(at))

@@ -63,14 +63,14 @@ func TestMinibatchNearsTheFullFit(t *testing.T) {
 	x, y := wavyData(2, 600, 3)
 	m := startedModel(t, kernel.Matern52(0, 1, 2), x, y, 16)
 	full, start := must(m.Clone().FitSparse(t.Context(), x, y, FitOptions{})), m.Inducing.Clone()
-	v, result, err := m.FitMinibatch(t.Context(), x, y, MinibatchOptions{Batch: 64, Epochs: 30})
+	v, result, err := m.FitMinibatch(t.Context(), x, y, MinibatchOptions{Batch: 64, Epochs: 60})
 	succeed(t, err)
 	wantClose(t, "ELBO", result.LogLikelihood, must(m.Bound(x, y)), 1e-9)
-	wantBetween(t, "loss over the full fit's", result.Loss-full.Loss, -0.1, 0.2)
+	wantBetween(t, "loss over the full fit's", result.Loss-full.Loss, -0.1, 0.15)
 	testX, testY := wavyData(3, 300, 3)
 	wantBetween(t, "held-out RMSE", scored(v, testX, testY).rmse(), 0.08, 0.14)
-	if result.Evaluations != 300 || slices.Equal(start.Data, m.Inducing.Data) {
-		t.Errorf("%d steps, want 300 that move the inducing points", result.Evaluations)
+	if result.Evaluations != 600 || slices.Equal(start.Data, m.Inducing.Data) {
+		t.Errorf("%d steps, want 600 that move the inducing points", result.Evaluations)
 	}
 }
 

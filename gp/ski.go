@@ -41,7 +41,8 @@ func DefaultGrid(x matrix.Dense) int {
 // a product of kernels of one input each, as RBF is; otherwise the error is ErrNotGridded.
 //
 // The rows are read once, in O(n). After that, a step of conjugate gradients costs O(g log g) for g nodes on one
-// input. The log determinant is a Lanczos estimate, good to a few nats. On an error the model is left as it was.
+// input. The log determinant is a Lanczos estimate, good to a few nats. It explores as Explore does, but on all the rows.
+// On an error the model is left as it was.
 func (m *Model) FitSKI(ctx context.Context, x matrix.Dense, y []float64, size int, o FitOptions) (FitResult, error) {
 	const resolution = 0.1 // nats: smaller gains are within the error of the estimate
 	trial := m.Clone()
@@ -49,7 +50,7 @@ func (m *Model) FitSKI(ctx context.Context, x matrix.Dense, y []float64, size in
 	if err != nil {
 		return FitResult{}, err
 	}
-	tried := e.explore(ctx, roughness(x, y))
+	tried := trial.explore(x, y, float64(size), func() (float64, error) { return e.forward(ctx) })
 	if o.Tolerance == 0 {
 		o.Tolerance = resolution / float64(x.Rows)
 	}
@@ -69,57 +70,6 @@ func (e *interpolated) objective(ctx context.Context) objective {
 		}
 		return loss, err
 	}
-}
-
-// explore tries ever shorter length scales, with the given noise, and leaves the model at the best, which may be where it
-// was. A long series has detail far finer than its span, and from a long length scale all of that looks like noise.
-func (e *interpolated) explore(ctx context.Context, noise float64) (evaluations int) {
-	const shrink = 6
-	m := e.model
-	best, lowest := m.Values(), math.Inf(1)
-	for more := true; more; evaluations++ {
-		if loss, err := e.forward(ctx); err == nil && loss < lowest {
-			best, lowest = m.Values(), loss
-		}
-		more = false
-		for _, p := range m.Kernel.Params() {
-			if p.Role == kernel.Length && p.InInputUnits() && !p.Fixed && p.Value() > 2*shrink*e.grid[p.Input].Step {
-				p.Set(p.Value() / shrink)
-				more = ctx.Err() == nil
-			}
-		}
-		if !m.Noise.Fixed {
-			m.Noise.Set(noise)
-		}
-	}
-	for i, p := range m.Params() {
-		p.Raw = best[i]
-	}
-	return evaluations
-}
-
-// roughness estimates the noise as half the mean squared difference of targets between some rows and their nearest neighbours.
-func roughness(x matrix.Dense, y []float64) float64 {
-	const strip = 256
-	count := min(x.Rows, 128)
-	picked, turned, distances := matrix.New(count, x.Cols), matrix.New(x.Cols, count), matrix.New(strip, count)
-	for j := range count {
-		copy(picked.Row(j), x.Row(j*x.Rows/count))
-	}
-	linalg.Transpose(turned, picked)
-	nearest, differences := slices.Repeat([]float64{math.Inf(1)}, count), make([]float64, count)
-	for first := 0; first < x.Rows; first += strip {
-		rows := min(strip, x.Rows-first)
-		simd.Distances(distances.Slice(0, rows), x.Slice(first, first+rows), turned)
-		for i := range rows {
-			for j, d := range distances.Row(i) {
-				if d < nearest[j] && first+i != j*x.Rows/count {
-					nearest[j], differences[j] = d, y[first+i]-y[j*x.Rows/count]
-				}
-			}
-		}
-	}
-	return max(simd.Dot(differences, differences)/float64(2*count), 1e-4*meanSquare(y))
 }
 
 // SKI is the posterior under structured kernel interpolation. Its variances come from a Lanczos cache, as those of LOVE

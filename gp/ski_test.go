@@ -114,6 +114,14 @@ func wantSKIToFit(t *testing.T, rows, size int, cycles, maxError float64) {
 
 func TestSKIFindsDetailFarFinerThanTheSpan(t *testing.T) { wantSKIToFit(t, 2000, 64, 6, 0.04) }
 
+func TestExploreFindsDetailThatLooksLikeNoise(t *testing.T) {
+	x, y := curve(1, 200, 0.1, func(x float64) float64 { return math.Sin(40 * x) })
+	m := must(NewModel(kernel.Matern32(0), x, y))
+	succeed(t, m.Explore(x, y))
+	must(m.FitExact(t.Context(), x, y, FitOptions{MaxEvaluations: 15}))
+	wantBetween(t, "noise", m.Noise.Value(), 0.005, 0.02)
+}
+
 func TestSKIFitsAHundredThousandRows(t *testing.T) {
 	long(t)
 	wantSKIToFit(t, 100_000, 2048, 100, 0.025)

@@ -18,6 +18,7 @@
 //	Constant           constant  1
 //
 // [Sum] and [Product] combine any kernels, and [Parse] builds them from text. Matern32 is a sound default.
+// [Deep] puts a small network ahead of any of them.
 //
 // # Hyperparameters
 //
@@ -27,7 +28,7 @@
 //
 // # Writing a kernel
 //
-// Any type that implements [Kernel] works with every method of package gp and in sums and products.
+// Any type that implements [Kernel] works with every method of package gp (with SKI, if it is stationary) and in sums and products.
 // Its [Block] fills a matrix of covariances and, given the gradient of a loss by that matrix, adds the
 // gradients by the hyperparameters and by both sets of inputs. The example shows a whole one.
 package kernel

@@ -102,7 +102,7 @@ func fitExact(ctx context.Context, j job) (fitted, error) {
 }
 
 func (j job) exact(ctx context.Context, evaluations int) (f fitted, p *gp.Exact, err error) {
-	if f.model, err = gp.NewModel(j.kernel, j.x, j.y); err != nil {
+	if f.model, err = j.start(); err != nil {
 		return f, nil, err
 	}
 	if f.FitResult, err = f.model.FitExact(ctx, j.x, j.y, j.search(evaluations)); err != nil {
@@ -120,13 +120,21 @@ func fitLOVE(ctx context.Context, j job) (fitted, error) {
 	}
 	love, err := exact.LOVE(ctx, cmp.Or(j.Rank, DefaultRank))
 	if f.predictor = love; err == nil && !love.Complete() {
-		f.notes = []string{"The variance cache is full, so the bands are wider than the exact GP's. A higher --rank narrows them."}
+		f.notes = []string{"The variance cache is full, so the bands may be wider than the exact GP's. A higher --rank narrows them."}
 	}
 	return f, err
 }
 
-func (j job) sparseModel() (*gp.Model, error) {
+func (j job) start() (*gp.Model, error) {
 	m, err := gp.NewModel(j.kernel, j.x, j.y)
+	if err != nil {
+		return nil, err
+	}
+	return m, m.Explore(j.x, j.y)
+}
+
+func (j job) sparseModel() (*gp.Model, error) {
+	m, err := j.start()
 	if err != nil {
 		return nil, err
 	}
@@ -202,7 +210,7 @@ func fitSKI(ctx context.Context, j job) (f fitted, err error) {
 		}
 	}
 	if !p.Complete() {
-		f.notes = append(f.notes, "The variance cache is full, so the bands are wider than the exact GP's.")
+		f.notes = append(f.notes, "The variance cache is full, so the bands may be wider than the exact GP's.")
 	}
 	return f, nil
 }
