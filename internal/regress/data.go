@@ -65,6 +65,9 @@ func newData(t table.Numeric, o Options) (*data, error) {
 		inputs: columns[:width-1], target: columns[width-1], train: train, heldOut: heldOut, order: order,
 		x: all.View(0, 0, all.Rows, width-1), y: all.View(0, width-1, all.Rows, 1).Clone().Data,
 	}
+	if d.target.dates {
+		return nil, fmt.Errorf("the last column, %q, holds dates: put the target last", d.target.name)
+	}
 	if d.target.constant {
 		return nil, fmt.Errorf("the target, %q, is the same in every training row, so there is nothing to fit", d.target.name)
 	}

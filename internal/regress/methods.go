@@ -142,6 +142,11 @@ func (j job) sparseModel() (*gp.Model, error) {
 }
 
 func (j job) sparse(ctx context.Context, o gp.FitOptions) (f fitted, p *gp.Sparse, err error) {
+	const maxWork = 1e11 // rows × inducing points²
+	size := cmp.Or(j.Inducing, DefaultInducing)
+	if most := int(maxWork / float64(size*size)); j.x.Rows > most {
+		return f, nil, fmt.Errorf("with %d inducing points at most %d rows are fitted all at once: use --model svgp --batch 256", size, most)
+	}
 	if f.model, err = j.sparseModel(); err != nil {
 		return f, nil, err
 	}
