@@ -188,4 +188,3 @@ func (e *interpolated) backward(grad []float64) {
 	}
 	e.block.Backward(matrix.RowVector(dk), grad[:noise], matrix.Dense{}, matrix.Dense{})
 }
-

@@ -30,18 +30,17 @@ func curve(seed uint64, rows int, noise float64, f func(float64) float64) (matri
 }
 
 // scores sums up predictions against outcomes.
-type scores struct{ count, squares, logs, covered float64 }
+type scores struct{ count, squares, covered float64 }
 
 func (s *scores) add(p Prediction, y float64) {
 	square := (y - p.Mean) * (y - p.Mean)
-	s.count, s.squares, s.logs = s.count+1, s.squares+square, s.logs+(math.Log(2*math.Pi*p.Noisy)+square/p.Noisy)/2
+	s.count, s.squares = s.count+1, s.squares+square
 	if square < 1.96*1.96*p.Noisy {
 		s.covered++
 	}
 }
 
 func (s scores) rmse() float64     { return math.Sqrt(s.squares / s.count) }
-func (s scores) nll() float64      { return s.logs / s.count }
 func (s scores) coverage() float64 { return s.covered / s.count }
 
 func scored(p predictor, x matrix.Dense, y []float64) (s scores) {
