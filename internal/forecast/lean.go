@@ -3,8 +3,6 @@ package forecast
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"gptui/features"
 )
 
@@ -21,7 +19,7 @@ const (
 )
 
 func (l *lean) at(momentum features.MomentumRow) float64 {
-	return clamp(floats.Dot(l[:], momentum[:]), maxLean)
+	return clamp(dot(l[:], momentum[:]), maxLean)
 }
 
 func (l *lean) learn(momentum features.MomentumRow, miss float64) {

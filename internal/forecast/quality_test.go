@@ -20,8 +20,8 @@ func TestPlantedEdgeIsFound(t *testing.T) {
 	// Comparing means, not outcomes, leaves the luck of the noise out.
 	var planted, missed float64
 	for i := from; i < len(results); i++ {
-		planted += math.Pow(truths[i].Mean, 2)
-		missed += math.Pow(truths[i].Mean-results[i].Score.Mean, 2)
+		truth, off := truths[i].Mean, truths[i].Mean-results[i].Score.Mean
+		planted, missed = planted+truth*truth, missed+off*off
 	}
 	if recovered := 1 - missed/planted; recovered < 0.7 {
 		t.Errorf("recovered %.2f of the planted R², want 0.7", recovered)

@@ -3,8 +3,6 @@ package forecast
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"gptui/internal/calibration"
 )
 
@@ -56,7 +54,7 @@ type shape struct {
 
 func (s *shape) widths(at setting) (w widths) {
 	for k := range w {
-		w[k] = math.Exp(clamp(floats.Dot(s.Weights[k][:], at[:]), maxLogFactor))
+		w[k] = math.Exp(clamp(dot(s.Weights[k][:], at[:]), maxLogFactor))
 		if k > 0 {
 			w[k] = max(w[k], minWidthRatio*w[k-1])
 		}
@@ -84,7 +82,7 @@ func excessOf(miss float64) (e excess) {
 }
 
 // scaleError is one outcome's estimate of the error in the log of all the widths.
-func (e excess) scaleError() float64 { return floats.Dot(e[:], knotWorth[:]) }
+func (e excess) scaleError() float64 { return dot(e[:], knotWorth[:]) }
 
 // learn takes in the outcome of a forecast made at a setting. Its worth is under 1 if
 // it overlaps with others.
@@ -97,4 +95,12 @@ func (s *shape) learn(at setting, e excess, worth float64) {
 			w[i] = clamp(w[i]+step*x, maxLogFactor)
 		}
 	}
+}
+
+// dot is for short arrays, which gonum's assembly would force onto the heap.
+func dot(a, b []float64) (sum float64) {
+	for i, x := range a {
+		sum += x * b[i]
+	}
+	return sum
 }
