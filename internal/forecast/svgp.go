@@ -18,10 +18,10 @@ var svgpModel = model{
 }
 
 // The scale's priors expect a smooth function that explains a good part of the target. The
-// direction's expect a signal of a twentieth of a percent, and give way only to strong evidence.
+// direction's expect a signal of a tenth of a percent, and give way only to strong evidence.
 var (
 	scalePriors = priors{variance: 0.1, varianceSpread: 1, length: 2, lengthSpread: 1}
-	directionGP = sparse{"linear + rbf", 32, priors{variance: 0.0005, varianceSpread: 2, length: 0.7, lengthSpread: 0.7}}
+	directionGP = sparse{"rbf", 32, priors{variance: 0.001, varianceSpread: 2, length: 0.7, lengthSpread: 0.7}}
 )
 
 // priors are beliefs about a GP on scaled inputs. Each is log-normal.
