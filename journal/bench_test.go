@@ -55,7 +55,7 @@ func BenchmarkRead(b *testing.B) {
 		run  func(*testing.B) error
 	}{
 		{"Context1000", func(*testing.B) error { _, err := r.Context(anywhere(), 1000); return err }},
-		{"Curves", func(*testing.B) error { _, err := r.Curves(anywhere()); return err }},
+		{"Curves", func(*testing.B) error { _, err := r.Curves(anywhere(), symbol); return err }},
 		{"Range1000Bars", func(b *testing.B) error { at := anywhere(); collect(b, r, at, at+4000, Filter{}); return nil }},
 		{"Tail", func(b *testing.B) error { collect(b, r, last-4, End, Filter{Light: true}); return nil }},
 		{"TailIdle", func(b *testing.B) error { collect(b, r, last, End, Filter{Light: true}); return nil }},

@@ -9,14 +9,14 @@ import (
 // How much of each kind of history Context returns.
 const (
 	ContextFits    = 24 // of each symbol
-	ContextTallies = 41 // of each symbol
+	ContextTallies = 4  // of each symbol
 	ContextFills   = 300
 	ContextEvents  = 300 // of each kind, so that a busy book's fills cannot push out the notes
 )
 
 // How many points Curves returns at most.
 const (
-	curveTallies = 100 // of each symbol
+	curveTallies = 100
 	curvePoints  = 300 // of each book
 )
 
@@ -32,14 +32,33 @@ const (
 // The cost depends on bars and on the number of symbols, not on the journal's length.
 func (r *Reader) Context(at Seq, bars int) ([]Entry, error) {
 	s := r.search(at)
+	return s.context(func(symbol string) []Entry { return s.history(symbol, bars) })
+}
+
+// FocusedContext is a Context that costs little more for many symbols than for one. Of each
+// symbol but focus it has only the Listings, the Status, and the last few Bars with what the newest caused.
+func (r *Reader) FocusedContext(at Seq, bars int, focus string, few int) ([]Entry, error) {
+	s := r.search(at)
+	return s.context(func(symbol string) []Entry {
+		if symbol == focus {
+			return s.history(symbol, bars)
+		}
+		found := s.latest(Bars, few, ofSymbol, symbol)
+		return append(found, s.causedBy(symbol, found[:min(len(found), 1)])...)
+	})
+}
+
+func (s *search) context(history func(symbol string) []Entry) ([]Entry, error) {
 	symbols := s.symbols()
 	found := append(s.latest(Starts, 1, "TRUE"), s.latest(Fills, ContextFills, "TRUE")...)
 	for _, kind := range Kinds() {
 		found = append(found, s.latest(Events, ContextEvents, "kind = ?2", string(kind))...)
 	}
 	for _, symbol := range symbols {
-		found = append(found, s.symbolState(symbol)...)
-		found = append(found, s.recentBars(symbol, bars)...)
+		found = append(found, s.first(Listings, ofSymbol, symbol)...)
+		found = append(found, s.latest(Listings, 1, ofSymbol, symbol)...)
+		found = append(found, s.latest(Statuses, 1, ofSymbol, symbol)...)
+		found = append(found, history(symbol)...)
 	}
 	for _, book := range s.books() {
 		found = append(found, s.latest(Equities, 1, "book = ?2", book)...)
@@ -50,19 +69,17 @@ func (r *Reader) Context(at Seq, bars int) ([]Entry, error) {
 	return InSequence(found), s.failure()
 }
 
-// Curves returns records spread over the session up to record at, in sequence, for charts:
-// each book's Equity, each symbol's Tally, and the first symbol's live Bars for buy-and-hold.
-// The first and the latest of each are among them.
-func (r *Reader) Curves(at Seq) ([]Entry, error) {
+// Curves returns records spread over the session up to record at, in sequence, for charts: one
+// symbol's Tallies, and from the first live Bar on, each book's Equity and for buy-and-hold the
+// first symbol's live Bars. The latest of each is among them.
+func (r *Reader) Curves(at Seq, symbol string) ([]Entry, error) {
 	s := r.search(at)
-	var found []Entry
-	for _, book := range s.books() {
-		found = append(found, s.spread(Equities, curvePoints, "book = ?2", book)...)
-	}
-	for i, symbol := range s.symbols() {
-		found = append(found, s.spread(Tallies, curveTallies, ofSymbol, symbol)...)
-		if i == 0 {
-			found = append(found, s.spread(Bars, curvePoints, liveOfSymbol, symbol)...)
+	found := s.spread(Tallies, curveTallies, 0, ofSymbol, symbol)
+	if symbols := s.symbols(); len(symbols) > 0 {
+		live := s.seq("SELECT min(seq) "+AtLiveBar.rows(symbols[0]), symbols[0])
+		found = append(found, s.spread(Bars, curvePoints, live, liveOfSymbol, symbols[0])...)
+		for _, book := range s.books() {
+			found = append(found, s.spread(Equities, curvePoints, live, "book = ?2", book)...)
 		}
 	}
 	return InSequence(found), s.failure()
@@ -74,42 +91,45 @@ func InSequence(entries []Entry) []Entry {
 	return slices.CompactFunc(entries, func(a, b Entry) bool { return a.Seq == b.Seq })
 }
 
-func (s *search) symbolState(symbol string) []Entry {
-	return slices.Concat(
-		s.first(Listings, ofSymbol, symbol),
-		s.latest(Listings, 1, ofSymbol, symbol),
+func (s *search) history(symbol string, count int) []Entry {
+	bars := s.entries(Bars, ofSymbol+" ORDER BY seq DESC LIMIT +?3", symbol, max(count, 0))
+	found := slices.Concat(
 		s.latest(Boundaries, 1, ofSymbol, symbol),
-		s.latest(Statuses, 1, ofSymbol, symbol),
 		s.latest(Tallies, ContextTallies, ofSymbol, symbol),
 		s.latest(Fits, ContextFits, ofSymbol, symbol),
 		s.latest(Fits, 1, ofSymbol+" AND failure = ''", symbol),
 		s.first(Bars, liveOfSymbol, symbol),
+		bars, s.causedBy(symbol, bars),
 	)
+	if len(bars) == 0 {
+		return found
+	}
+	return append(found, s.entries(Events, "kind = ?3 AND symbol = ?2 AND time_ms >= ?4",
+		symbol, string(KindNote), int64(bars[len(bars)-1].Record.(Bar).OpenTime))...)
 }
 
-func (s *search) recentBars(symbol string, count int) []Entry {
-	found := s.entries(Bars, ofSymbol+" ORDER BY seq DESC LIMIT +?3", symbol, max(count, 0))
-	if len(found) == 0 {
+// causedBy finds the Outcome, Forecast and Decision after each of a symbol's latest bars, given newest first.
+func (s *search) causedBy(symbol string, bars []Entry) (found []Entry) {
+	if len(bars) == 0 {
 		return nil
 	}
-	oldest := found[len(found)-1]
 	// What a bar caused follows it directly, so these tables need no index of their own.
 	for _, caused := range []Types{Outcomes, Forecasts, Decisions} {
 		found = append(found, s.entries(caused, fmt.Sprintf(`+symbol = ?2 AND seq IN (
 			SELECT (SELECT min(seq) FROM %s WHERE seq > bar.seq)
 			FROM bars AS bar WHERE symbol = ?2 AND seq BETWEEN ?3 AND ?1)`, caused.table().name),
-			symbol, int64(oldest.Seq))...)
+			symbol, int64(bars[len(bars)-1].Seq))...)
 	}
-	return append(found, s.entries(Events, "kind = ?3 AND symbol = ?2 AND time_ms >= ?4",
-		symbol, string(KindNote), int64(oldest.Record.(Bar).OpenTime))...)
+	return found
 }
 
-// spread finds the record in force at each of count even steps from the first such record to s.at.
-func (s *search) spread(of Types, count int, condition string, args ...any) []Entry {
+// spread finds the record in force at each of count even steps from the first such record,
+// or from a later origin, to s.at.
+func (s *search) spread(of Types, count int, origin Seq, condition, name string) []Entry {
 	return s.entries(of, fmt.Sprintf(`seq IN (
 		WITH RECURSIVE steps(i, origin) AS (
-			SELECT 0, min(seq) FROM %[1]s WHERE %[2]s
+			SELECT 0, max(?3, (SELECT min(seq) FROM %[1]s WHERE %[2]s))
 			UNION ALL SELECT i + 1, origin FROM steps WHERE i < %[3]d
 		) SELECT (SELECT max(seq) FROM %[1]s WHERE %[2]s AND seq <= origin + (?1 - origin) * i / %[3]d) FROM steps)`,
-		of.table().name, condition, count-1), args...)
+		of.table().name, condition, count-1), name, int64(origin))
 }

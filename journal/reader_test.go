@@ -98,7 +98,7 @@ func testContext(t *testing.T, r *Reader, all []Entry) {
 
 func testCurves(t *testing.T, r *Reader, all []Entry) {
 	for _, at := range []int{0, 250, len(all)} {
-		got, err := r.Curves(Seq(at))
+		got, err := r.Curves(Seq(at), "AAA")
 		must(t, err)
 		for _, pick := range []func([]Entry) []Entry{
 			func(e []Entry) []Entry { return where(e, "BBB", isLive) },
@@ -106,11 +106,12 @@ func testCurves(t *testing.T, r *Reader, all []Entry) {
 			func(e []Entry) []Entry { return where(e, "", func(e Equity) bool { return e.Book == risk.Eager }) },
 		} {
 			curve, whole := pick(got), pick(all[:at])
-			same(t, "ends", seqs(head(curve, 1), tail(curve, 1)), seqs(head(whole, 1), tail(whole, 1)))
+			same(t, "end", seqs(tail(curve, 1)), seqs(tail(whole, 1)))
 			if len(curve) < len(whole)/2 {
 				t.Errorf("at %d: a curve has %d of %d points", at, len(curve), len(whole))
 			}
 		}
+		same(t, "first live bar", head(where[Bar](got, "BBB"), 1), head(where(all[:at], "BBB", isLive), 1))
 		same(t, "bars of the second symbol", where[Bar](got, "AAA"), nil)
 	}
 }
@@ -147,7 +148,7 @@ func testLandmarks(t *testing.T, r *Reader, all []Entry) {
 			return before != d.Side
 		}
 		for landmark, marks := range map[Landmark][]Entry{
-			AtBar: where[Bar](all, symbol), AtFill: where[Fill](all, symbol), AtRefit: where[Fit](all, symbol),
+			AtBar: where[Bar](all, symbol), AtLiveBar: where(all, symbol, isLive), AtFill: where[Fill](all, symbol), AtRefit: where[Fit](all, symbol),
 			AtGateChange: where(all, symbol, changed), AtMiss: where(all, symbol, ofKind(KindMiss)), AtNote: where(all, symbol, ofKind(KindNote)),
 		} {
 			var forth, back []Seq

@@ -68,6 +68,7 @@ type Landmark int
 // The landmarks, and the record that marks each.
 const (
 	AtBar        Landmark = iota // a Bar
+	AtLiveBar                    // a Bar of PhaseLive
 	AtFill                       // a Fill
 	AtGateChange                 // a Decision whose Side is not that of the one before; the gate starts flat
 	AtRefit                      // a Fit
@@ -109,6 +110,8 @@ func (l Landmark) rows(symbol string) string {
 	switch l {
 	case AtBar:
 		t = Bars.table()
+	case AtLiveBar:
+		t, condition = Bars.table(), fmt.Sprintf("phase = '%s'", PhaseLive)
 	case AtFill:
 		t = Fills.table()
 	case AtRefit:

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"gptui/exchange"
@@ -29,26 +30,36 @@ func (c *chart) drawPriceAxis(r region) {
 		row.Fill(style.Bg)
 		row.Write(1, 0, span{Text: c.price(price), Style: style})
 	}
-	manual := c.Book(risk.Manual).Positions[c.symbol.Symbol]
-	for _, level := range []struct {
-		name  string
-		price float64
-		fg    canvas.Color
-	}{{"stop", manual.Plan.Stop, bad}, {"target", manual.Plan.Target, good}, {"entry", manual.Entry.InexactFloat64(), warn}} {
-		if level.price > 0 {
-			y := c.scale.Step(level.price, 1)
-			for x := range c.plot.W {
-				c.plot.Set(x, y, "╌", canvas.Style{Fg: faint})
-			}
-			c.plot.Write(0, y, level.fg.Text(level.name+" "))
-			label(level.price, canvas.Style{Fg: level.fg})
+	for _, level := range c.levels() {
+		for x := range c.plot.W {
+			c.plot.Set(x, c.scale.Step(level.price, 1), "╌", canvas.Style{Fg: faint})
 		}
+		label(level.price, canvas.Style{Fg: level.fg})
 	}
 	ground := accent
 	if c.stale() {
 		ground = dim
 	}
 	label(c.lastPrice(), canvas.Style{Fg: onBadge, Bg: ground, Bold: true})
+}
+
+// level is a price that matters to the manual position.
+type level struct {
+	name  string
+	price float64
+	fg    canvas.Color
+}
+
+func (c *chart) levels() []level {
+	p := c.Book(risk.Manual).Positions[c.symbol.Symbol]
+	all := []level{{"stop", p.Plan.Stop, bad}, {"target", p.Plan.Target, good}, {"entry", p.Entry.InexactFloat64(), warn}}
+	return slices.DeleteFunc(all, func(l level) bool { return l.price <= 0 })
+}
+
+func (c *chart) nameLevels() {
+	for _, level := range c.levels() {
+		c.plot.Write(0, c.scale.Step(level.price, 1), level.fg.Text(level.name+" "))
+	}
 }
 
 // tickSpans are the distances that time labels may have.

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
@@ -85,12 +86,11 @@ var bookColumns = []column{
 func booksCard(s *scene, width, most int) card {
 	var rows []line
 	for _, book := range s.Books() {
-		under := max(1-book.Equity.InexactFloat64()/book.Peak.InexactFloat64(), 0)
 		net := result(book.Net())
 		net.Bold = true
 		rows = append(rows, line{
 			plain.Text(book.Name), stance(book), plain.Text(page.Count(book.Trades)), result(book.Gross()), plain.Text(money(book.Costs())), net,
-			result(book.Equity.Sub(book.DayStart)), plain.Text(money(book.Equity)), dim.Text(page.Percent(under, 2)),
+			result(book.Equity.Sub(book.DayStart)), plain.Text(money(book.Equity)), dim.Text(page.Percent(view.UnderPeak(book.Account), 2)),
 			dim.Text(money(book.Fees)), dim.Text(money(book.Spread)), dim.Text(money(book.Slippage)), result(book.Away),
 		})
 	}
@@ -98,8 +98,10 @@ func booksCard(s *scene, width, most int) card {
 	c := card{title: titled("Books"), heading: lines[0], lines: lines[1:]}
 	if more := len(rows) - len(c.lines); more > 0 {
 		c.footer = line{dim.Textf("and %d more", more)}
-	} else if currency := s.Currency(); currency != "" {
-		c.footer = line{dim.Text(currency + " on paper")}
+	} else if notice := s.Start.Notice; notice != "" {
+		c.footer = line{special.Text(notice)}
+	} else {
+		c.footer = line{dim.Text(strings.TrimSpace(s.Currency() + " on paper"))}
 	}
 	return c
 }
@@ -153,7 +155,7 @@ func positionsCard(s *scene, width int) card {
 var bookColors = []canvas.Color{accent, special, warn, good, bad}
 
 // bookCurves plots something of each book over the whole session.
-func bookCurves(s *scene, of func(view.Curve) view.Curve, withHold bool) func(region) {
+func bookCurves(s *scene, curves map[string]view.Curve, withHold bool) func(region) {
 	return func(r region) {
 		hold := s.Curves.Hold
 		if len(hold) < 2 || r.W <= curveAxis {
@@ -166,24 +168,24 @@ func bookCurves(s *scene, of func(view.Curve) view.Curve, withHold bool) func(re
 		}
 		var all []series
 		for i, book := range s.Books() {
-			all = append(all, series{book.Name, bookColors[i%len(bookColors)], of(s.Curves.Net[book.Name]).Sample(from, to, n)})
+			all = append(all, series{book.Name, bookColors[i%len(bookColors)], curves[book.Name].Sample(from, to, n)})
 		}
 		if withHold {
 			var axis region
 			r, axis = r.CutBottom(1)
 			drawSpan(axis, s, from, to)
-			all = append(all, series{"buy and hold " + s.Curves.HoldSymbol, dim, hold.Sample(from, to, n)})
+			all = append(all, series{"hold " + s.Curves.HoldSymbol, dim, hold.Sample(from, to, n)})
 		}
 		drawCurves(r, 0, all...)
 	}
 }
 
 func equityCard(s *scene) card {
-	return card{title: titled("Net result"), plotRows: 10, plot: bookCurves(s, func(c view.Curve) view.Curve { return c }, true)}
+	return card{title: titled("Net result"), plotRows: 8, plot: bookCurves(s, s.Curves.Net, true)}
 }
 
 func drawdownCard(s *scene) card {
-	return card{title: titled("Drawdown"), plotRows: 4, plot: bookCurves(s, view.Curve.Drawdown, false)}
+	return card{title: titled("Drawdown"), plotRows: 4, plot: bookCurves(s, s.Curves.Drawdown, false)}
 }
 
 // skippedCard shows what following the forecast would have earned on the bars that each rule kept flat.

@@ -167,7 +167,7 @@ func overTimeCard(s *scene) card {
 			return values
 		}
 		upper, lower := plots.CutTop(plots.H / 2)
-		drawCurves(upper, calibration.Nominal(2), series{fmt.Sprintf("outside 2σ, %s due", nominal(2).Text), accent, each(func(p view.Period) float64 { return p.Model.Share(2) })})
+		drawCurves(upper, calibration.Nominal(2), series{fmt.Sprintf("outside 2σ (%s due)", nominal(2).Text), accent, each(func(p view.Period) float64 { return p.Model.Share(2) })})
 		drawCurves(lower, 0, series{"sharper than EWMA", good, each(view.Period.Skill)})
 		drawSpan(axis, s, periods[0].Until, periods[len(periods)-1].Until)
 	}}
@@ -189,7 +189,11 @@ func trustCard(s *scene, width int, roomy bool) card {
 		}
 		lines = append(lines, labelled("PIT", 7, accent.Text(canvas.Spark(bins, 0, 1.2*slices.Max(bins)))), labelled("skill", 7, sharpness(recent)...))
 	}
-	return card{
-		title: append(titled("Bands "), verdictSpan(recent.Verdict())), aside: line{dim.Text("last " + page.Counted(c.Count, "bar"))}, lines: lines,
+	trust := card{
+		title: append(titled("Calibration "), verdictSpan(recent.Verdict())), footer: line{dim.Text("last " + page.Counted(c.Count, "bar"))}, lines: lines,
 	}
+	if !roomy && c.Count >= calibration.MinBars {
+		trust.plot = func(r region) { r.Write(0, 0, sharpness(recent)...) } // if a row is left over
+	}
+	return trust
 }

@@ -52,7 +52,7 @@ func chartCard(s *scene, zoom, selected int) card {
 		aside: line{inner, dim.Text(" 1σ "), outer, dim.Text(" 2σ forecast")},
 		footer: line{
 			special.Text("◇"), dim.Text(" past 2σ  "), special.Text("◆"), dim.Text(" past 3σ  "),
-			accent.Text("▲▼"), dim.Text(" main  "), warn.Text("▲▼"), dim.Text(" manual  "), special.Text("¶"), dim.Text(" note"),
+			accent.Text("▲▼"), dim.Text(" main  "), warn.Text("B S"), dim.Text(" manual  "), special.Text("¶"), dim.Text(" note"),
 		},
 		plotRows: 6,
 		plot:     func(r region) { drawChart(r, s, pitches[zoom], selected) },
@@ -79,6 +79,7 @@ func drawChart(r region, s *scene, pitch, selected int) {
 	c.drawVolume(volume)
 	c.drawCandles()
 	c.drawMarks()
+	c.nameLevels()
 }
 
 // choose picks the slots: the newest bars and a few to come, or older ones if the selection is among them.
@@ -261,20 +262,30 @@ func (c *chart) drawMarks() {
 			mark(i, true, "¶", special)
 		}
 	}
+	// A reversal is two fills, and gets one mark.
+	type trade struct {
+		slot int
+		book string
+		sold bool
+	}
+	marked := map[trade]bool{}
 	for _, fill := range c.Fills {
-		fg, shown := fillColors[fill.Book]
-		switch {
-		case !shown || fill.Symbol != c.symbol.Symbol:
-		case fill.Quantity.IsPositive():
-			mark(c.slotOf(fill.Time), false, "▲", fg)
-		default:
-			mark(c.slotOf(fill.Time), true, "▼", fg)
+		look, shown := fillMarks[fill.Book]
+		if !shown || fill.Symbol != c.symbol.Symbol {
+			continue
+		}
+		if t := (trade{c.slotOf(fill.Time), fill.Book, fill.Quantity.IsNegative()}); !marked[t] {
+			marked[t] = true
+			mark(t.slot, t.sold, pick(t.sold, look.sell, look.buy), look.fg)
 		}
 	}
 }
 
-// fillColors has the books whose fills are marked. The others trade too often to read.
-var fillColors = map[string]canvas.Color{risk.Main: accent, risk.Manual: warn}
+// fillMarks has the books whose fills are marked. The others trade too often to read.
+var fillMarks = map[string]struct {
+	buy, sell string
+	fg        canvas.Color
+}{risk.Main: {"▲", "▼", accent}, risk.Manual: {"B", "S", warn}}
 
 func (c *chart) drawVolume(r region) {
 	most := 0.0

@@ -40,39 +40,42 @@ func (m *model) drawHeader(r region, s *scene) {
 		parts = append(parts, part{line{dim.Text("next bar "), plain.Text(countdown(left + time.Second - 1))}, 8})
 	}
 	if f := s.symbol.Last().Forecast; f != nil && len(s.symbol.Fits) > 0 {
-		parts = append(parts, part{line{dim.Textf("%s fitted %s ago", s.symbol.Boundary.Model.Name, page.Counted(f.ModelAgeBars, "bar"))}, 10})
+		parts = append(parts, part{line{dim.Textf("%s fitted %s ago", s.symbol.Boundary.Model.Name, page.Counted(f.ModelAgeBars, "bar"))}, 11})
 	}
 	if s.pulse != nil && s.pulse.Speed > 1 {
-		parts = append(parts, part{line{special.Textf("×%g speed", s.pulse.Speed)}, 11})
+		parts = append(parts, part{line{special.Textf("×%g speed", s.pulse.Speed)}, 12})
 	}
-	if s.now() > s.Interval.Span(1) {
+	if notice := s.Start.Notice; notice != "" {
+		parts = append(parts, part{line{special.Text(notice)}, 10})
+	}
+	var clock []part
+	if now := s.now(); now != 0 {
 		// In the past the day matters as much as the time.
-		parts = append(parts, part{line{dim.Text(s.format(s.now(), time.DateOnly))}, pick(s.pulse == nil, 6, 9)},
-			part{line{plain.Text(s.format(s.now(), time.TimeOnly)), dim.Text(s.format(s.now(), " MST "))}, 5})
+		clock = []part{
+			{line{dim.Text(s.format(now, time.DateOnly))}, pick(s.pulse == nil, 6, 9)},
+			{line{plain.Text(s.format(now, time.TimeOnly)), dim.Text(s.format(now, " MST "))}, pick(s.pulse == nil, 2, 5)},
+		}
 	}
-	drawParts(r, parts)
+	drawParts(r, parts, clock)
 }
 
-// drawParts draws the parts that fit from the left, but for the clock, which goes to the right.
-func drawParts(r region, parts []part) {
-	parts = slices.DeleteFunc(parts, func(p part) bool { return p.line == nil })
-	width := func() (sum int) {
+// drawParts draws as many parts as fit, some at the left and some at the right.
+func drawParts(r region, left, right []part) {
+	joined := func(parts []part, most int) (l line) {
 		for _, p := range parts {
-			sum += p.Width() + 2
+			if p.line != nil && p.spare <= most {
+				l = append(append(l, spaces(2*min(len(l), 1))), p.line...)
+			}
 		}
-		return sum - 2
+		return l
 	}
-	for len(parts) > 1 && width() > r.W {
-		least := slices.MaxFunc(parts, func(a, b part) int { return a.spare - b.spare }).spare
-		parts = slices.DeleteFunc(parts, func(p part) bool { return p.spare == least })
+	all := slices.Concat(left, right)
+	most := slices.MaxFunc(all, func(a, b part) int { return a.spare - b.spare }).spare
+	for most > 0 && joined(all, most).Width() > r.W {
+		most--
 	}
-	x, slack := 0, r.W-width()
-	for _, p := range parts {
-		if isClock := p.spare == 5 || p.spare == 6 || p.spare == 9; isClock {
-			x, slack = x+slack, 0
-		}
-		x = r.Write(x, 0, p.line...) + 2
-	}
+	r.Write(0, 0, joined(left, most)...)
+	r.WriteRight(0, joined(right, most)...)
 }
 
 // feedStatus says in a word or two how the symbol's data is arriving.
@@ -109,9 +112,6 @@ func (m *model) drawBanners(r region, s *scene) region {
 	if ticker := s.ticker(); s.pulse != nil && s.symbol.Watched && ticker.State == exchange.StateLoading {
 		banner(plain, slices.Concat(line{warn.Text("Warming up on history ")}, gauge(ticker.Loaded, r.W/4, warn),
 			line{plain.Text(" " + page.Percent(ticker.Loaded, 0)), dim.Text("  these bars never trade")})...)
-	}
-	if notice := s.Start.Notice; notice != "" {
-		banner(plain, special.Text(notice))
 	}
 	if m.live != nil && !m.touched {
 		for _, event := range slices.Backward(s.Events) {
@@ -161,12 +161,19 @@ func haltWords(s *scene) string {
 	return pick(words == nil, "", "ENTRIES HALTED: "+strings.Join(words, ", "))
 }
 
-func (m *model) drawFooter(r region, s *scene) {
-	switch {
-	case m.message.text.Text != "":
-		r.Write(1, 0, m.message.text)
+// drawMessage covers the bottom line, and as many above it as the message needs.
+func (m *model) drawMessage(screen region) {
+	if m.message.text.Text == "" {
 		return
-	case m.dialog != nil:
+	}
+	lines := canvas.Wrap(m.message.text, screen.W-2)
+	_, r := screen.CutBottom(min(len(lines), max(screen.H/4, 1)))
+	r.Fill(plain)
+	r.Sub(1, 0, r.W-1, r.H).WriteLines(lines)
+}
+
+func (m *model) drawFooter(r region, s *scene) {
+	if m.dialog != nil {
 		r.Write(1, 0, hintLine(append(m.dialog.hints(), saying(keyBack, "cancel")), r.W-1)...)
 		return
 	}

@@ -22,12 +22,21 @@ const curveAxis = 9
 // drawCurves plots series on one scale of percentages, under their names and over a line at level.
 func drawCurves(r region, level float64, all ...series) {
 	legend, r := r.CutTop(1)
-	plot, axis := r.CutRight(curveAxis)
-	scale, x := canvas.Scale{Lo: level, Hi: level, Rows: plot.H}, 0
+	scale, x := canvas.Scale{Lo: level, Hi: level}, 0
 	for _, s := range all {
 		scale.Lo, scale.Hi = min(scale.Lo, slices.Min(s.values)), max(scale.Hi, slices.Max(s.values))
-		x = legend.Write(x, 0, s.color.Text("━ "), dim.Text(s.name+"  "))
 	}
+	for _, s := range all {
+		// The last value ties a name to the end of its curve where there is no colour.
+		entry := line{s.color.Text("━ "), dim.Text(s.name + " "), s.color.Text(curveLabel(s.values[len(s.values)-1]) + "  ")}
+		if x > 0 && x+entry.Width()-2 > r.W {
+			legend, r = r.CutTop(1)
+			x = 0
+		}
+		x = legend.Write(x, 0, entry...)
+	}
+	plot, axis := r.CutRight(curveAxis)
+	scale.Rows = plot.H
 	if scale.Lo == scale.Hi {
 		scale.Lo, scale.Hi = level-1e-4, level+1e-4
 	}
@@ -40,7 +49,7 @@ func drawCurves(r region, level float64, all ...series) {
 	label := func(v float64, fg canvas.Color) {
 		row := axis.Row(scale.Step(v, 1))
 		row.Fill(plain)
-		row.WriteRight(0, fg.Text(page.Percent(v, pick(math.Abs(v) < 10, 2, 0))))
+		row.WriteRight(0, fg.Text(curveLabel(v)))
 	}
 	for _, v := range []float64{level, scale.Lo, scale.Hi} {
 		label(v, dim)
@@ -49,6 +58,8 @@ func drawCurves(r region, level float64, all ...series) {
 		label(s.values[len(s.values)-1], s.color)
 	}
 }
+
+func curveLabel(share float64) string { return page.Percent(share, pick(math.Abs(share) < 10, 2, 0)) }
 
 // drawSpan labels the two ends of a plot of curves with their times.
 func drawSpan(r region, s *scene, from, to exchange.Time) {

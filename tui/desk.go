@@ -77,7 +77,7 @@ func (p *deskView) draw(r region, s *scene) {
 		r, bottom = r.CutBottom(books.height())
 		books.draw(bottom)
 	}
-	left, right := r.CutRight(min(max(r.W*3/10, 34), 56))
+	left, right := r.CutRight(min(max(r.W*3/10, 35, 12+2*len(s.price(1.1*s.lastPrice()))), 56))
 	side := []card{forecastCard(s, bar, right.W, right.H >= 24), gateCard(s, bar, right.W, right.H >= 28), trustCard(s, right.W, roomy)}
 	if positions := positionsCard(s, right.W); roomy && len(positions.lines) > 1 && stackHeight(side)+positions.height() <= right.H {
 		side = append(side, positions)

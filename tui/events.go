@@ -35,6 +35,11 @@ func kindColor(kind journal.Kind) canvas.Color {
 	return accent
 }
 
+// isOrderOf reports whether an event tells what became of a book's order. Those begin with its name.
+func isOrderOf(book string, e journal.Event) bool {
+	return (e.Kind == journal.KindFill || e.Kind == journal.KindRefused) && strings.HasPrefix(e.Text, book+" ")
+}
+
 // shown returns the events that hold every word of the filter, and the cursor's key for them.
 func (v *eventsView) shown(s *scene) ([]view.Event, func(int) journal.Seq) {
 	events := s.Events
@@ -77,15 +82,16 @@ func (v *eventsView) draw(r region, s *scene) {
 	events, seq := v.shown(s)
 	selected := v.at.row(len(events), seq)
 	columns := []column{{title: "time", left: true}, {title: "kind", left: true, width: 7}, {title: "symbol", left: true}, {left: true}}
+	narrow := r.W < 72
+	if narrow {
+		columns = []column{columns[0], columns[3]}
+	}
 	row := func(i int) line {
 		e := events[len(events)-1-i]
-		return line{
-			dim.Text(s.moment(e.Time)), kindColor(e.Kind).Text(string(e.Kind)),
-			dim.Text(pick(r.W >= 72, e.Symbol, "")), plain.Text(e.Text),
+		if narrow {
+			return line{dim.Text(s.briefly(e.Time)), plain.Text(e.Text)}
 		}
-	}
-	if r.W < 72 {
-		columns[2].title = ""
+		return line{dim.Text(s.moment(e.Time)), kindColor(e.Kind).Text(string(e.Kind)), dim.Text(e.Symbol), plain.Text(e.Text)}
 	}
 	cards := []card{{title: titled("Events"), plotRows: 3, plot: func(r region) { list(r, columns, len(events), selected, row) }}}
 	if v.filter != "" {
@@ -107,10 +113,10 @@ func newsCard(s *scene) card {
 	return card{title: titled("Latest"), plotRows: 1, plot: func(r region) {
 		y := 0
 		for _, e := range slices.Backward(s.Events) {
-			if e.Kind == journal.KindFill && strings.HasPrefix(e.Text, risk.Eager+" ") {
+			if isOrderOf(risk.Eager, e.Event) {
 				continue
 			}
-			x := r.Write(0, y, dim.Text(s.barTime(e.Time)+" "), kindColor(e.Kind).Text("● "))
+			x := r.Write(0, y, dim.Text(s.briefly(e.Time)+" "), kindColor(e.Kind).Text("● "))
 			about := pick(e.Symbol == "" || e.Symbol == s.symbol.Symbol, "", e.Symbol+" ")
 			lines := canvas.Wrap(plain.Text(about+e.Text), r.W-x)
 			r.Sub(x, y, r.W-x, r.H-y).WriteLines(lines)

@@ -16,19 +16,31 @@ import (
 type modelView struct{ board }
 
 func (v *modelView) draw(r region, s *scene) {
-	fit, _ := s.symbol.GoodFit()
+	if r.H >= 48 {
+		var bottom region
+		r, bottom = r.CutBottom(r.H - 32)
+		sigmaCard(s).draw(bottom)
+		v.drawFit(r, s)
+	} else {
+		v.drawFit(r, s, sigmaCard(s))
+	}
+}
+
+func (v *modelView) drawFit(r region, s *scene, more ...card) {
+	fit := cmp.Or(s.symbol.GoodFit, &journal.Fit{})
 	count := pick(r.W >= 150 && len(fit.Parts) > 1, 3, 2)
 	v.layOut(r, count, func(width int) [][]card {
 		columns := make([][]card, count)
 		columns[0] = []card{fitCard(s, width), doubtCard(s, width), historyCard(s, width)}
 		for i, part := range fit.Parts {
 			at := 1 + i%(count-1)
-			columns[at] = append(columns[at], relevanceCard(part, width), hyperparametersCard(part, width))
+			cards := []card{relevanceCard(part, width), hyperparametersCard(part, width)}
+			columns[at] = append(columns[at], slices.DeleteFunc(cards, func(c card) bool { return len(c.lines) == 0 })...)
 		}
-		if len(fit.Parts) == 0 {
-			columns[1] = []card{{title: titled("Inputs"), lines: paragraph(dim.Text("No fit has anything to show yet."), width)}}
+		if len(columns[1]) == 0 {
+			columns[1] = []card{{title: titled("Inputs"), lines: paragraph(dim.Text(pick(s.symbol.GoodFit == nil, "There is no fit yet.", "This model has none to weigh.")), width)}}
 		}
-		columns[count-1] = append(columns[count-1], sigmaCard(s))
+		columns[count-1] = append(columns[count-1], more...)
 		return columns
 	})
 }
@@ -37,12 +49,12 @@ func fitCard(s *scene, width int) card {
 	settings := s.symbol.Boundary.Model
 	c := card{title: append(titled("Model "), plain.Bold(settings.Name)), aside: line{dim.Textf("revision %d", s.symbol.Boundary.Revision)}}
 	add := func(label, value string) { c.lines = append(c.lines, labelled(label, 9, plain.Text(value))) }
-	if fit, found := s.symbol.GoodFit(); found {
+	if fit := s.symbol.GoodFit; fit != nil {
 		age := "at " + s.stamp(fit.Time)
 		if f := s.symbol.Last().Forecast; f != nil {
 			age = page.Counted(f.ModelAgeBars, "bar") + " ago"
 		}
-		add("fitted", age+" in "+milliseconds(fit))
+		add("fitted", age+" in "+milliseconds(*fit))
 	} else {
 		add("fitted", "not yet")
 	}
@@ -126,7 +138,7 @@ func hyperparametersCard(part forecast.Part, width int) card {
 func sigmaCard(s *scene) card {
 	return card{title: titled("Sigma and what came"), plotRows: 7, plot: func(r region) {
 		var sigmas, moves []float64
-		bars := s.symbol.Bars[max(len(s.symbol.Bars)-2*max(r.W-curveAxis, 1), 0):]
+		bars := s.symbol.Bars[max(len(s.symbol.Bars)-max(r.W-curveAxis, 1), 0):]
 		for _, bar := range bars {
 			if bar.Forecast != nil && bar.Outcome != nil {
 				sigmas, moves = append(sigmas, bar.Forecast.Sigma), append(moves, math.Abs(bar.Outcome.Return))

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"maps"
-	"strings"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -52,12 +51,13 @@ type (
 )
 
 func (m *model) poll() tea.Cmd {
-	desk, reader, place, curves := m.live.desk, m.reader, m.live.session.Place(), m.tabs[m.tab].curves && m.past == nil
+	desk, reader, place := m.live.desk, m.reader, m.live.session.Place()
+	want := view.Want{Symbol: m.wanted(m.live.session).Symbol, Curves: m.tabs[m.tab].curves && m.past == nil}
 	return func() tea.Msg {
 		var p polled
 		began := time.Now()
 		if p.pulse, p.err = desk.Pulse(); p.err == nil {
-			p.update, p.err = view.Read(reader, place, p.pulse.Seq, curves)
+			p.update, p.err = view.Read(reader, place, p.pulse.Seq, want)
 		}
 		p.took = time.Since(began)
 		return p
@@ -100,7 +100,7 @@ func (m *model) announce(entries []journal.Entry, heard journal.Seq) (ring bool)
 			continue
 		}
 		ring = ring || m.options.Bell != nil && m.options.Bell(event)
-		if manual := strings.HasPrefix(event.Text, risk.Manual+" "); manual && event.Kind == journal.KindFill || event.Kind == journal.KindHalt {
+		if isOrderOf(risk.Manual, event) || event.Kind == journal.KindHalt {
 			m.message = message{text: kindColor(event.Kind).Text(event.Text), polls: newsPolls}
 		}
 	}

@@ -37,8 +37,8 @@ func comparison(check risk.Check) string {
 	case risk.RuleCost:
 		decimals, unit = 1, " bp"
 	}
-	// A failure by less than the last digit must not read as 0.10 < 0.10.
-	for !check.Pass && decimals < 6 && page.Fixed(check.Value, decimals) == page.Fixed(check.Limit, decimals) {
+	// A difference of less than the last digit must not read as 0.10 < 0.10.
+	for check.Value != check.Limit && decimals < 6 && page.Fixed(check.Value, decimals) == page.Fixed(check.Limit, decimals) {
 		decimals++
 	}
 	relation := pick(check.Value < check.Limit, " < ", pick(check.Value > check.Limit, " > ", " = "))

@@ -1,6 +1,9 @@
 package tui
 
-import "github.com/charmbracelet/bubbles/key"
+import (
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+)
 
 type binding = key.Binding
 
@@ -42,7 +45,7 @@ var (
 	keyRemove  = bind("d", "remove", "d")
 
 	keyPause    = bind("space", "pause", " ")
-	keyStep     = bind("←/→", "step", "right")
+	keyStep     = bind("←─ ─→", "step", "right")
 	keyStepBack = bind("", "", "left")
 	keySlower   = bind("</>", "speed", "<", ",")
 	keyFaster   = bind("", "", ">", ".")
@@ -90,4 +93,30 @@ var keyGroups = []struct {
 		saying(keyJump, "jump forward, back"), saying(keyJumpKind, "choose what to jump to"), keyFirst,
 		saying(keySlower, "replay slower, faster"),
 	}},
+}
+
+// rowsOf is how far down a key moves a list.
+func rowsOf(k tea.KeyMsg, height int) int {
+	const allTheWay = 1 << 20
+	page := max(height/2, 1)
+	for _, move := range []struct {
+		binding
+		rows int
+	}{{keyDown, 1}, {keyUp, -1}, {keyPageDown, page}, {keyPageUp, -page}, {keyBottom, allTheWay}, {keyTop, -allTheWay}} {
+		if key.Matches(k, move.binding) {
+			return move.rows
+		}
+	}
+	return 0
+}
+
+// singly parts keys that arrived together, and so came as one message. A paste stays whole.
+func singly(k tea.KeyMsg) (keys []tea.KeyMsg) {
+	if k.Type != tea.KeyRunes || k.Paste || len(k.Runes) == 1 {
+		return []tea.KeyMsg{k}
+	}
+	for _, r := range k.Runes {
+		keys = append(keys, tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}})
+	}
+	return keys
 }

@@ -112,7 +112,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case polled:
 		return m, m.polled(msg)
 	case tea.WindowSizeMsg:
-		m.width, m.height = msg.Width, msg.Height
+		m.width, m.height = sizeOf(msg)
 	case tea.KeyMsg:
 		cmd = m.typed(msg)
 	case tea.MouseMsg:
@@ -130,16 +130,17 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return m, cmd
 }
 
+// sizeOf takes a terminal that does not know its size, such as a serial line, to have the usual one.
+func sizeOf(msg tea.WindowSizeMsg) (width, height int) {
+	return cmp.Or(msg.Width, 80), cmp.Or(msg.Height, 24)
+}
+
 var wheelRows = map[tea.MouseButton]int{tea.MouseButtonWheelDown: 2, tea.MouseButtonWheelUp: -2}
 
-// typed takes keys one at a time, since several that arrive together come as one message.
 func (m *model) typed(k tea.KeyMsg) tea.Cmd {
-	if k.Type != tea.KeyRunes || k.Paste || len(k.Runes) == 1 {
-		return m.press(k)
-	}
 	var cmds []tea.Cmd
-	for _, r := range k.Runes {
-		cmds = append(cmds, m.press(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}}))
+	for _, single := range singly(k) {
+		cmds = append(cmds, m.press(single))
 	}
 	return tea.Batch(cmds...)
 }
@@ -164,7 +165,7 @@ func (m *model) press(k tea.KeyMsg) tea.Cmd {
 	case key.Matches(k, keyView):
 		return m.react(reaction{show: m.tabs[k.Runes[0]-'1'].name})
 	case key.Matches(k, keySymbol, keySymbolUp):
-		m.turnSymbol(s, pick(key.Matches(k, keySymbol), 1, -1))
+		return m.react(reaction{focus: m.nextSymbol(s, pick(key.Matches(k, keySymbol), 1, -1))})
 	case key.Matches(k, keyZoomIn, keyZoomOut):
 		m.zoom = max(min(m.zoom+pick(key.Matches(k, keyZoomIn), 1, -1), len(pitches)-1), 0)
 	case rows != 0:
@@ -177,21 +178,6 @@ func (m *model) press(k tea.KeyMsg) tea.Cmd {
 		return m.react(m.top().press(s, k))
 	}
 	return nil
-}
-
-// rowsOf is how far down a key moves a list.
-func rowsOf(k tea.KeyMsg, height int) int {
-	const allTheWay = 1 << 20
-	page := max(height/2, 1)
-	for _, move := range []struct {
-		binding
-		rows int
-	}{{keyDown, 1}, {keyUp, -1}, {keyPageDown, page}, {keyPageUp, -page}, {keyBottom, allTheWay}, {keyTop, -allTheWay}} {
-		if key.Matches(k, move.binding) {
-			return move.rows
-		}
-	}
-	return 0
 }
 
 func (m *model) react(r reaction) tea.Cmd {
@@ -214,9 +200,9 @@ func (m *model) react(r reaction) tea.Cmd {
 	m.focus = cmp.Or(r.focus, m.focus)
 	if r.show != "" {
 		m.tab, m.over = slices.IndexFunc(m.tabs, func(t tab) bool { return t.name == r.show }), nil
-		if m.past != nil && m.tabs[m.tab].curves {
-			r.travel = &trip{move: view.Stay}
-		}
+	}
+	if m.past != nil && r.travel == nil && (r.focus != "" || r.show != "" && m.tabs[m.tab].curves) {
+		r.travel = &trip{move: view.Stay}
 	}
 	if r.travel != nil {
 		cmds = append(cmds, m.travel(*r.travel))
@@ -231,10 +217,21 @@ func (m *model) top() pane {
 	return m.tabs[m.tab].pane
 }
 
-func (m *model) turnSymbol(s *scene, by int) {
-	if watched := s.Watched(); len(watched) > 0 {
-		m.focus = watched[(slices.Index(watched, s.symbol)+by+len(watched))%len(watched)].Symbol
+func (m *model) nextSymbol(s *scene, by int) string {
+	watched := s.Watched()
+	if len(watched) == 0 {
+		return ""
 	}
+	return watched[(slices.Index(watched, m.wanted(s.Session))+by+len(watched))%len(watched)].Symbol
+}
+
+// wanted returns the symbol in focus or, if the session does not watch that, the first that it does.
+func (m *model) wanted(session *view.Session) *view.Symbol {
+	symbol := session.Symbol(m.focus)
+	if symbol.Watched {
+		return symbol
+	}
+	return append(session.Watched(), symbol)[0]
 }
 
 // scene returns the moment on screen.
@@ -254,9 +251,9 @@ func (m *model) present() *scene {
 }
 
 func (m *model) sceneOf(session *view.Session, pulse *session.Pulse) *scene {
-	symbol := session.Symbol(m.focus)
-	if watched := session.Watched(); !symbol.Watched && len(watched) > 0 {
-		symbol = watched[0]
+	symbol := m.wanted(session)
+	if !session.Knows(symbol.Symbol) {
+		symbol = session.Symbol(session.Focus) // until the wanted one has been read
 	}
 	return scene{Session: session, pulse: pulse, zone: m.options.Zone, shaded: m.theme.shaded, tradable: m.live != nil}.about(symbol)
 }
@@ -269,9 +266,9 @@ func (m *model) View() string {
 	return m.frame
 }
 
-func (m *model) draw(r region) {
+func (m *model) draw(screen region) {
 	s := m.scene()
-	header, r := r.CutTop(1)
+	header, r := screen.CutTop(1)
 	r, footer := r.CutBottom(1)
 	m.drawHeader(header, s)
 	m.drawFooter(footer, s)
@@ -285,4 +282,5 @@ func (m *model) draw(r region) {
 	if m.dialog != nil {
 		m.dialog.draw(r, m.present())
 	}
+	m.drawMessage(screen)
 }

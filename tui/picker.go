@@ -36,7 +36,7 @@ func (p *picker) Init() tea.Cmd { return nil }
 func (p *picker) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		p.width, p.height = msg.Width, msg.Height
+		p.width, p.height = sizeOf(msg)
 	case tea.MouseMsg:
 		p.at += wheelRows[msg.Button]
 	case tea.KeyMsg:
@@ -47,7 +47,9 @@ func (p *picker) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			p.chosen = p.sessions[p.at].Path
 			return p, tea.Quit
 		}
-		p.at += rowsOf(msg, p.height)
+		for _, k := range singly(msg) {
+			p.at += rowsOf(k, p.height)
+		}
 	}
 	p.at = max(min(p.at, len(p.sessions)-1), 0)
 	return p, nil

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -8,7 +9,6 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"gptui/exchange"
-	"gptui/internal/page"
 	"gptui/internal/view"
 	"gptui/journal"
 	"gptui/tui/canvas"
@@ -44,13 +44,13 @@ var travelKeys = []binding{
 
 // player shows a session as of an earlier record: a replay, or a live session's paused view.
 type player struct {
-	session *view.Session
-	last    journal.Seq // of the journal
-	trips   []trip      // the first is under way
-	playing bool
-	run     int // counts plays, so that the timer of an earlier one is ignored
-	speed   int
-	jump    int
+	session     *view.Session
+	first, last journal.Seq // the journal's first live bar, and its end
+	trips       []trip      // the first is under way
+	playing     bool
+	run         int // counts plays, so that the timer of an earlier one is ignored
+	speed       int
+	jump        int
 }
 
 // trip is a move, and what to say if there is nowhere to go.
@@ -64,10 +64,10 @@ type trip struct {
 type (
 	playDue struct{ run int }
 	arrived struct {
-		player *player
-		update view.Update
-		last   journal.Seq
-		err    error
+		player      *player
+		update      view.Update
+		first, last journal.Seq
+		err         error
 	}
 )
 
@@ -97,6 +97,7 @@ func (m *model) steer(s *scene, k tea.KeyMsg) tea.Cmd {
 		p.speed = max(min(p.speed+pick(key.Matches(k, keyFaster), 1, -1), len(speeds)-1), 0)
 	case key.Matches(k, keyJumpKind):
 		p.jump = (p.jump + 1) % len(jumpKinds)
+		m.message = message{text: plain.Text("n and N jump to the next and the last " + jumpKinds[p.jump].name + "."), polls: newsPolls}
 	case key.Matches(k, keyStep):
 		t = trip{move: view.Forward(1), nowhere: "This is the last bar."}
 	case key.Matches(k, keyStepBack):
@@ -136,9 +137,7 @@ func (m *model) travel(t trip) tea.Cmd {
 	if m.past == nil {
 		m.past = &player{session: view.New(m.reader.Header()), speed: defaultSpeed}
 	}
-	if len(m.past.trips) < mostQueued {
-		m.past.trips = append(m.past.trips, t)
-	}
+	m.past.trips = append(m.past.trips[:min(len(m.past.trips), mostQueued-1)], t)
 	if len(m.past.trips) > 1 {
 		return nil
 	}
@@ -146,19 +145,36 @@ func (m *model) travel(t trip) tea.Cmd {
 }
 
 func (m *model) depart() tea.Cmd {
-	s, reader, curves := m.scene(), m.reader, m.tabs[m.tab].curves
-	a := arrived{player: m.past}
-	move, place, from, symbol := m.past.trips[0].move, m.past.session.Place(), s.Seq, s.symbol.Symbol
+	reader, a := m.reader, arrived{player: m.past}
+	move, place, from := m.past.trips[0].move, m.past.session.Place(), m.scene().Seq
+	want := view.Want{Symbol: m.wanted(m.scene().Session).Symbol, Alone: true, Curves: m.tabs[m.tab].curves}
 	return func() tea.Msg {
-		to, err := move(reader, symbol, from)
-		if a.err = err; err == nil {
-			a.update, a.err = view.Read(reader, place, to, curves)
-		}
-		if a.err == nil {
-			a.last, a.err = reader.Last()
-		}
+		a.err = a.read(reader, move, place, from, want)
 		return a
 	}
+}
+
+func (a *arrived) read(reader *journal.Reader, move view.Move, place view.Place, from journal.Seq, want view.Want) error {
+	symbols, err := reader.Symbols()
+	if err != nil {
+		return err
+	}
+	if len(symbols) == 0 {
+		return errors.New("the session has recorded nothing yet")
+	}
+	want.Symbol = cmp.Or(want.Symbol, symbols[0])
+	to, err := move(reader, want.Symbol, from)
+	if err != nil {
+		return err
+	}
+	if a.update, err = view.Read(reader, place, to, want); err != nil {
+		return err
+	}
+	if a.first, err = reader.Next(journal.AtLiveBar, symbols[0], 0); err != nil {
+		return err
+	}
+	a.last, err = reader.Last()
+	return err
 }
 
 func (m *model) arrived(a arrived) tea.Cmd {
@@ -172,16 +188,23 @@ func (m *model) arrived(a arrived) tea.Cmd {
 	switch {
 	case errors.Is(a.err, view.ErrNoFurther):
 		p.playing, then.say = false, t.nowhere
-	case a.err != nil && m.scene().Seq == 0:
+	case a.err != nil && m.live == nil && p.session.Seq == 0:
 		m.err = a.err
 		return tea.Quit
 	case a.err != nil:
 		p.playing, then.say = false, a.err.Error()
 	default:
 		p.session.Apply(a.update)
-		if p.last = a.last; t.then != nil {
+		// A symbol that was not yet listed gives way to one that was, which may be known only in outline.
+		if wanted := m.wanted(p.session); len(p.trips) == 0 && wanted.Watched && !p.session.Knows(wanted.Symbol) {
+			p.trips = []trip{{move: view.Stay}}
+		}
+		if p.first, p.last = a.first, a.last; t.then != nil {
 			then = t.then(m.scene())
 		}
+	}
+	if len(p.trips) == 0 && errors.Is(a.err, view.ErrNoFurther) {
+		p.trips = []trip{{move: view.Stay}} // the focus or the view may have changed
 	}
 	var next tea.Cmd
 	if len(p.trips) > 0 {
@@ -193,24 +216,25 @@ func (m *model) arrived(a arrived) tea.Cmd {
 // drawTransport shows where in the journal the view is, and the keys that move it.
 func (m *model) drawTransport(r region, s *scene) {
 	p := m.past
-	state := line{plain.Text(" "), plain.Bold(pick(p.playing, "playing", "paused ")), dim.Textf(" %4s bars/s", page.Count(speeds[p.speed]))}
+	state := line{plain.Text(" "), plain.Bold(pick(p.playing, "playing", "paused")), dim.Textf(" %d/s", speeds[p.speed])}
 	keys := []binding{saying(keyPause, pick(p.playing, "pause", "play "))}
 	if m.live != nil {
 		state = line{plain.Text(" "), badge("VIEW PAUSED", warn)}
 		keys = []binding{saying(keyPause, "live")}
 	}
-	keys = append(keys, keyStep, saying(keyJump, jumpKinds[p.jump].name), keySeek, saying(keyJumpKind, "kind"))
+	keys = append(keys, keyStep, saying(keyJump, jumpKinds[p.jump].name), saying(keyJumpKind, "kind"), keySeek)
 	if m.live == nil {
 		keys = append(keys, keySlower)
 	}
-	const leastTrack = 8
+	const leastTrack = 4
 	x := r.Write(0, 0, state...) + 1
 	hints := hintLine(keys, r.W-x-leastTrack-2)
 	r.WriteRight(0, hints...)
-	last := max(p.last, m.present().Seq, 1)
+	// Warm-up may be most of a journal, and is not part of the way.
+	way := float64(max(s.Seq-p.first, 0)) / float64(max(p.last, m.present().Seq, p.first+1)-p.first)
 	track := max(r.W-x-hints.Width()-2, 0)
-	r.Write(x, 0, gauge(float64(s.Seq)/float64(last), track, accent)...)
+	r.Write(x, 0, gauge(way, track, accent)...)
 	if track > 0 {
-		r.Set(x+min(int(s.Seq*journal.Seq(track)/last), track-1), 0, "●", canvas.Style{Fg: accent})
+		r.Set(x+min(int(way*float64(track)), track-1), 0, "●", canvas.Style{Fg: accent})
 	}
 }

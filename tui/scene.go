@@ -53,15 +53,15 @@ func (s *scene) now() exchange.Time {
 	if s.pulse != nil {
 		return s.pulse.Now
 	}
+	if len(s.symbol.Bars) == 0 {
+		return s.Told
+	}
 	last := s.symbol.Last()
 	now := s.closeOf(last)
 	if last.Phase == journal.PhaseWarmUp || last.Phase == journal.PhaseCatchUp {
 		return now
 	}
-	for _, event := range s.Events {
-		now = max(now, event.Time)
-	}
-	return now
+	return max(now, s.Told)
 }
 
 func (s *scene) closeOf(bar view.Bar) exchange.Time { return bar.OpenTime + s.Interval.Span(1) }
@@ -123,7 +123,16 @@ func (s *scene) stamp(t exchange.Time) string { return s.format(t, "Jan 02 15:04
 
 // moment writes a time to the second, with its day unless that is today.
 func (s *scene) moment(t exchange.Time) string {
-	return pick(s.format(t, time.DateOnly) == s.format(s.now(), time.DateOnly), s.format(t, time.TimeOnly), s.stamp(t))
+	return pick(s.isToday(t), s.format(t, time.TimeOnly), s.stamp(t))
+}
+
+// briefly writes the minute of a time today, and the day of any other.
+func (s *scene) briefly(t exchange.Time) string {
+	return s.format(t, pick(s.isToday(t), "15:04", "Jan 02"))
+}
+
+func (s *scene) isToday(t exchange.Time) bool {
+	return s.format(t, time.DateOnly) == s.format(s.now(), time.DateOnly)
 }
 
 // barsAhead writes a number of bars as a length of time.

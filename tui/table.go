@@ -13,7 +13,8 @@ type column struct {
 	title string
 	left  bool // text; numbers align right
 	width int  // at least, so that changing figures do not move their neighbours
-	// spare ranks the columns that go when the table is too wide: the highest first, zero never.
+	// spare ranks the columns that go when the table is too wide: the highest first,
+	// equals together, zero never.
 	spare int
 }
 
@@ -54,7 +55,11 @@ func fitColumns(width int, columns []column, widths []int) (shown []int, gap int
 		if columns[least].spare == 0 {
 			return shown, 1
 		}
-		shown, width = slices.DeleteFunc(shown, func(i int) bool { return i == least }), width+widths[least]
+		shown = slices.DeleteFunc(shown, func(i int) bool {
+			goes := columns[i].spare == columns[least].spare
+			width += pick(goes, widths[i], 0)
+			return goes
+		})
 	}
 	return shown, min(width/max(len(shown)-1, 1), mostGap)
 }

@@ -73,6 +73,9 @@ func (t *ticketDialog) work(s *scene) *draft {
 	if !t.typed[fieldHold] {
 		d.texts[fieldHold] = lasting(max(time.Hour, s.Interval.Duration()))
 	}
+	if s.ticker().State != exchange.StateLive {
+		d.fault(errors.New(pick(s.stale(), "the feed is stale, so nothing fills", "history is still loading")))
+	}
 	var err error
 	if d.Hold, err = parseLasting(d.texts[fieldHold]); err != nil {
 		d.fault(errors.New("write the holding time like 45m, 4h or 2d"))

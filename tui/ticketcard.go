@@ -24,7 +24,7 @@ func (t *ticketDialog) draw(r region, s *scene) {
 	if d.quote.Valid() {
 		c.lines = []line{labelled("  bid, ask", ticketLabel+2, plain.Text(s.price(d.quote.Bid)+"  "+s.price(d.quote.Ask)))}
 	}
-	c.lines = slices.Concat(c.lines, t.fieldLines(d), []line{nil})
+	c.lines = slices.Concat(c.lines, t.fieldLines(d, pick(width >= dialogWidth, 16, 9)), []line{nil})
 	if !held.IsZero() {
 		c.lines = append(c.lines, labelled("  position", ticketLabel+2, plain.Text(held.String()+" → "+s.quantity(after))))
 	}
@@ -44,8 +44,7 @@ func (t *ticketDialog) draw(r region, s *scene) {
 	overlay(r, width, c)
 }
 
-func (t *ticketDialog) fieldLines(d *draft) []line {
-	const valueWidth = 16
+func (t *ticketDialog) fieldLines(d *draft, valueWidth int) []line {
 	var lines []line
 	for i, name := range fieldNames {
 		mark, value := spaces(2), line{plain.Text(d.texts[i])}

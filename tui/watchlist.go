@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
+	"gptui/exchange"
 	"gptui/internal/page"
 	"gptui/internal/view"
 	"gptui/risk"
@@ -53,8 +54,8 @@ func (v *watchlistView) hints(s *scene) []binding {
 var watchColumns = []column{
 	{title: "symbol", left: true}, {title: "price", spare: 1}, {title: "bar", width: 6, spare: 7},
 	{title: "last 20", left: true, spare: 11}, {title: "mean", width: 5, spare: 5}, {title: "sigma", spare: 4},
-	{title: "z", spare: 6}, {title: "near", width: 4}, {title: "", left: true, spare: 10}, {title: "gate", left: true, width: 16},
-	{title: "size", width: 8, spare: 8}, {title: "held by", left: true, spare: 3}, {title: "bands", left: true, spare: 9},
+	{title: "z", spare: 6}, {title: "near", width: 4}, {left: true, width: 10, spare: 10}, {title: "gate", left: true, width: 16},
+	{title: "size", width: 8, spare: 8}, {title: "held by", left: true, spare: 3},
 }
 
 func (v *watchlistView) draw(r region, s *scene) {
@@ -80,20 +81,22 @@ func watchRow(s *scene) line {
 	row[0] = plain.Bold(s.symbol.Symbol)
 	if len(s.symbol.Bars) > 0 {
 		var closes []float64
-		for _, bar := range s.symbol.Bars[max(len(s.symbol.Bars)-20, 0):] {
+		for _, bar := range s.symbol.Bars[max(len(s.symbol.Bars)-view.OutlineBars, 0):] {
 			closes = append(closes, bar.Close)
 		}
 		row[1], row[2] = plain.Text(s.price(s.lastPrice())), change(s.lastChange())
-		row[3] = dim.Text(canvas.Spark(closes, slices.Min(closes), slices.Max(closes)))
+		// Short of the cell's top, so that one row's line does not run into the next.
+		lo, hi := slices.Min(closes), slices.Max(closes)
+		row[3] = dim.Text(canvas.Spark(closes, lo, hi+(hi-lo)/3))
 	}
 	if f := bar.Forecast; f != nil {
 		near := nearness(s, s.symbol)
 		row[4], row[5], row[6] = plain.Text(signedBps(f.Mean)), plain.Text(bps(f.Sigma)), plain.Text(page.Fixed(math.Abs(f.Mean)/f.Sigma, 2))
-		row[7], row[8] = plain.Text(page.Percent(math.Floor(100*near)/100, 0)), pick(near >= 1, good, warn).Text(canvas.Bar(near, 10))
+		row[7], row[8] = plain.Text(page.Percent(math.Floor(100*near)/100, 0)), gauge(near, 10, pick(near >= 1, good, warn))[0]
 	}
-	row[9], row[10], row[12] = shortVerdict(bar), sizeCell(bar), verdictSpan(s.symbol.Recent().Verdict())
+	row[9], row[10] = shortVerdict(bar), sizeCell(bar)
 	switch status := feedStatus(s); {
-	case s.stale() || s.pulse != nil && s.ticker().Loaded < 1:
+	case s.stale() || s.pulse != nil && s.ticker().State != exchange.StateLive:
 		row[9] = status[0]
 	case s.symbol.QuoteAsset != s.Currency():
 		row[9] = dim.Text("not traded")

@@ -8,6 +8,7 @@ import (
 	"gptui/exchange"
 	"gptui/internal/page"
 	"gptui/internal/view"
+	"gptui/journal"
 	"gptui/risk"
 )
 
@@ -33,6 +34,8 @@ func explain(s *scene, bars *cursor[exchange.Time], symbol string, at exchange.T
 	switch {
 	case !s.Symbol(symbol).Watched:
 		return reaction{say: "That is not about a watched symbol."}
+	case !s.Knows(symbol):
+		return reaction{focus: symbol, travel: &trip{move: view.Stay, then: func(s *scene) reaction { return explain(s, bars, symbol, at) }}}
 	case len(kept) == view.KeepBars && at < kept[0].OpenTime:
 		return reaction{focus: symbol, travel: &trip{move: view.ToTime(at + s.Interval.Span(1)), then: open}}
 	}
@@ -66,7 +69,7 @@ func (p *whyPane) draw(r region, s *scene) {
 	bar := s.symbol.Bars[selected]
 	if r.H >= 44 {
 		var top region
-		top, r = r.CutTop(r.H - 26)
+		top, r = r.CutTop(r.H - pick(r.W >= 150, 21, 26))
 		chartCard(s, defaultZoom, selected).draw(top)
 	}
 	p.layOut(r, pick(r.W >= 150, 3, 2), func(width int) [][]card {
@@ -100,25 +103,33 @@ func sizeCard(s *scene, bar view.Bar, width int) card {
 	if bar.Decision == nil || bar.Forecast == nil {
 		return c
 	}
-	size, policy, f := bar.Decision.Size, s.policy(risk.Main), bar.Forecast
-	tail := risk.TailMove(f.Mean < 0, f.Bands.Lo(3), f.Bands.Hi(3))
-	sums := map[risk.Cap]string{
-		risk.CapConfidence: "z " + page.Fixed(math.Abs(f.Mean)/f.Sigma, 3) + " × " + page.Digits(policy.RiskFraction),
-		risk.CapLeverage:   "room under " + page.Digits(policy.MaxLeverage) + "×",
-		risk.CapTail:       page.Percent(policy.TailBudget, 1) + " ÷ " + page.Percent(tail, 2),
-		risk.CapVolume:     page.Percent(policy.VolumeShare, 0) + " of a bar",
-	}
+	size := bar.Decision.Size
 	var rows []line
 	for _, bound := range size.Bounds {
 		least := bound.Cap == size.Cap
 		rows = append(rows, line{
 			pick(least, accent, plain).Text(pick(least, "▸ ", "  ") + string(bound.Cap)),
-			pick(least, accent, plain).Text(page.Percent(bound.Share, pick(bound.Share < 10, 1, 0))), dim.Text(sums[bound.Cap]),
+			pick(least, accent, plain).Text(page.Percent(bound.Share, pick(bound.Share < 10, 1, 0))), dim.Text(arithmetic(bound, bar.Forecast, width >= 60)),
 		})
 	}
 	c.lines = table(width-cardMargin, []column{{left: true}, {}, {left: true, spare: 1}}, rows)[1:]
 	c.lines = append(c.lines, line{plain.Bold(signedPercent(size.Share, 1)), dim.Text(" of equity = "), plain.Text(s.quantity(size.Quantity))})
 	return c
+}
+
+// arithmetic says where a cap came from. It works from the record alone, since the settings may have changed since.
+func arithmetic(bound risk.Bound, f *journal.Forecast, roomy bool) string {
+	switch bound.Cap {
+	case risk.CapConfidence:
+		z := math.Abs(f.Mean) / f.Sigma
+		return "z " + page.Fixed(z, 3) + " × " + pick(roomy, "risk fraction ", "") + page.Digits(bound.Share/z)
+	case risk.CapTail:
+		move := risk.TailMove(f.Mean < 0, f.Bands.Lo(3), f.Bands.Hi(3))
+		return page.Percent(bound.Share*move, 2) + pick(roomy, " left to risk ÷ 3σ ", "÷") + page.Percent(move, 2)
+	case risk.CapLeverage:
+		return pick(roomy, "what other symbols leave free", "what is free")
+	}
+	return pick(roomy, "a share of recent turnover", "of turnover")
 }
 
 func outcomeCard(s *scene, bar view.Bar, width int) card {

@@ -4,18 +4,20 @@ import (
 	"gptui/exchange"
 	"gptui/internal/calibration"
 	"gptui/journal"
+	"gptui/risk"
 )
 
 // Curves are samples of a whole session up to Seq.
 type Curves struct {
 	Seq journal.Seq
-	// Net is each book's result as a share of its capital.
-	Net map[string]Curve
+	// Net is each book's result as a share of its capital, and Drawdown its distance from its peak.
+	Net, Drawdown map[string]Curve
 	// Hold is what buying HoldSymbol at its first live bar has made, before costs.
 	Hold       Curve
 	HoldSymbol string
-	// Tallies are each symbol's running scores, oldest first.
-	Tallies map[string][]journal.Tally
+	// Tallies are Symbol's running scores, oldest first.
+	Tallies []journal.Tally
+	Symbol  string
 }
 
 // Curve is a value that holds from each point's time until the next. It is zero before the first.
@@ -27,22 +29,23 @@ type Point struct {
 	Value float64
 }
 
-func readCurves(r *journal.Reader, at journal.Seq) (*Curves, error) {
-	entries, err := r.Curves(at)
-	c := &Curves{Seq: at, Net: map[string]Curve{}, Tallies: map[string][]journal.Tally{}}
+func readCurves(r *journal.Reader, at journal.Seq, symbol string) (*Curves, error) {
+	entries, err := r.Curves(at, symbol)
+	c := &Curves{Seq: at, Symbol: symbol, Net: map[string]Curve{}, Drawdown: map[string]Curve{}}
 	var bought float64
 	for _, entry := range entries {
 		switch record := entry.Record.(type) {
 		case journal.Equity:
 			share := record.Net().InexactFloat64() / record.Capital.InexactFloat64()
 			c.Net[record.Book] = append(c.Net[record.Book], Point{record.Time, share})
+			c.Drawdown[record.Book] = append(c.Drawdown[record.Book], Point{record.Time, -UnderPeak(record.Account)})
 		case journal.Bar:
 			if c.Hold == nil {
 				bought, c.HoldSymbol = record.Close, record.Symbol
 			}
 			c.Hold = append(c.Hold, Point{record.OpenTime + r.Header().Interval.Span(1), record.Close/bought - 1})
 		case journal.Tally:
-			c.Tallies[record.Symbol] = append(c.Tallies[record.Symbol], record)
+			c.Tallies = append(c.Tallies, record)
 		}
 	}
 	return c, err
@@ -61,14 +64,9 @@ func (c Curve) Sample(from, to exchange.Time, n int) []float64 {
 	return values
 }
 
-// Drawdown returns how far under its peak a curve of results is, as a negative share of that peak.
-func (c Curve) Drawdown() Curve {
-	under, peak := make(Curve, len(c)), 0.0
-	for i, point := range c {
-		peak = max(peak, point.Value)
-		under[i] = Point{point.Time, (1+point.Value)/(1+peak) - 1}
-	}
-	return under
+// UnderPeak is how far an account's equity is under its peak, as a share of that peak.
+func UnderPeak(a risk.Account) float64 {
+	return max(1-a.Equity.InexactFloat64()/a.Peak.InexactFloat64(), 0)
 }
 
 // Period scores a stretch of a symbol's bars.
@@ -79,7 +77,10 @@ type Period struct {
 
 // Periods cuts a symbol's past into at most n stretches.
 func (c Curves) Periods(symbol string, n int) []Period {
-	tallies := c.Tallies[symbol]
+	if symbol != c.Symbol {
+		return nil
+	}
+	tallies := c.Tallies
 	periods := make([]Period, max(min(n, len(tallies)), 0))
 	var before calibration.Tally
 	for i := range periods {

@@ -15,10 +15,8 @@ import (
 // How much of the past a Session keeps, none of it more than journal.Reader.Context
 // returns. Anything older is reached by seeking.
 const (
-	KeepBars   = 400 // for each symbol; well over journal.TallyEveryBars
-	keepFits   = 20  // for each symbol
-	keepFills  = 300
-	keepEvents = 300
+	KeepBars    = 400 // for each symbol; well over journal.TallyEveryBars
+	OutlineBars = 20  // for a symbol that is known only in outline
 )
 
 // Session is a journal as of one record.
@@ -26,6 +24,11 @@ type Session struct {
 	journal.Header
 	Seq   journal.Seq
 	Start journal.Start // of the latest run
+	// Focus, if set, is the one symbol that is known in full. Of the others only the market, the
+	// status, the last OutlineBars prices and the newest forecast and decision can be relied on.
+	Focus string
+	// Told is the latest time of any event.
+	Told exchange.Time
 	// Fills and Events are oldest first.
 	Fills  []Fill
 	Events []Event
@@ -34,6 +37,7 @@ type Session struct {
 
 	symbols map[string]*Symbol
 	books   map[string]*Book
+	kinds   map[journal.Kind]int // how many of Events
 }
 
 // Fill is a fill and its place in the journal.
@@ -57,13 +61,14 @@ type Book struct {
 
 // New returns a session before its first record.
 func New(header journal.Header) *Session {
-	return &Session{Header: header, symbols: map[string]*Symbol{}, books: map[string]*Book{}}
+	return &Session{Header: header, symbols: map[string]*Symbol{}, books: map[string]*Book{}, kinds: map[journal.Kind]int{}}
 }
 
 // Apply takes in an update.
 func (s *Session) Apply(u Update) {
 	if u.Reset {
 		*s = *New(s.Header)
+		s.Focus = u.Focus
 	}
 	for _, entry := range u.Entries {
 		s.fold(entry)
@@ -103,12 +108,9 @@ func (s *Session) fold(entry journal.Entry) {
 	case journal.Tally:
 		s.enlist(r.Symbol).addTally(r)
 	case journal.Fill:
-		s.Fills = keep(s.Fills, Fill{entry.Seq, r}, keepFills)
+		s.Fills = keep(s.Fills, Fill{entry.Seq, r}, journal.ContextFills)
 	case journal.Event:
-		s.Events = keep(s.Events, Event{entry.Seq, r}, keepEvents)
-		if r.Kind == journal.KindNote {
-			s.Symbol(r.Symbol).addNote(r)
-		}
+		s.addEvent(Event{entry.Seq, r})
 	case journal.Equity:
 		s.open(r.Book).Account = r.Account
 	case journal.Position:
@@ -116,6 +118,20 @@ func (s *Session) fold(entry journal.Entry) {
 		if positions[r.Symbol] = r.Position; r.Quantity.IsZero() {
 			delete(positions, r.Symbol)
 		}
+	}
+}
+
+// addEvent keeps the latest of each kind, so that a busy book's fills cannot push out the notes.
+func (s *Session) addEvent(event Event) {
+	if s.kinds[event.Kind] < journal.ContextEvents {
+		s.kinds[event.Kind]++
+	} else {
+		oldest := slices.IndexFunc(s.Events, func(e Event) bool { return e.Kind == event.Kind })
+		s.Events = slices.Delete(s.Events, oldest, oldest+1)
+	}
+	s.Events, s.Told = append(s.Events, event), max(s.Told, event.Time)
+	if event.Kind == journal.KindNote {
+		s.Symbol(event.Symbol).addNote(event.Event)
 	}
 }
 
@@ -146,6 +162,9 @@ func (s *Session) Symbol(name string) *Symbol {
 	}
 	return &Symbol{Market: exchange.Market{Symbol: name}}
 }
+
+// Knows reports whether a symbol is known in full.
+func (s *Session) Knows(symbol string) bool { return s.Focus == "" || s.Focus == symbol }
 
 // Watched lists the watched symbols in order of first listing.
 func (s *Session) Watched() []*Symbol {

@@ -13,7 +13,7 @@ import (
 )
 
 // recentTallies sets the length of "recent": between 750 and 1,000 bars.
-const recentTallies = 4
+const recentTallies = journal.ContextTallies
 
 // Symbol is one market's part of a session. Its slices are oldest first.
 type Symbol struct {
@@ -23,6 +23,7 @@ type Symbol struct {
 	Boundary journal.Boundary
 	Bars     []Bar
 	Fits     []journal.Fit
+	GoodFit  *journal.Fit // the newest that succeeded, or nil
 	// Tally sums every outcome so far.
 	Tally journal.Tally
 
@@ -61,7 +62,10 @@ func (s *Symbol) addBar(r journal.Bar) {
 
 func (s *Symbol) addFit(r journal.Fit) {
 	r.Parameters = nil
-	s.Fits = keep(s.Fits, r, keepFits)
+	s.Fits = keep(s.Fits, r, journal.ContextFits)
+	if r.Failure == "" {
+		s.GoodFit = &r
+	}
 }
 
 func (s *Symbol) addForecast(r journal.Forecast) {
@@ -103,16 +107,6 @@ func (s *Symbol) Last() Bar {
 	return s.Bars[len(s.Bars)-1]
 }
 
-// GoodFit returns the newest kept fit that succeeded.
-func (s *Symbol) GoodFit() (fit journal.Fit, found bool) {
-	for _, fit := range slices.Backward(s.Fits) {
-		if fit.Failure == "" {
-			return fit, true
-		}
-	}
-	return fit, false
-}
-
 // Recent scores the last thousand bars or so.
 func (s *Symbol) Recent() calibration.Tally {
 	if len(s.tallies) < recentTallies {
@@ -127,7 +121,7 @@ func (s *Symbol) Decimals() int {
 		_, fraction, _ := strings.Cut(s.TickSize.String(), ".")
 		return len(fraction)
 	}
-	if len(s.Bars) == 0 {
+	if s.Last().Close <= 0 {
 		return 2
 	}
 	return max(min(5-int(math.Floor(math.Log10(s.Last().Close))), 12), 2)

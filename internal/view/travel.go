@@ -20,11 +20,11 @@ func Stay(_ *journal.Reader, _ string, from journal.Seq) (journal.Seq, error) { 
 // ToEnd goes to the last record.
 func ToEnd(r *journal.Reader, _ string, _ journal.Seq) (journal.Seq, error) { return r.Last() }
 
-// ToStart goes to the first forecast that could be traded on, or to the end if there is none.
-func ToStart(r *journal.Reader, _ string, _ journal.Seq) (journal.Seq, error) {
-	live, err := find(r, 0, journal.Bars, func(bar journal.Bar) bool { return bar.Phase == journal.PhaseLive })
+// ToStart goes to the symbol's first forecast that could be traded on, or to the end if there is none.
+func ToStart(r *journal.Reader, symbol string, _ journal.Seq) (journal.Seq, error) {
+	live, err := r.Next(journal.AtLiveBar, symbol, 0)
 	if live > 0 && err == nil {
-		live, err = find(r, live, journal.Forecasts, func(journal.Forecast) bool { return true })
+		live, err = find(r, live, journal.Forecasts, func(f journal.Forecast) bool { return f.Symbol == symbol })
 	}
 	if err != nil {
 		return 0, err

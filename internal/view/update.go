@@ -6,7 +6,8 @@ import "gptui/journal"
 // so a screen can read on one goroutine and fold on another.
 type Update struct {
 	Seq     journal.Seq
-	Reset   bool // the entries replace the state instead of extending it
+	Reset   bool   // the entries replace the state instead of extending it
+	Focus   string // with Reset: see Session.Focus
 	Entries []journal.Entry
 	Curves  *Curves
 }
@@ -14,31 +15,49 @@ type Update struct {
 // Empty reports whether applying the update changes nothing that is shown.
 func (u Update) Empty() bool { return !u.Reset && len(u.Entries) == 0 && u.Curves == nil }
 
+// Want says what an Update is for.
+type Want struct {
+	Symbol string // the one in focus
+	// Alone lets the other symbols be read only in outline, which keeps a seek quick however many there are.
+	Alone  bool
+	Curves bool
+}
+
 // Place is where a Session stands: all that reading its next Update needs to know of it.
 type Place struct {
-	Seq     journal.Seq
-	curves  journal.Seq
-	symbols int
+	seq, curvesSeq      journal.Seq
+	focus, curvesSymbol string
+	symbols             int
 }
 
 // Place returns where the session stands.
-func (s *Session) Place() Place { return Place{s.Seq, s.Curves.Seq, len(s.symbols)} }
+func (s *Session) Place() Place {
+	return Place{s.Seq, s.Curves.Seq, s.Focus, s.Curves.Symbol, len(s.symbols)}
+}
 
 // recordsPerBar is about how many records a bar brings.
 const recordsPerBar = 5
 
 // Read returns the update from a place to a Seq: the records between them, or a fresh
-// start if that is backward or less to read.
-func Read(r *journal.Reader, from Place, to journal.Seq, withCurves bool) (u Update, err error) {
+// start if that is backward, less to read, or about a symbol that is known only in outline.
+func Read(r *journal.Reader, from Place, to journal.Seq, want Want) (u Update, err error) {
 	u.Seq = to
-	u.Reset = to < from.Seq || int(to-from.Seq) > KeepBars*recordsPerBar*max(from.symbols, 1)
-	if u.Reset {
-		u.Entries, err = stateAt(r, to)
-	} else if to > from.Seq {
-		u.Entries, err = between(r, from.Seq, to)
+	barsAfresh := KeepBars * max(from.symbols, 1)
+	if want.Alone {
+		barsAfresh = KeepBars + OutlineBars*from.symbols
 	}
-	if err == nil && withCurves && (u.Reset || from.curves != to) {
-		u.Curves, err = readCurves(r, to)
+	u.Reset = to < from.seq || int(to-from.seq) > barsAfresh*recordsPerBar || from.focus != "" && from.focus != want.Symbol
+	switch {
+	case u.Reset && want.Alone:
+		u.Focus = want.Symbol
+		u.Entries, err = r.FocusedContext(to, KeepBars, want.Symbol, OutlineBars)
+	case u.Reset:
+		u.Entries, err = r.Context(to, KeepBars)
+	case to > from.seq:
+		u.Entries, err = between(r, from.seq, to)
+	}
+	if err == nil && want.Curves && (u.Reset || from.curvesSeq != to || from.curvesSymbol != want.Symbol) {
+		u.Curves, err = readCurves(r, to, want.Symbol)
 	}
 	return u, err
 }
@@ -51,25 +70,4 @@ func between(r *journal.Reader, after, through journal.Seq) (entries []journal.E
 		entries = append(entries, entry)
 	}
 	return entries, nil
-}
-
-// stateAt adds to the journal's context the earlier tallies from which Symbol.Recent counts.
-func stateAt(r *journal.Reader, at journal.Seq) ([]journal.Entry, error) {
-	entries, err := r.Context(at, KeepBars)
-	if err != nil {
-		return nil, err
-	}
-	for _, entry := range entries {
-		latest, isTally := entry.Record.(journal.Tally)
-		for i := 1; isTally && i < recentTallies; i++ {
-			if entry, err = r.Latest(journal.Tallies, latest.Symbol, entry.Seq-1); err != nil {
-				return nil, err
-			}
-			if entry.Seq == 0 {
-				break
-			}
-			entries = append(entries, entry)
-		}
-	}
-	return journal.InSequence(entries), nil
 }

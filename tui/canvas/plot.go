@@ -45,10 +45,7 @@ func (s Scale) Ticks(rowsApart int) (ticks []float64, step float64) {
 	return ticks, step
 }
 
-var (
-	eighthsUp    = strings.Split(" ▁▂▃▄▅▆▇█", "")
-	eighthsRight = strings.Split(" ▏▎▍▌▋▊▉█", "")
-)
+var eighthsUp = strings.Split(" ▁▂▃▄▅▆▇█", "")
 
 // eighths converts a share of some cells to eighths of a cell. Anything above zero shows.
 func eighths(share float64, cells int) int {
@@ -56,16 +53,6 @@ func eighths(share float64, cells int) int {
 		return 0
 	}
 	return max(int(math.Round(min(share, 1)*float64(8*max(cells, 0)))), 1)
-}
-
-// Bar is a horizontal bar that fills a share of width cells, padded to that width.
-func Bar(share float64, width int) string {
-	var bar strings.Builder
-	filled := eighths(share, width)
-	for x := range width {
-		bar.WriteString(eighthsRight[max(min(filled-8*x, 8), 0)])
-	}
-	return bar.String()
 }
 
 // Spark draws each value as one cell, from the lowest block at lo to the highest at hi.
