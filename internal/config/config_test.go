@@ -112,3 +112,19 @@ func TestAlertsAreChosenByKindAndSymbol(t *testing.T) {
 		}
 	}
 }
+
+func TestEverySpellingOfABookKeepsTheDefaults(t *testing.T) {
+	want := Defaults().Books
+	changed := want[risk.Main]
+	changed.Confidence = 0.5
+	want[risk.Main] = changed
+	for _, document := range []string{"[books.main]\nconfidence = 0.5", "books.main.confidence = 0.5", "books = {main = {confidence = 0.5}}"} {
+		c, err := load(t, document)
+		if diff := cmp.Diff(want, c.Books); err != nil || diff != "" {
+			t.Errorf("%q: %v\n%s", document, err, diff)
+		}
+	}
+	if _, err := load(t, "[books.Main]\nconfidence = 0.5"); err == nil || !strings.Contains(err.Error(), "beside main") {
+		t.Errorf("books.Main: got %v, want a refusal", err)
+	}
+}

@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -42,19 +43,29 @@ func Load(path string, base Config) (Config, error) {
 }
 
 func parse(document []byte, base Config) (Config, error) {
-	// The first pass learns which books the file names, so that each can start from its defaults.
-	var named Config
-	if err := decode(document, &named); err != nil {
+	// Each book is laid over its own defaults: decoding an inline table of books replaces them all.
+	books := maps.Clone(base.Books)
+	base.Books = nil
+	if err := decode(document, &base); err != nil {
 		return Config{}, err
 	}
-	base.Books = maps.Clone(base.Books)
-	for name := range named.Books {
-		if _, known := base.Books[name]; !known {
-			base.Books[name] = risk.DefaultPolicy(name)
-		}
+	var named struct{ Books map[string]map[string]any }
+	if err := toml.Unmarshal(document, &named); err != nil {
+		return Config{}, err
 	}
-	err := decode(document, &base)
-	return base, err
+	for name, keys := range named.Books {
+		policy, known := books[name]
+		if !known {
+			policy = risk.DefaultPolicy(name)
+		}
+		table, err := toml.Marshal(keys)
+		if err = cmp.Or(err, toml.Unmarshal(table, &policy)); err != nil {
+			return Config{}, fmt.Errorf("books.%s: %w", name, err)
+		}
+		books[name] = policy
+	}
+	base.Books = books
+	return base, nil
 }
 
 func decode(document []byte, into *Config) error {

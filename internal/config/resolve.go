@@ -7,6 +7,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"gptui/exchange"
@@ -70,6 +71,9 @@ func (c Config) checkBooks() error {
 	for _, name := range c.BookNames() {
 		if !bookName.MatchString(name) {
 			return fmt.Errorf("books.%q: name a book with 1 to 24 letters, digits, - or _", name)
+		}
+		if _, taken := c.Books[strings.ToLower(name)]; taken && name != strings.ToLower(name) {
+			return fmt.Errorf("books.%s would be a second book beside %s: write that in lower case, or choose another name", name, strings.ToLower(name))
 		}
 		key, p := "books."+name+".", c.Books[name]
 		err = cmp.Or(err,
