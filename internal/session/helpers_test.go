@@ -99,3 +99,10 @@ func wantVerified(tb testing.TB, path string) verify.Result {
 	}
 	return result
 }
+
+func wantCleanStop(tb testing.TB, stop func() error) {
+	tb.Helper()
+	if err := stop(); err != nil {
+		tb.Error(err)
+	}
+}

@@ -230,7 +230,7 @@ func TestHealthFollowsTheFeed(t *testing.T) {
 	withMarket(t, 1, func(t *testing.T, server *sim.Server, o Options) {
 		o.Symbols = []string{"BTCUSDT", "ETHUSDT"}
 		s := must(Open(t.Context(), o))
-		defer launch(s)()
+		defer wantCleanStop(t, launch(s))
 		want := func(healthy bool, states ...exchange.State) {
 			t.Helper()
 			got := must(s.Pulse()).Health(s.Reader().Header())
@@ -253,7 +253,7 @@ func TestHistoryThatNeverComesIsUnhealthy(t *testing.T) {
 	withMarket(t, 1, func(t *testing.T, server *sim.Server, o Options) {
 		s := must(Open(t.Context(), o))
 		server.Inject(sim.Offline, 3*time.Minute)
-		defer launch(s)()
+		defer wantCleanStop(t, launch(s))
 		for _, want := range []exchange.State{exchange.StateLoading, exchange.StateStale, exchange.StateLive} {
 			time.Sleep(90 * time.Second)
 			if got := must(s.Pulse()).Health(s.Reader().Header()); got.Symbols[0].State != want || got.Healthy == (want == exchange.StateStale) {

@@ -25,12 +25,15 @@ func TestSoak(t *testing.T) {
 		stuck := make(chan struct{})
 		defer close(stuck)
 		go func() {
-			for range s.Follow(t.Context(), journal.AllTypes) {
+			for _, err := range s.Follow(t.Context(), journal.AllTypes) {
+				if err != nil {
+					t.Error(err)
+				}
 				<-stuck
 				return
 			}
 		}()
-		defer launch(s)()
+		defer wantCleanStop(t, launch(s))
 
 		var heaps []uint64
 		var goroutines []int
