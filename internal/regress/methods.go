@@ -195,7 +195,7 @@ func gridKernel(d *data, expression string) (string, kernel.Kernel, error) {
 }
 
 func fitSKI(ctx context.Context, j job) (f fitted, err error) {
-	const nodesPerLength = 2
+	const nodesPerLength = 3
 	size := cmp.Or(j.Grid, gp.DefaultGrid(j.x))
 	if f.model, err = gp.NewModel(j.kernel, j.x, j.y); err != nil {
 		return f, err
