@@ -37,13 +37,12 @@ func DefaultGrid(x matrix.Dense) int {
 
 // FitSKI maximises the marginal likelihood times the priors under structured kernel interpolation (KISS-GP; Wilson
 // and Nickisch 2015): K ≈ W K_grid Wᵀ, where W interpolates by cubics from a grid of size nodes along each input.
-// The grid should have ten nodes to a Matérn length scale, or three to an RBF one.
-// The kernel must be stationary, and on several inputs
-// a product of kernels of one input each, as RBF is; otherwise the error is ErrNotGridded.
+// The grid should have ten nodes to a Matérn length scale, or three to an RBF one. The kernel must be stationary, and
+// on several inputs a product of kernels of one input each, as RBF is; otherwise the error is ErrNotGridded.
 //
 // The rows are read once, in O(n). After that, a step of conjugate gradients costs O(g log g) for g nodes on one
-// input. The log determinant is a Lanczos estimate, which can be off by several nats. It explores as Explore does, but on all the rows.
-// On an error the model is left as it was.
+// input. The log determinant is a Lanczos estimate, which can be off by several nats. The search begins as Explore
+// does, but on all the rows. On an error the model is left as it was.
 func (m *Model) FitSKI(ctx context.Context, x matrix.Dense, y []float64, size int, o FitOptions) (FitResult, error) {
 	const resolution = 0.1 // nats: smaller gains are within the error of the estimate
 	trial := m.Clone()
