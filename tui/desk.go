@@ -108,7 +108,7 @@ func (p *deskView) drawNarrow(r region, s *scene, bar view.Bar, chart, bars card
 }
 
 var barColumns = []column{
-	{title: "time", left: true}, {title: "close", spare: 4}, {title: "mean", width: 5}, {title: "sigma", spare: 1},
+	{title: "time", left: true}, {title: "close", spare: 4}, {title: "mean", width: 5}, {title: "sigma"},
 	{title: "actual", spare: 5}, {title: "miss", width: 6, spare: 2}, {title: "gate", left: true, width: 16},
 	{title: "size", width: 8, spare: 3}, {title: "", left: true, width: 8, spare: 6},
 }
@@ -156,7 +156,7 @@ func forecastCard(s *scene, bar view.Bar, width int, roomy bool) card {
 		dim.Text("mean "), bySign(f.Mean).Bold(signedBps(f.Mean)), dim.Text(" bp  sigma "), plain.Bold(bps(f.Sigma)), dim.Text(" bp"),
 	}}
 	band := func(label string, lo, hi float64) {
-		l := labelled(label, pick(roomy, 8, 5), plain.Text(s.priceRange(bar, lo, hi)))
+		l := labelled(label, pick(roomy, 9, 5), plain.Text(s.priceRange(bar, lo, hi)))
 		if half := dim.Text("  ±" + page.Percent(math.Expm1((hi-lo)/2), 2)); l.Width()+9 <= width-cardMargin {
 			l = append(l, half)
 		}
@@ -166,7 +166,7 @@ func forecastCard(s *scene, bar view.Bar, width int, roomy bool) card {
 		band("95%", f.Bands.Lo(2), f.Bands.Hi(2))
 		return c
 	}
-	for k, label := range []string{"1σ 68%", "2σ 95%", "3σ 99.7"} {
+	for k, label := range []string{"1σ 68%", "2σ 95%", "3σ 99.7%"} {
 		band(label, f.Bands.Lo(k+1), f.Bands.Hi(k+1))
 	}
 	for _, ahead := range f.Ahead {

@@ -31,14 +31,17 @@ func (v *modelView) drawFit(r region, s *scene, more ...card) {
 	count := pick(r.W >= 150 && len(fit.Parts) > 1, 3, 2)
 	v.layOut(r, count, func(width int) [][]card {
 		columns := make([][]card, count)
-		columns[0] = []card{fitCard(s, width), doubtCard(s, width), historyCard(s, width)}
+		columns[0] = []card{fitCard(s, width), doubtCard(s, width)}
+		if !needsNoFit(s) {
+			columns[0] = append(columns[0], historyCard(s, width))
+		}
 		for i, part := range fit.Parts {
 			at := 1 + i%(count-1)
 			cards := []card{relevanceCard(part, width), hyperparametersCard(part, width)}
 			columns[at] = append(columns[at], slices.DeleteFunc(cards, func(c card) bool { return len(c.lines) == 0 })...)
 		}
 		if len(columns[1]) == 0 {
-			columns[1] = []card{{title: titled("Inputs"), lines: paragraph(dim.Text(pick(s.symbol.GoodFit == nil, "There is no fit yet.", "This model has none to weigh.")), width)}}
+			columns[1] = []card{{title: titled("Relevance"), lines: paragraph(dim.Text(pick(s.symbol.GoodFit == nil && !needsNoFit(s), "There is no fit yet.", "This model weighs no inputs.")), width)}}
 		}
 		columns[count-1] = append(columns[count-1], more...)
 		return columns
@@ -48,13 +51,17 @@ func (v *modelView) drawFit(r region, s *scene, more ...card) {
 func fitCard(s *scene, width int) card {
 	settings := s.symbol.Boundary.Model
 	c := card{title: append(titled("Model "), plain.Bold(settings.Name)), aside: line{dim.Textf("revision %d", s.symbol.Boundary.Revision)}}
-	add := func(label, value string) { c.lines = append(c.lines, labelled(label, 9, plain.Text(value))) }
+	const label = 9
+	add := func(name, value string) { c.lines = append(c.lines, labelled(name, label, plain.Text(value))) }
 	if fit := s.symbol.GoodFit; fit != nil {
 		age := "at " + s.stamp(fit.Time)
 		if f := s.symbol.Last().Forecast; f != nil {
 			age = page.Counted(f.ModelAgeBars, "bar") + " ago"
 		}
 		add("fitted", age+" in "+milliseconds(*fit))
+	} else if needsNoFit(s) {
+		c.lines = paragraph(dim.Text("It follows each bar, and has nothing to fit."), width)
+		return c
 	} else {
 		add("fitted", "not yet")
 	}
@@ -64,13 +71,17 @@ func fitCard(s *scene, width int) card {
 		add("inducing", page.Counted(settings.Inducing, "point"))
 	}
 	if settings.Kernel != "" {
-		add("kernel", settings.Kernel)
+		for i, l := range paragraph(plain.Text(settings.Kernel), width-label) {
+			add(pick(i == 0, "kernel", ""), l[0].Text)
+		}
 	}
 	if n := len(s.symbol.Fits); n > 0 && s.symbol.Fits[n-1].Failure != "" {
 		c.lines = append(c.lines, paragraph(bad.Text("✗ The last refit failed: "+s.symbol.Fits[n-1].Failure), width)...)
 	}
 	return c
 }
+
+func needsNoFit(s *scene) bool { return len(s.symbol.Fits) == 0 && s.symbol.Last().Forecast != nil }
 
 func milliseconds(fit journal.Fit) string { return page.Fixed(1e3*fit.Seconds, 0) + " ms" }
 
@@ -146,7 +157,7 @@ func sigmaCard(s *scene) card {
 		}
 		if sigmas != nil {
 			plot, axis := r.CutBottom(1)
-			drawCurves(plot, 0, series{"sigma", accent, sigmas}, series{"size of the move", faint, moves})
+			drawCurves(plot, 0, series{"sigma", accent, sigmas}, series{"move", dim, moves})
 			drawSpan(axis, s, bars[0].OpenTime, s.symbol.Last().OpenTime)
 		}
 	}}

@@ -13,12 +13,13 @@ import (
 )
 
 const (
-	pollEvery = 250 * time.Millisecond
+	pollEvery    = 500 * time.Millisecond // of the exchange's time
+	quickestPoll = 200 * time.Millisecond
 	// restPerRead is how many times as long as a read the screen then rests, so that
 	// following a flood of records, as in a warm-up, takes little from the session.
 	restPerRead = 4
-	// newsPolls is how long news stays on the bottom line.
-	newsPolls = int(6 * time.Second / pollEvery)
+	// newsLasts is how long news stays on the bottom line.
+	newsLasts = 6 * time.Second
 )
 
 // follower keeps up with a running session, also while the view is paused.
@@ -26,16 +27,19 @@ type follower struct {
 	desk    session.Desk
 	session *view.Session
 	pulse   session.Pulse
+	round   int // counts polls, so that a timer that was overtaken is ignored
+	// reading says that a poll is under way, and hurried that the next should follow at once.
+	reading, hurried bool
 }
 
-// message replaces the bottom line until the next key, or for some polls.
+// message replaces the bottom line until the next key, or for a time.
 type message struct {
-	text  span
-	polls int
+	text span
+	left time.Duration // zero: no limit
 }
 
 type (
-	pollDue struct{}
+	pollDue struct{ round int }
 	polled  struct {
 		pulse  session.Pulse
 		update view.Update
@@ -50,7 +54,12 @@ type (
 	}
 )
 
+// poll reads what is new, now or after the poll that is under way.
 func (m *model) poll() tea.Cmd {
+	if m.live.hurried = m.live.reading; m.live.reading {
+		return nil
+	}
+	m.live.reading, m.live.round = true, m.live.round+1
 	desk, reader, place := m.live.desk, m.reader, m.live.session.Place()
 	want := view.Want{Symbol: m.wanted(m.live.session).Symbol, Curves: m.tabs[m.tab].curves && m.past == nil}
 	return func() tea.Msg {
@@ -69,12 +78,16 @@ func (m *model) polled(p polled) tea.Cmd {
 		m.err = p.err
 		return tea.Quit
 	}
-	cmds := []tea.Cmd{m.after(max(pollEvery, restPerRead*p.took), pollDue{})}
+	rest := max(time.Duration(float64(pollEvery)/max(p.pulse.Speed, 1)), quickestPoll, restPerRead*p.took)
+	cmds := []tea.Cmd{m.after(pick(m.live.hurried, 0, rest), pollDue{m.live.round})}
+	m.live.reading = false
 	if !p.update.Empty() || looksDifferent(m.live.pulse, p.pulse) {
 		m.frame = ""
 	}
-	if m.message.polls--; m.message.polls == 0 {
-		m.message, m.frame = message{}, ""
+	if m.message.left > 0 {
+		if m.message.left -= rest; m.message.left <= 0 {
+			m.message, m.frame = message{}, ""
+		}
 	}
 	if heard := m.live.session.Seq; heard > 0 && m.announce(p.update.Entries, heard) {
 		cmds = append(cmds, ringBell)
@@ -101,7 +114,7 @@ func (m *model) announce(entries []journal.Entry, heard journal.Seq) (ring bool)
 		}
 		ring = ring || m.options.Bell != nil && m.options.Bell(event)
 		if isOrderOf(risk.Manual, event) || event.Kind == journal.KindHalt {
-			m.message = message{text: kindColor(event.Kind).Text(event.Text), polls: newsPolls}
+			m.message = message{text: kindColor(event.Kind).Text(event.Text), left: newsLasts}
 		}
 	}
 	return ring
@@ -125,7 +138,7 @@ var done = map[journal.Action]string{
 func (m *model) sent(s sent) {
 	if s.err == nil {
 		if words := done[s.command.Action]; words != "" && m.message.text.Text == "" {
-			m.message = message{text: good.Text(words), polls: newsPolls}
+			m.message = message{text: good.Text(words), left: newsLasts}
 		}
 		return
 	}

@@ -108,6 +108,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
 	switch msg := msg.(type) {
 	case pollDue:
+		if msg.round != m.live.round {
+			return m, nil
+		}
 		return m, m.poll()
 	case polled:
 		return m, m.polled(msg)
@@ -121,6 +124,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		}
 	case sent:
 		m.sent(msg)
+		cmd = m.poll()
 	case playDue:
 		cmd = m.playOn(msg)
 	case arrived:
@@ -201,11 +205,13 @@ func (m *model) react(r reaction) tea.Cmd {
 	if r.show != "" {
 		m.tab, m.over = slices.IndexFunc(m.tabs, func(t tab) bool { return t.name == r.show }), nil
 	}
-	if m.past != nil && r.travel == nil && (r.focus != "" || r.show != "" && m.tabs[m.tab].curves) {
-		r.travel = &trip{move: view.Stay}
-	}
-	if r.travel != nil {
+	switch lacking := r.focus != "" || r.show != "" && m.tabs[m.tab].curves; {
+	case r.travel != nil:
 		cmds = append(cmds, m.travel(*r.travel))
+	case lacking && m.past != nil:
+		cmds = append(cmds, m.travel(trip{move: view.Stay}))
+	case lacking:
+		cmds = append(cmds, m.poll())
 	}
 	return tea.Batch(cmds...)
 }

@@ -78,7 +78,7 @@ func (m *model) steer(s *scene, k tea.KeyMsg) tea.Cmd {
 		return m.react(reaction{ask: seekPrompt(s)})
 	case m.live != nil && m.past != nil && key.Matches(k, keyPause, keyLast):
 		m.past = nil
-		return nil
+		return m.poll()
 	case m.live != nil && key.Matches(k, keyLast, keySlower, keyFaster):
 		return nil
 	}
@@ -97,7 +97,7 @@ func (m *model) steer(s *scene, k tea.KeyMsg) tea.Cmd {
 		p.speed = max(min(p.speed+pick(key.Matches(k, keyFaster), 1, -1), len(speeds)-1), 0)
 	case key.Matches(k, keyJumpKind):
 		p.jump = (p.jump + 1) % len(jumpKinds)
-		m.message = message{text: plain.Text("n and N jump to the next and the last " + jumpKinds[p.jump].name + "."), polls: newsPolls}
+		m.message = message{text: plain.Text("n and N jump to the next and the last " + jumpKinds[p.jump].name + "."), left: newsLasts}
 	case key.Matches(k, keyStep):
 		t = trip{move: view.Forward(1), nowhere: "This is the last bar."}
 	case key.Matches(k, keyStepBack):

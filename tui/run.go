@@ -50,7 +50,7 @@ func Replay(ctx context.Context, reader *journal.Reader, options Options) error 
 }
 
 // framesPerSecond bounds both the delay of a key and the cost of idling.
-const framesPerSecond = 30
+const framesPerSecond = 20
 
 // run gives the terminal to a model, and restores it however that ends.
 func run(ctx context.Context, m tea.Model) error {

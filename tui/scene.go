@@ -118,8 +118,10 @@ func (s *scene) barTime(t exchange.Time) string {
 	return s.format(t, time.DateOnly)
 }
 
-// stamp writes a time to the second, with its day.
-func (s *scene) stamp(t exchange.Time) string { return s.format(t, "Jan 02 15:04:05") }
+// stamp writes a time with its day: to the second, or with the year if bars are long.
+func (s *scene) stamp(t exchange.Time) string {
+	return s.format(t, pick(s.Interval < exchange.Hour, "Jan 02 15:04:05", "2006-01-02 15:04"))
+}
 
 // moment writes a time to the second, with its day unless that is today.
 func (s *scene) moment(t exchange.Time) string {

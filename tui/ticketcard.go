@@ -25,7 +25,7 @@ func (t *ticketDialog) draw(r region, s *scene) {
 		c.lines = []line{labelled("  bid, ask", ticketLabel+2, plain.Text(s.price(d.quote.Bid)+"  "+s.price(d.quote.Ask)))}
 	}
 	c.lines = slices.Concat(c.lines, t.fieldLines(d, pick(width >= dialogWidth, 16, 9)), []line{nil})
-	if !held.IsZero() {
+	if !held.IsZero() && d.problem == nil {
 		c.lines = append(c.lines, labelled("  position", ticketLabel+2, plain.Text(held.String()+" → "+s.quantity(after))))
 	}
 	switch {

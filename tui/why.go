@@ -122,6 +122,9 @@ func arithmetic(bound risk.Bound, f *journal.Forecast, roomy bool) string {
 	switch bound.Cap {
 	case risk.CapConfidence:
 		z := math.Abs(f.Mean) / f.Sigma
+		if z == 0 {
+			return "z is 0"
+		}
 		return "z " + page.Fixed(z, 3) + " × " + pick(roomy, "risk fraction ", "") + page.Digits(bound.Share/z)
 	case risk.CapTail:
 		move := risk.TailMove(f.Mean < 0, f.Bands.Lo(3), f.Bands.Hi(3))

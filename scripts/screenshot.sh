@@ -1,0 +1,34 @@
+#!/bin/sh
+# Remakes docs/demo.png from a real run of `gptui demo`. Needs tmux, chromium and DejaVu Sans Mono.
+set -eu
+cd "$(dirname "$0")/.."
+columns=150 rows=42
+work=$(mktemp -d)
+tmux() { command tmux -u -S "$work/tmux" -f /dev/null "$@"; }
+trap 'tmux kill-server; rm -rf "$work"' EXIT
+
+# await returns once the screen shows a text.
+await() {
+	for _ in $(seq 600); do
+		tmux capture-pane -p | grep -q "$1" && return
+		sleep 0.1
+	done
+	echo "the demo never showed: $1" >&2
+	exit 1
+}
+
+go build -o "$work/gptui" ./cmd/gptui
+printf '[display]\ntheme = "dark"\n' >"$work/config.toml"
+tmux new-session -d -x $columns -y $rows env -u NO_COLOR -u CI TERM=xterm-256color COLORTERM=truecolor \
+	"$work/gptui" demo --speed 120 --config "$work/config.toml" --journal "$work/demo.db"
+await '▸ 00:2'
+tmux send-keys b Enter
+await '▸ 00:5'
+{
+	cat scripts/screenshot.html
+	tmux capture-pane -p -e -N | sed 's/&/\&amp;/g; s/</\&lt;/g'
+} >"$work/screen.html"
+
+[ "$(id -u)" = 0 ] && set -- --no-sandbox || set --
+chromium "$@" --headless --hide-scrollbars --user-data-dir="$work/chromium" --force-device-scale-factor=1 \
+	--window-size=$((9 * columns + 24)),$((18 * rows + 24)) --screenshot=docs/demo.png "file://$work/screen.html"
