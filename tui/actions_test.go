@@ -2,6 +2,7 @@ package tui
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -140,5 +141,23 @@ func TestBellRingsOnlyForNewChosenEvents(t *testing.T) {
 	entries := []journal.Entry{{Seq: 5, Record: journal.Event{Kind: journal.KindStale}}, {Seq: 6, Record: journal.Event{Kind: journal.KindGap}}}
 	if !o.announce(entries, 4) || o.announce(entries, 5) {
 		t.Error("want a ring for the new stale event, and none for an old one or a gap")
+	}
+}
+
+func TestKeysActOnTheChosenSymbolBeforeItIsRead(t *testing.T) {
+	m := newMarket(t)
+	for i := range mostInFull + 1 {
+		m.list(fmt.Sprint("COIN", i), 100, 0.01)
+	}
+	m.run(60, journal.PhaseLive)
+	o := m.live()
+	if o.scene().Knows("COIN1USDT") {
+		t.Fatal("every symbol was read in full")
+	}
+	_, read := o.Update(tea.KeyMsg{Type: tea.KeyTab})
+	o.sees("PAPER   COIN0USDT").keys("b enter").run(read)
+	o.sees("PAPER   COIN1USDT", "last 59 bars")
+	if got := m.sent[0].Symbol; got != "COIN1USDT" {
+		t.Errorf("bought %s", got)
 	}
 }

@@ -18,6 +18,8 @@ const (
 	// restPerRead is how many times as long as a read the screen then rests, so that
 	// following a flood of records, as in a warm-up, takes little from the session.
 	restPerRead = 4
+	// mostInFull is how many symbols are kept ready to show. Of more, each is read as it comes into focus.
+	mostInFull = 8
 	// newsLasts is how long news stays on the bottom line.
 	newsLasts = 6 * time.Second
 )
@@ -61,7 +63,7 @@ func (m *model) poll() tea.Cmd {
 	}
 	m.live.reading, m.live.round = true, m.live.round+1
 	desk, reader, place := m.live.desk, m.reader, m.live.session.Place()
-	want := view.Want{Symbol: m.wanted(m.live.session).Symbol, Curves: m.tabs[m.tab].curves && m.past == nil}
+	want := view.Want{Symbol: m.wanted(m.live.session).Symbol, MostInFull: mostInFull, Curves: m.tabs[m.tab].curves && m.past == nil}
 	return func() tea.Msg {
 		var p polled
 		began := time.Now()

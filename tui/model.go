@@ -228,7 +228,7 @@ func (m *model) nextSymbol(s *scene, by int) string {
 	if len(watched) == 0 {
 		return ""
 	}
-	return watched[(slices.Index(watched, m.wanted(s.Session))+by+len(watched))%len(watched)].Symbol
+	return watched[(slices.Index(watched, s.symbol)+by+len(watched))%len(watched)].Symbol
 }
 
 // wanted returns the symbol in focus or, if the session does not watch that, the first that it does.
@@ -257,11 +257,7 @@ func (m *model) present() *scene {
 }
 
 func (m *model) sceneOf(session *view.Session, pulse *session.Pulse) *scene {
-	symbol := m.wanted(session)
-	if !session.Knows(symbol.Symbol) {
-		symbol = session.Symbol(session.Focus) // until the wanted one has been read
-	}
-	return scene{Session: session, pulse: pulse, zone: m.options.Zone, shaded: m.theme.shaded, tradable: m.live != nil}.about(symbol)
+	return scene{Session: session, pulse: pulse, zone: m.options.Zone, shaded: m.theme.shaded, tradable: m.live != nil}.about(m.wanted(session))
 }
 
 func (m *model) View() string {
@@ -274,6 +270,9 @@ func (m *model) View() string {
 
 func (m *model) draw(screen region) {
 	s := m.scene()
+	if !s.Knows(s.symbol.Symbol) {
+		s = s.about(s.Symbol(s.Focus)) // until it has been read; keys act on it already
+	}
 	header, r := screen.CutTop(1)
 	r, footer := r.CutBottom(1)
 	m.drawHeader(header, s)

@@ -90,7 +90,7 @@ func (o *operator) keys(script string) *operator {
 		if named, found := namedKeys[word]; found {
 			k = tea.KeyMsg{Type: named, Runes: pick(named == tea.KeySpace, []rune{' '}, nil)}
 		}
-		if o.take(k); o.model.live != nil {
+		if o.take(k); o.live != nil {
 			o.wait()
 		}
 	}

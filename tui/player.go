@@ -147,7 +147,7 @@ func (m *model) travel(t trip) tea.Cmd {
 func (m *model) depart() tea.Cmd {
 	reader, a := m.reader, arrived{player: m.past}
 	move, place, from := m.past.trips[0].move, m.past.session.Place(), m.scene().Seq
-	want := view.Want{Symbol: m.wanted(m.scene().Session).Symbol, Alone: true, Curves: m.tabs[m.tab].curves}
+	want := view.Want{Symbol: m.scene().symbol.Symbol, MostInFull: 1, Curves: m.tabs[m.tab].curves}
 	return func() tea.Msg {
 		a.err = a.read(reader, move, place, from, want)
 		return a

@@ -35,7 +35,8 @@ func explain(s *scene, bars *cursor[exchange.Time], symbol string, at exchange.T
 	case !s.Symbol(symbol).Watched:
 		return reaction{say: "That is not about a watched symbol."}
 	case !s.Knows(symbol):
-		return reaction{focus: symbol, travel: &trip{move: view.Stay, then: func(s *scene) reaction { return explain(s, bars, symbol, at) }}}
+		again := func(s *scene) reaction { return pick(s.Knows(symbol), explain(s, bars, symbol, at), reaction{}) }
+		return reaction{focus: symbol, travel: &trip{move: view.Stay, then: again}}
 	case len(kept) == view.KeepBars && at < kept[0].OpenTime:
 		return reaction{focus: symbol, travel: &trip{move: view.ToTime(at + s.Interval.Span(1)), then: open}}
 	}

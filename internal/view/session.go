@@ -98,7 +98,11 @@ func (s *Session) fold(entry journal.Entry) {
 	case journal.Fit:
 		s.enlist(r.Symbol).addFit(r)
 	case journal.Bar:
-		s.enlist(r.Symbol).addBar(r)
+		limit := OutlineBars
+		if s.Knows(r.Symbol) {
+			limit = KeepBars
+		}
+		s.enlist(r.Symbol).addBar(r, limit)
 	case journal.Forecast:
 		s.enlist(r.Symbol).addForecast(r)
 	case journal.Decision:

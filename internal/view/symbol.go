@@ -56,8 +56,8 @@ func (s *Symbol) addNote(r journal.Event) {
 	}
 }
 
-func (s *Symbol) addBar(r journal.Bar) {
-	s.Bars = keep(s.Bars, Bar{Bar: r.Bar, Phase: r.Phase, InputNames: s.Boundary.InputNames}, KeepBars)
+func (s *Symbol) addBar(r journal.Bar, limit int) {
+	s.Bars = keep(s.Bars, Bar{Bar: r.Bar, Phase: r.Phase, InputNames: s.Boundary.InputNames}, limit)
 }
 
 func (s *Symbol) addFit(r journal.Fit) {

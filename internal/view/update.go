@@ -1,6 +1,10 @@
 package view
 
-import "gptui/journal"
+import (
+	"cmp"
+
+	"gptui/journal"
+)
 
 // Update takes a Session from one Seq to another. Reading it is I/O and applying it is not,
 // so a screen can read on one goroutine and fold on another.
@@ -17,10 +21,11 @@ func (u Update) Empty() bool { return !u.Reset && len(u.Entries) == 0 && u.Curve
 
 // Want says what an Update is for.
 type Want struct {
-	Symbol string // the one in focus
-	// Alone lets the other symbols be read only in outline, which keeps a seek quick however many there are.
-	Alone  bool
-	Curves bool
+	Symbol string // the one in focus; empty for the session's first
+	// MostInFull is how many symbols a fresh start may read in full. If there are more, all
+	// but the one in focus are read in outline, which keeps time and memory small.
+	MostInFull int
+	Curves     bool
 }
 
 // Place is where a Session stands: all that reading its next Update needs to know of it.
@@ -43,16 +48,13 @@ const recordsPerBar = 5
 func Read(r *journal.Reader, from Place, to journal.Seq, want Want) (u Update, err error) {
 	u.Seq = to
 	barsAfresh := KeepBars * max(from.symbols, 1)
-	if want.Alone {
+	if from.symbols > want.MostInFull {
 		barsAfresh = KeepBars + OutlineBars*from.symbols
 	}
 	u.Reset = to < from.seq || int(to-from.seq) > barsAfresh*recordsPerBar || from.focus != "" && from.focus != want.Symbol
 	switch {
-	case u.Reset && want.Alone:
-		u.Focus = want.Symbol
-		u.Entries, err = r.FocusedContext(to, KeepBars, want.Symbol, OutlineBars)
 	case u.Reset:
-		u.Entries, err = r.Context(to, KeepBars)
+		u.Entries, u.Focus, err = afresh(r, to, want)
 	case to > from.seq:
 		u.Entries, err = between(r, from.seq, to)
 	}
@@ -60,6 +62,19 @@ func Read(r *journal.Reader, from Place, to journal.Seq, want Want) (u Update, e
 		u.Curves, err = readCurves(r, to, want.Symbol)
 	}
 	return u, err
+}
+
+func afresh(r *journal.Reader, at journal.Seq, want Want) (entries []journal.Entry, focus string, err error) {
+	symbols, err := r.Symbols()
+	switch {
+	case err != nil:
+	case len(symbols) > want.MostInFull:
+		focus = cmp.Or(want.Symbol, symbols[0])
+		entries, err = r.FocusedContext(at, KeepBars, focus, OutlineBars)
+	default:
+		entries, err = r.Context(at, KeepBars)
+	}
+	return entries, focus, err
 }
 
 func between(r *journal.Reader, after, through journal.Seq) (entries []journal.Entry, err error) {
