@@ -161,3 +161,10 @@ func TestKeysActOnTheChosenSymbolBeforeItIsRead(t *testing.T) {
 		t.Errorf("bought %s", got)
 	}
 }
+
+func TestSelectionStaysOnItsBarUntilTheViewIsLeft(t *testing.T) {
+	m := openMarket(t, 100, 0.01)
+	o := m.live().take(tea.MouseMsg{Button: tea.MouseButtonWheelDown}).sees("Forecast after 00:27", "esc newest")
+	m.run(2, journal.PhaseLive)
+	o.wait().sees("Forecast after 00:27").keys("G").sees("▸ 00:00").keys("2 1").sees("Next bar", "▸ 00:31")
+}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
+	"github.com/shopspring/decimal"
 
 	"gptui/exchange"
 	"gptui/internal/page"
@@ -125,10 +126,11 @@ func stance(book *view.Book) span {
 
 func positionsCard(s *scene, width int) card {
 	var rows []line
+	price := s.priceColumn()
 	for _, book := range s.Books() {
 		for _, name := range book.Held() {
-			p, about := book.Positions[name], s.about(s.Symbol(name))
-			level := func(price float64) span { return dim.Text(pick(price > 0, about.price(price), "")) }
+			p := book.Positions[name]
+			level := func(at float64) span { return dim.Text(pick(at > 0, price(name, at), "")) }
 			var ends span
 			if p.Closing != "" {
 				ends = warn.Text("closing")
@@ -137,7 +139,7 @@ func positionsCard(s *scene, width int) card {
 			}
 			rows = append(rows, line{
 				plain.Text(book.Name), plain.Text(name), pick(p.Quantity.IsNegative(), bad.Text("sim short"), good.Text("long")),
-				plain.Text(p.Quantity.Abs().String()), plain.Text(about.price(p.Entry.InexactFloat64())), result(p.Result),
+				plain.Text(p.Quantity.Abs().String()), plain.Text(price(name, p.Entry.InexactFloat64())), result(p.Result),
 				level(p.Plan.Stop), level(p.Plan.Target), ends,
 			})
 		}
@@ -221,11 +223,12 @@ var fillColumns = []column{
 
 func (v *booksView) fillsCard(s *scene) card {
 	_, selected, _ := v.selected(s)
+	price := s.priceColumn()
 	row := func(i int) line {
 		fill := s.Fills[len(s.Fills)-1-i]
 		return line{
 			dim.Text(s.moment(fill.Time)), plain.Text(fill.Book), plain.Text(fill.Symbol), fillSide(fill.Fill), plain.Text(fill.Quantity.Abs().String()),
-			plain.Text(s.about(s.Symbol(fill.Symbol)).price(fill.Price.InexactFloat64())), dim.Text(money(fill.Cost())),
+			plain.Text(price(fill.Symbol, fill.Price.InexactFloat64())), dim.Text(money(fill.Cost())),
 			dim.Text(string(fill.Reason) + pick(fill.Late, ", late", "")), pick(fill.Held.IsZero(), result(fill.Result), span{}),
 		}
 	}
@@ -238,9 +241,7 @@ func (v *booksView) auditCard(s *scene, width int) card {
 	if !found {
 		return card{title: titled("Audit"), lines: paragraph(dim.Text("Nothing has traded. An honest gate stays shut on most bars."), width)}
 	}
-	fine := func(v interface{ InexactFloat64() float64 }, decimals int) string {
-		return page.Fixed(v.InexactFloat64(), decimals)
-	}
+	fine := func(v decimal.Decimal, decimals int) string { return page.Fixed(v.InexactFloat64(), decimals) }
 	decimals := s.Symbol(fill.Symbol).Decimals() + 2
 	closed := s.Interval.Floor(fill.Time)
 	return card{

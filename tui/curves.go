@@ -59,7 +59,10 @@ func drawCurves(r region, level float64, all ...series) {
 	}
 }
 
-func curveLabel(share float64) string { return page.Percent(share, pick(math.Abs(share) < 10, 2, 0)) }
+func curveLabel(share float64) string {
+	size := math.Abs(share)
+	return page.Percent(share, pick(size >= 10, 0, pick(size > 0 && size < 5e-4, 3, 2)))
+}
 
 // drawSpan labels the two ends of a plot of curves with their times.
 func drawSpan(r region, s *scene, from, to exchange.Time) {

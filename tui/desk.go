@@ -56,6 +56,9 @@ func (p *deskView) hints(s *scene) []binding {
 			hints = slices.Insert(hints, 0, keyClose)
 		}
 	}
+	if p.bars.held {
+		hints = slices.Insert(hints, 0, saying(keyBack, "newest"))
+	}
 	return hints
 }
 

@@ -204,6 +204,7 @@ func (m *model) react(r reaction) tea.Cmd {
 	m.focus = cmp.Or(r.focus, m.focus)
 	if r.show != "" {
 		m.tab, m.over = slices.IndexFunc(m.tabs, func(t tab) bool { return t.name == r.show }), nil
+		m.bars = cursor[exchange.Time]{} // so that the desk never opens on an old verdict
 	}
 	switch lacking := r.focus != "" || r.show != "" && m.tabs[m.tab].curves; {
 	case r.travel != nil:

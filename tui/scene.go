@@ -96,6 +96,19 @@ func (s *scene) policy(book string) risk.Policy { return s.Start.Settings.Books[
 
 func (s *scene) price(p float64) string { return page.Fixed(p, s.decimals) }
 
+// priceColumn returns a way to write the prices of any symbol so that, set to the right, their points line up.
+func (s *scene) priceColumn() func(symbol string, price float64) string {
+	fraction := func(decimals int) int { return decimals + min(decimals, 1) }
+	widest := 0
+	for _, symbol := range s.Watched() {
+		widest = max(widest, fraction(symbol.Decimals()))
+	}
+	return func(symbol string, price float64) string {
+		decimals := s.Symbol(symbol).Decimals()
+		return page.Fixed(price, decimals) + spaces(widest-fraction(decimals)).Text
+	}
+}
+
 // priceRange writes the prices to which two log returns lead from a bar's close.
 func (s *scene) priceRange(bar view.Bar, lo, hi float64) string {
 	return s.price(bar.Close*math.Exp(lo)) + " – " + s.price(bar.Close*math.Exp(hi))

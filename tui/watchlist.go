@@ -53,17 +53,17 @@ func (v *watchlistView) hints(s *scene) []binding {
 
 var watchColumns = []column{
 	{title: "symbol", left: true}, {title: "price", spare: 1}, {title: "bar", width: 6, spare: 7},
-	{title: "last 20", left: true, spare: 11}, {title: "mean", width: 5, spare: 5}, {title: "sigma", spare: 4},
-	{title: "z", spare: 6}, {title: "near", width: 4}, {left: true, width: 10, spare: 10}, {title: "gate", left: true, width: 16},
-	{title: "size", width: 8, spare: 8}, {title: "held by", left: true, spare: 3},
+	{title: "last 20", left: true, spare: 11}, {title: "mean", width: 5, spare: 3}, {title: "sigma", spare: 2},
+	{title: "z", spare: 6}, {title: "near", width: 6}, {left: true, width: 10, spare: 10}, {title: "gate", left: true, width: 16},
+	{title: "size", width: 8, spare: 8}, {title: "held by", left: true, spare: 4},
 }
 
 func (v *watchlistView) draw(r region, s *scene) {
-	symbols := ranked(s)
+	symbols, price := ranked(s), s.priceColumn()
 	listed := card{
 		title: titled("Watchlist"), aside: line{dim.Text("nearest to the gate first; mean and sigma in bp")},
 		plot: func(r region) {
-			list(r, watchColumns, len(symbols), slices.Index(symbols, s.symbol), func(i int) line { return watchRow(s.about(symbols[i])) })
+			list(r, watchColumns, len(symbols), slices.Index(symbols, s.symbol), func(i int) line { return watchRow(s.about(symbols[i]), price) })
 		},
 	}
 	if height := max(len(symbols), 3) + 3; r.H-height >= 10 {
@@ -76,7 +76,7 @@ func (v *watchlistView) draw(r region, s *scene) {
 	}
 }
 
-func watchRow(s *scene) line {
+func watchRow(s *scene, price func(string, float64) string) line {
 	bar, row := s.symbol.Last(), make(line, len(watchColumns))
 	row[0] = plain.Bold(s.symbol.Symbol)
 	if len(s.symbol.Bars) > 0 {
@@ -84,7 +84,7 @@ func watchRow(s *scene) line {
 		for _, bar := range s.symbol.Bars[max(len(s.symbol.Bars)-view.OutlineBars, 0):] {
 			closes = append(closes, bar.Close)
 		}
-		row[1], row[2] = plain.Text(s.price(s.lastPrice())), change(s.lastChange())
+		row[1], row[2] = plain.Text(price(s.symbol.Symbol, s.lastPrice())), change(s.lastChange())
 		// Short of the cell's top, so that one row's line does not run into the next.
 		lo, hi := slices.Min(closes), slices.Max(closes)
 		row[3] = dim.Text(canvas.Spark(closes, lo, hi+(hi-lo)/3))
@@ -92,7 +92,7 @@ func watchRow(s *scene) line {
 	if f := bar.Forecast; f != nil {
 		near := nearness(s, s.symbol)
 		row[4], row[5], row[6] = plain.Text(signedBps(f.Mean)), plain.Text(bps(f.Sigma)), plain.Text(page.Fixed(math.Abs(f.Mean)/f.Sigma, 2))
-		row[7], row[8] = plain.Text(page.Percent(math.Floor(100*near)/100, 0)), gauge(near, 10, pick(near >= 1, good, warn))[0]
+		row[7], row[8] = plain.Text(page.Percent(math.Floor(1000*near)/1000, 1)), gauge(near, 10, pick(near >= 1, good, warn))[0]
 	}
 	row[9], row[10] = shortVerdict(bar), sizeCell(bar)
 	switch status := feedStatus(s); {
