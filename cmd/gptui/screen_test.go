@@ -122,7 +122,7 @@ func (x *terminal) awaitExit() {
 func TestScreenFromStartToTicketToReplay(t *testing.T) {
 	t.Setenv("XDG_DATA_HOME", t.TempDir())
 	x := newTerminal(t)
-	x.start("demo", "--model", "ewma", "--speed", "60", "--config", smallConfig(t))
+	x.start("demo", "--model", "ewma", "--speed", "1", "--config", smallConfig(t))
 	x.press("", "DEMO")
 	x.press("", "● live")
 	x.press("b", "at target")
