@@ -13,7 +13,7 @@ const (
 	RuleFeed        Rule = "feed"        // 1 if the feed is fresh
 	RuleSettled     Rule = "settled"     // traded bars since a gap or a lull
 	RuleModel       Rule = "model"       // bars since the fit's window ended
-	RuleInput       Rule = "input"       // latent variance over its prior
+	RuleInput       Rule = "input"       // novelty of the inputs, from 0 to 1
 	RuleCalibration Rule = "calibration" // evidence that recent bands were wrong
 	RuleConfidence  Rule = "confidence"  // |mean|/sigma
 	RuleCost        Rule = "cost"        // |mean| against the round trip, in basis points

@@ -20,7 +20,7 @@ func (d *Desk) bar(in journal.Bar, model Modelled) {
 	d.now = in.OpenTime
 	if last, found := d.LastBar(in.Symbol); found {
 		if missing := (in.OpenTime-last)/d.interval.Span(1) - 1; missing > 0 {
-			d.tell(journal.KindGap, in.Symbol, "no data for %d bars after %s", missing, last)
+			d.tell(journal.KindGap, in.Symbol, "no data for the last %d bars", missing)
 		}
 	}
 	s.remember(in.Bar)

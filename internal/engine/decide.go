@@ -60,7 +60,8 @@ func (b *book) follow(side risk.Side, size risk.Size, chance risk.Opportunity) {
 	if side == risk.Flat || size.Quantity.Sign() != b.quantity(name).Sign() {
 		b.close(name, risk.ReasonGate, false)
 	}
-	if side == risk.Flat {
+	// With the caps used up by other symbols, an order would only be refused on every bar.
+	if side == risk.Flat || chance.Others.Value > 0 && b.quantity(name).IsZero() && !risk.MeetsMinimum(size.Quantity, chance.Price, chance.Market) {
 		return
 	}
 	if held := b.quantity(name); held.IsZero() || risk.WorthResizing(held, size.Quantity) {

@@ -254,6 +254,9 @@ func TestSymbolsShareABooksBudgetAndCurrency(t *testing.T) {
 	if d := r.barIn(journal.PhaseLive, "BUSD", 100, strong); !d.Size.Quantity.IsZero() || d.Size.Cap != risk.CapTail {
 		t.Errorf("an order in AUSD has used the tail budget, yet BUSD gets %+v", d.Size)
 	}
+	if r.desk.WantsQuote("BUSD") {
+		t.Error("an order for nothing was placed")
+	}
 }
 
 func TestADayEndsWithTheLastCloseOfEverythingHeld(t *testing.T) {

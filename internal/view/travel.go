@@ -122,7 +122,8 @@ func ToPrevious(landmarks ...journal.Landmark) Move {
 	}
 }
 
-// settle goes on from a record to the last one before a later bar of any symbol.
+// settle goes on from a record to the last one before a later bar of any symbol, or before
+// a quote from well into one, since a fill at it would give that bar away.
 func settle(r *journal.Reader, at journal.Seq) (journal.Seq, error) {
 	if at == 0 {
 		return 0, ErrNoFurther
@@ -132,14 +133,20 @@ func settle(r *journal.Reader, at journal.Seq) (journal.Seq, error) {
 		return 0, err
 	}
 	current, _ := entry.Record.(journal.Bar)
-	later, err := find(r, at, journal.Bars, func(bar journal.Bar) bool { return bar.OpenTime > current.OpenTime })
+	span := r.Header().Interval.Span(1)
+	later, err := find(r, at, journal.Bars|journal.Quotes, func(record journal.Record) bool {
+		if quote, ok := record.(journal.Quote); ok {
+			return quote.Time > current.OpenTime+span+span/10
+		}
+		return record.(journal.Bar).OpenTime > current.OpenTime
+	})
 	if err != nil || later > 0 {
 		return later - 1, err
 	}
 	return r.Last()
 }
 
-// find returns the first record of one type after a Seq that is wanted, or 0.
+// find returns the first record of some types after a Seq that is wanted, or 0.
 func find[R journal.Record](r *journal.Reader, after journal.Seq, of journal.Types, wanted func(R) bool) (journal.Seq, error) {
 	for entry, err := range r.Range(after, journal.End, journal.Filter{Types: of, Light: true}) {
 		if err != nil || wanted(entry.Record.(R)) {
