@@ -30,5 +30,6 @@ await '▸ 00:5'
 } >"$work/screen.html"
 
 [ "$(id -u)" = 0 ] && set -- --no-sandbox || set --
-chromium "$@" --headless --hide-scrollbars --user-data-dir="$work/chromium" --force-device-scale-factor=1 \
+chromium "$@" --headless --no-first-run --disable-background-networking --disable-component-update --disable-sync \
+	--hide-scrollbars --user-data-dir="$work/chromium" --force-device-scale-factor=1 \
 	--window-size=$((9 * columns + 24)),$((18 * rows + 24)) --screenshot=docs/demo.png "file://$work/screen.html"
