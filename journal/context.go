@@ -77,9 +77,14 @@ func (r *Reader) Curves(at Seq, symbol string) ([]Entry, error) {
 	found := s.spread(Tallies, curveTallies, 0, ofSymbol, symbol)
 	if symbols := s.symbols(); len(symbols) > 0 {
 		live := s.seq("SELECT min(seq) "+AtLiveBar.rows(symbols[0]), symbols[0])
-		found = append(found, s.spread(Bars, curvePoints, live, liveOfSymbol, symbols[0])...)
+		// Another symbol's warm-up can take up most of a young session's records, and so most of
+		// the even steps. The newest records are therefore all included.
+		curve := func(of Types, condition, name string) []Entry {
+			return append(s.spread(of, curvePoints, live, condition, name), s.latest(of, curvePoints, condition+" AND seq >= ?3", name, int64(live))...)
+		}
+		found = append(found, curve(Bars, liveOfSymbol, symbols[0])...)
 		for _, book := range s.books() {
-			found = append(found, s.spread(Equities, curvePoints, live, "book = ?2", book)...)
+			found = append(found, curve(Equities, "book = ?2", book)...)
 		}
 	}
 	return InSequence(found), s.failure()

@@ -165,3 +165,21 @@ func testLandmarks(t *testing.T, r *Reader, all []Entry) {
 		}
 	}
 }
+
+func TestAWarmUpDoesNotThinOutAYoungCurve(t *testing.T) {
+	w, path := created(t)
+	bar := func(symbol string, phase Phase, minute int) Record {
+		return Bar{Symbol: symbol, Phase: phase, Bar: exchange.Bar{OpenTime: exchange.Minute.Span(minute), Open: 1, High: 1, Low: 1, Close: 1}}
+	}
+	records := []Record{Listing{Market: exchange.Market{Symbol: "A"}, Watched: true}}
+	for minute := range 10 {
+		records = append(records, bar("A", PhaseLive, minute))
+	}
+	for minute := range 3 * curvePoints {
+		records = append(records, bar("B", PhaseWarmUp, minute))
+	}
+	must(t, w.Append(records...))
+	if entries, err := opened(t, path).Curves(End, "A"); len(entries) != 10 {
+		t.Errorf("got %d of 10 bars, %v", len(entries), err)
+	}
+}
