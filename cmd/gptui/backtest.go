@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"gptui/internal/config"
-	"gptui/internal/forecast"
 	"gptui/internal/session"
 	"gptui/internal/study/report"
 	"gptui/journal"
@@ -67,42 +64,6 @@ recorded bars under the recorded settings, changed by --config and --model: a wh
 		return show(result)
 	}
 	return cmd
-}
-
-// modelsFlag adds a --model that may be repeated or hold a list.
-func modelsFlag(cmd *cobra.Command) *[]string {
-	var models []string
-	known := forecast.Models()
-	cmd.Flags().Func("model", "`names` of forecasting models, with commas between: "+strings.Join(known, " "), func(list string) error {
-		for name := range strings.SplitSeq(list, ",") {
-			if name = strings.TrimSpace(name); !slices.Contains(known, name) {
-				return errors.New("use any of " + strings.Join(known, " "))
-			}
-			if !slices.Contains(models, name) {
-				models = append(models, name)
-			}
-		}
-		return nil
-	})
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("model", cobra.FixedCompletions(known, cobra.ShellCompDirectiveNoFileComp)))
-	return &models
-}
-
-// loadEach returns the settings in force under each model, or with none named, just those in force.
-func (f settingFlags) loadEach(base config.Config, models []string) ([]journal.Settings, error) {
-	if len(models) == 0 {
-		models = []string{f.model}
-	}
-	each := make([]journal.Settings, len(models))
-	for i, model := range models {
-		f.model = model
-		c, err := f.loadOver(base)
-		if err != nil {
-			return nil, err
-		}
-		each[i] = c.Settings
-	}
-	return each, nil
 }
 
 // source is the bars of a backtest and the settings that its flags change.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gptui/exchange/binance"
 	"gptui/internal/config"
 	"gptui/internal/doctor"
 	"gptui/internal/text"
@@ -29,7 +28,7 @@ func doctorCommand() *cobra.Command {
 		c, err := flags.load()
 		setup := doctor.Setup{
 			ConfigSource: cmp.Or(flags.path, config.DefaultPath()), ConfigError: err, DataDir: journal.Dir(), Symbols: c.Symbols,
-			Exchange: binance.Config{RESTURL: c.Feed.RESTURL, StreamURL: c.Feed.StreamURL, Interval: c.BarInterval()},
+			Exchange: c.Binance(),
 		}
 		if _, err := os.Stat(setup.ConfigSource); err != nil {
 			setup.ConfigSource = "the defaults, since there is no " + setup.ConfigSource

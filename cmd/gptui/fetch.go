@@ -2,13 +2,11 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"gptui/exchange/binance"
 	"gptui/internal/fetch"
 	"gptui/internal/text"
 )
@@ -30,22 +28,22 @@ that the file lacks. It never overwrites a file that holds anything else.`,
 	timeFlag(cmd, &download.To, "to", "fetch bars that open before this `time` (default: now)")
 	cmd.Flags().StringVarP(&download.Path, "out", "o", "", "CSV `file` to write (default: SYMBOL-INTERVAL.csv)")
 	cmd.RunE = func(cmd *cobra.Command, symbols []string) error {
-		if download.To != 0 && download.To <= download.From {
-			return usageError{errors.New("--to must be later than --from")}
+		if err := checkSpan(download.From, download.To); err != nil {
+			return err
 		}
 		flags.symbols = symbols
 		c, err := flags.load()
 		if err != nil {
 			return err
 		}
-		download.Exchange = binance.Config{RESTURL: c.Feed.RESTURL, Interval: c.BarInterval()}
+		download.Exchange = c.Binance()
 		download.Symbol = c.Symbols[0]
 		download.Path = cmp.Or(download.Path, download.Symbol+"-"+c.Interval+".csv")
 		progress := newProgress(cmd)
 		download.Progress = func(share float64) { progress.show(download.Path, share) }
 		download.Warn = func(message string) {
 			progress.clear()
-			fmt.Fprintln(cmd.ErrOrStderr(), "warning:", text.Printable(message))
+			warn(cmd, message)
 		}
 		result, err := download.Run(cmd.Context())
 		progress.clear()

@@ -84,6 +84,6 @@ func fitFlags(cmd *cobra.Command) *regress.Options {
 	flags.IntVar(&o.Restarts, "restarts", 0, "search again from `N` random starts, and keep the best")
 	flags.IntVar(&o.Grid, "grid", 0, "give ski `N` nodes along each input")
 	flags.IntVar(&o.Rank, "rank", 0, fmt.Sprintf("keep at most `N` vectors in love's cache (default %d)", regress.DefaultRank))
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("model", cobra.FixedCompletions(regress.Models(), cobra.ShellCompDirectiveNoFileComp)))
+	complete(cmd, "model", regress.Models())
 	return o
 }

@@ -1,85 +1,62 @@
 package main
 
 import (
-	"cmp"
 	"errors"
-	"io/fs"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"gptui/exchange"
-	"gptui/internal/config"
-	"gptui/internal/forecast"
+	"gptui/internal/table"
 )
 
-// settingFlags are --config and the flags that override its file. A field left empty overrides nothing.
-type settingFlags struct {
-	path               string
-	symbols            []string
-	interval           string
-	model, kernel      string
-	restURL, streamURL string
-}
-
-// configFlag adds --config. The with methods add the flags that a command lets override it.
-func configFlag(cmd *cobra.Command) *settingFlags {
-	f := &settingFlags{}
-	cmd.Flags().StringVar(&f.path, "config", "", "read settings from this TOML `file`")
-	return f
-}
-
-func (f *settingFlags) withInterval(cmd *cobra.Command) *settingFlags {
-	nameFlag(cmd, &f.interval, "interval", "`length` of a bar", exchange.IntervalNames())
-	return f
-}
-
-func (f *settingFlags) withModel(cmd *cobra.Command) *settingFlags {
-	nameFlag(cmd, &f.model, "model", "`name` of the forecasting model", forecast.Models())
-	return f.withKernel(cmd)
-}
-
-func (f *settingFlags) withKernel(cmd *cobra.Command) *settingFlags {
-	cmd.Flags().StringVar(&f.kernel, "kernel", "", "the model's kernel, as an `expression` such as \"linear + matern32\"")
-	return f
-}
-
-func (f *settingFlags) withFeed(cmd *cobra.Command) *settingFlags {
-	cmd.Flags().StringVar(&f.restURL, "rest-url", "", "scheme and host of the exchange's REST API, as a `URL`")
-	cmd.Flags().StringVar(&f.streamURL, "stream-url", "", "scheme and host of its websocket streams, as a `URL`")
-	return f
-}
-
-// load returns the settings in force: the defaults, then the file, then the flags.
-func (f *settingFlags) load() (config.Config, error) { return f.loadOver(config.Defaults()) }
-
-func (f *settingFlags) loadOver(base config.Config) (config.Config, error) {
-	c, err := config.Load(cmp.Or(f.path, config.DefaultPath()), base)
-	if f.path == "" && errors.Is(err, fs.ErrNotExist) {
-		c, err = base, nil
-	}
-	if err != nil {
-		return config.Config{}, err
-	}
-	if len(f.symbols) > 0 {
-		c.Symbols = f.symbols
-	}
-	c.Interval = cmp.Or(f.interval, c.Interval)
-	c.Model.Name, c.Model.Kernel = cmp.Or(f.model, c.Model.Name), cmp.Or(f.kernel, c.Model.Kernel)
-	c.Feed.RESTURL, c.Feed.StreamURL = cmp.Or(f.restURL, c.Feed.RESTURL), cmp.Or(f.streamURL, c.Feed.StreamURL)
-	return c.Resolve()
-}
-
-// nameFlag adds a flag that takes one of choices, and completes them.
-func nameFlag(cmd *cobra.Command, value *string, name, usage string, choices []string) {
-	list := strings.Join(choices, " ")
-	cmd.Flags().Func(name, usage+": "+list, func(choice string) error {
-		if !slices.Contains(choices, choice) {
+// choiceFlag adds a flag that takes the name of one of choices, and completes the names.
+func choiceFlag[T any](cmd *cobra.Command, value *T, flag, usage string, names []string, choices []T) {
+	list := strings.Join(names, " ")
+	cmd.Flags().Func(flag, usage+": "+list, func(given string) error {
+		at := slices.Index(names, given)
+		if at < 0 {
 			return errors.New("use one of " + list)
 		}
-		*value = choice
+		*value = choices[at]
 		return nil
 	})
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
+	complete(cmd, flag, names)
+}
+
+// nameFlag is a choiceFlag whose value is the name itself.
+func nameFlag(cmd *cobra.Command, value *string, flag, usage string, names []string) {
+	choiceFlag(cmd, value, flag, usage, names, names)
+}
+
+// complete has the shell offer names as a flag's value.
+func complete(cmd *cobra.Command, flag string, names []string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+// timeFlag adds a flag that takes a date or a time, in UTC unless it gives an offset.
+func timeFlag(cmd *cobra.Command, value *exchange.Time, name, usage string) {
+	cmd.Flags().Func(name, usage, func(given string) error {
+		millis, err := table.ParseTime(given)
+		*value = exchange.Time(millis)
+		return err
+	})
+}
+
+// checkSpan is wrong usage unless --to, if it is given, comes after --from.
+func checkSpan(from, to exchange.Time) error {
+	if to != 0 && to <= from {
+		return usageError{errors.New("--to must be later than --from")}
+	}
+	return nil
+}
+
+// flagWithin is wrong usage unless every value is from least to most.
+func flagWithin(flag string, least, most int, values ...int) error {
+	if len(values) == 0 || slices.Min(values) < least || slices.Max(values) > most {
+		return usageError{fmt.Errorf("--%s must be from %d to %d", flag, least, most)}
+	}
+	return nil
 }

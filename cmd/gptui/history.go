@@ -2,17 +2,12 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"gptui/exchange"
 	"gptui/exchange/candles"
 	"gptui/internal/table"
-	"gptui/internal/text"
 )
 
 // history holds the flags of a command that reads candle files.
@@ -43,14 +38,14 @@ func (h *history) read(cmd *cobra.Command, paths []string) (series []exchange.Se
 	if h.options.Bars < 0 {
 		return nil, usageError{errors.New("--bars cannot be negative")}
 	}
-	if h.options.To != 0 && h.options.To <= h.options.From {
-		return nil, usageError{errors.New("--to must be later than --from")}
+	if err := checkSpan(h.options.From, h.options.To); err != nil {
+		return nil, err
 	}
 	h.options.Options = *h.table
 	h.options.Stdin = cmd.InOrStdin()
 	series, h.summary, err = candles.Read(cmd.Context(), paths, h.options)
 	for _, warning := range h.summary.Warnings {
-		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", text.Printable(warning))
+		warn(cmd, warning)
 	}
 	return series, err
 }
@@ -59,29 +54,8 @@ func (h *history) read(cmd *cobra.Command, paths []string) (series []exchange.Se
 func tableFlags(cmd *cobra.Command) *table.Options {
 	options := &table.Options{}
 	choiceFlag(cmd, &options.DateOrder, "date-order", "the `order` of dates such as 01/02/24, if the file does not show it",
-		map[string]table.DateOrder{"day-first": table.DayFirst, "month-first": table.MonthFirst, "year-first": table.YearFirst})
+		[]string{"day-first", "month-first", "year-first"}, []table.DateOrder{table.DayFirst, table.MonthFirst, table.YearFirst})
 	choiceFlag(cmd, &options.Decimal, "decimal", "the decimal `mark`, if the file does not show it",
-		map[string]table.DecimalMark{"point": table.DecimalPoint, "comma": table.DecimalComma})
+		[]string{"point", "comma"}, []table.DecimalMark{table.DecimalPoint, table.DecimalComma})
 	return options
-}
-
-func choiceFlag[T any](cmd *cobra.Command, value *T, name, usage string, choices map[string]T) {
-	names := strings.Join(slices.Sorted(maps.Keys(choices)), ", ")
-	cmd.Flags().Func(name, usage+": "+names, func(given string) error {
-		choice, ok := choices[given]
-		if !ok {
-			return errors.New("use one of " + names)
-		}
-		*value = choice
-		return nil
-	})
-}
-
-// timeFlag adds a flag that takes a date or a time, in UTC unless it gives an offset.
-func timeFlag(cmd *cobra.Command, value *exchange.Time, name, usage string) {
-	cmd.Flags().Func(name, usage, func(given string) error {
-		millis, err := table.ParseTime(given)
-		*value = exchange.Time(millis)
-		return err
-	})
 }

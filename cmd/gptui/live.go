@@ -37,7 +37,7 @@ With no command it resumes its session, adding any symbols that you name, or sta
 		if err != nil {
 			return err
 		}
-		feed, err := binance.New(binance.Config{RESTURL: c.Feed.RESTURL, StreamURL: c.Feed.StreamURL, Interval: c.BarInterval()})
+		feed, err := binance.New(c.Binance())
 		if err != nil {
 			return err
 		}

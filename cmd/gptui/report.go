@@ -1,8 +1,6 @@
 package main
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
 	"gptui/internal/study/report"
@@ -25,8 +23,8 @@ JOURNAL is a file or a session's name; without it, the session written last.`,
 	timeFlag(cmd, &span.From, "from", "cover bars that open at or after this `time`, such as 2026-04-03")
 	timeFlag(cmd, &span.To, "to", "cover bars that open before this `time`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if span.To != 0 && span.To <= span.From {
-			return usageError{errors.New("--to must be later than --from")}
+		if err := checkSpan(span.From, span.To); err != nil {
+			return err
 		}
 		reader, err := openJournal(args)
 		if err != nil {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -47,14 +45,6 @@ func newStudy[R paged](name, question, example string) (*cobra.Command, func(run
 			return show(result)
 		}
 	}
-}
-
-// flagWithin is wrong usage unless every value is from least to most.
-func flagWithin(flag string, least, most int, values ...int) error {
-	if len(values) == 0 || slices.Min(values) < least || slices.Max(values) > most {
-		return usageError{fmt.Errorf("--%s must be from %d to %d", flag, least, most)}
-	}
-	return nil
 }
 
 func relevanceStudy() *cobra.Command {

@@ -45,13 +45,12 @@ func (t *trading) trade(cmd *cobra.Command, c config.Config, feed exchange.Feed,
 	if err != nil {
 		return err
 	}
-	warn := func(err error) { fmt.Fprintln(cmd.ErrOrStderr(), "warning:", text.Printable(err.Error())) }
 	bar := newProgress(cmd)
 	s, err := session.Open(cmd.Context(), session.Options{
 		Feed: feed, Interval: c.BarInterval(), Settings: c.Settings, Mode: mode, Program: version(),
 		Place: *t.place, Symbols: t.named, Fallback: c.Symbols, Patient: t.headless,
 		Ready:    func() error { return t.checkTerminal(cmd) },
-		Waiting:  func(err error) { warn(fmt.Errorf("%w; trying again (`gptui demo` needs no network)", err)) },
+		Waiting:  func(err error) { warn(cmd, err.Error()+"; trying again (`gptui demo` needs no network)") },
 		Progress: func(share float64) { bar.show("restoring models", share) },
 	})
 	bar.clear()
@@ -69,7 +68,7 @@ func (t *trading) trade(cmd *cobra.Command, c config.Config, feed exchange.Feed,
 	defer abandon()
 	var others sync.WaitGroup
 	if listener, err := s.Listen(); err != nil {
-		warn(fmt.Errorf("attach and status will not work: %w", err))
+		warn(cmd, "attach and status will not work: "+err.Error())
 	} else {
 		others.Go(func() { s.Serve(running, listener) })
 	}

@@ -91,3 +91,8 @@ func (a Alerts) Wants(event journal.Event) bool {
 	return slices.Contains(a.Kinds, event.Kind) &&
 		(len(a.Symbols) == 0 || event.Symbol == "" || slices.Contains(a.Symbols, event.Symbol))
 }
+
+// Binance says where the feed is and which bars it reads. The config must have been resolved.
+func (c Config) Binance() binance.Config {
+	return binance.Config{RESTURL: c.Feed.RESTURL, StreamURL: c.Feed.StreamURL, Interval: c.BarInterval()}
+}
