@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"io"
 	"strconv"
-	"strings"
 	"time"
 
 	"gptui/exchange"
@@ -28,9 +27,6 @@ func NewWriter(w io.Writer) *Writer {
 func (w *Writer) Write(symbol string, bar exchange.Bar) error {
 	if symbol != w.symbol {
 		w.symbol, w.cell = symbol, text.Cell(symbol)
-		if strings.ContainsAny(symbol, `,"`) {
-			w.cell = `"` + strings.ReplaceAll(w.cell, `"`, `""`) + `"`
-		}
 	}
 	line := bar.OpenTime.UTC().AppendFormat(w.out.AvailableBuffer(), time.RFC3339Nano)
 	for _, price := range [...]float64{bar.Open, bar.High, bar.Low, bar.Close} {

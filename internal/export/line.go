@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"io"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/shopspring/decimal"
@@ -34,11 +33,7 @@ func (l line) time(t exchange.Time) line {
 
 func (l line) text(cells ...string) line {
 	for _, cell := range cells {
-		// A spreadsheet may split at semicolons too, which would start a new, unguarded cell.
-		if cell = text.Cell(cell); strings.ContainsAny(cell, `,;"`) {
-			cell = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
-		}
-		l = append(append(l, cell...), ',')
+		l = append(append(l, text.Cell(cell)...), ',')
 	}
 	return l
 }

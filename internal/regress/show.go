@@ -1,13 +1,12 @@
 package regress
 
 import (
+	"bufio"
 	"cmp"
-	"encoding/csv"
 	"fmt"
 	"io"
 	"math"
 	"slices"
-	"strconv"
 
 	"gptui/gp"
 	"gptui/internal/page"
@@ -63,22 +62,14 @@ func (d *data) inUnits(p gp.Prediction) (mean, lo, hi float64) {
 
 // WritePredictions writes the held-out rows as CSV: each one's place in the table, counted from 1, its target and its prediction.
 func (r Result) WritePredictions(w io.Writer) error {
-	out, d := csv.NewWriter(w), r.data
-	if err := out.Write([]string{"row", text.Cell(r.Target), "mean", "sigma", "latent_sigma", "lo95", "hi95"}); err != nil {
-		return err
-	}
+	out, d := bufio.NewWriter(w), r.data // Flush reports any failure
+	fmt.Fprintf(out, "row,%s,mean,sigma,latent_sigma,lo95,hi95\n", text.Cell(r.Target))
 	for i, p := range r.predictions {
 		mean, lo, hi := d.inUnits(p)
-		record := []string{strconv.Itoa(1 + d.place(d.train+i))}
-		for _, v := range []float64{d.heldOut[i], mean, d.target.scale * math.Sqrt(p.Noisy), d.target.scale * math.Sqrt(p.Latent), lo, hi} {
-			record = append(record, strconv.FormatFloat(v, 'g', -1, 64))
-		}
-		if err := out.Write(record); err != nil {
-			return err
-		}
+		sigma, latent := d.target.scale*math.Sqrt(p.Noisy), d.target.scale*math.Sqrt(p.Latent)
+		fmt.Fprintf(out, "%d,%g,%g,%g,%g,%g,%g\n", 1+d.place(d.train+i), d.heldOut[i], mean, sigma, latent, lo, hi)
 	}
-	out.Flush()
-	return out.Error()
+	return out.Flush()
 }
 
 // curve gathers a fit and its band.

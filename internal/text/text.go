@@ -16,11 +16,15 @@ func Printable(s string) string {
 	}, s)
 }
 
-// Cell makes s safe as a CSV text cell: printable, and never a spreadsheet formula.
+// Cell spells s as a CSV text cell: printable, quoted if need be, and never a spreadsheet formula.
 func Cell(s string) string {
 	s = Printable(s)
 	if strings.IndexAny(strings.TrimSpace(s), "=+-@") == 0 {
-		return "'" + s
+		s = "'" + s
+	}
+	// A spreadsheet may split at semicolons too, which would start a new, unguarded cell.
+	if strings.ContainsAny(s, `,;"`) {
+		return `"` + strings.ReplaceAll(s, `"`, `""`) + `"`
 	}
 	return s
 }

@@ -8,6 +8,8 @@ func TestCell(t *testing.T) {
 		"币安人生USDT":         "币安人生USDT",
 		"a-b":              "a-b",
 		"=1+1":             "'=1+1",
+		"a;=1+1":           `"a;=1+1"`,
+		`=a,"b"`:           `"'=a,""b"""`,
 		"\t@SUM(A1)":       "' @SUM(A1)",
 		"\x1b[2J\u009b\n.": " [2J  .",
 		"a\u202eb":         "a b",
