@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"gptui/exchange"
+	"gptui/internal/page"
 	"gptui/internal/table"
 )
 
@@ -75,10 +76,10 @@ func (r *reading) all(ctx context.Context, paths []string) ([]exchange.Series, e
 		}
 	}
 	if r.summary.BadRows > 0 {
-		r.warnings.add("bad rows", "skipped "+plural(r.summary.BadRows, "bad row")+" in all")
+		r.warnings.add("bad rows", "skipped "+page.Counted(r.summary.BadRows, "bad row")+" in all")
 	}
 	if r.summary.RepeatedRows > 0 {
-		r.warnings.add("repeats", "dropped "+plural(r.summary.RepeatedRows, "repeated row"))
+		r.warnings.add("repeats", "dropped "+page.Counted(r.summary.RepeatedRows, "repeated row"))
 	}
 	switch {
 	case len(all) > 0:

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"gptui/exchange"
+	"gptui/internal/page"
 )
 
 // Summary is what a Read found besides bars.
@@ -31,7 +32,7 @@ type Coverage struct {
 // String puts the coverage on one line.
 func (c Coverage) String() string {
 	return fmt.Sprintf("%s %s: %s from %s to %s, last close %v, %s",
-		c.Symbol, c.Interval, plural(c.Bars, "bar"), exchange.TimeOf(c.First), exchange.TimeOf(c.Last), c.LastClose, plural(c.Gaps, "gap"))
+		c.Symbol, c.Interval, page.Counted(c.Bars, "bar"), exchange.TimeOf(c.First), exchange.TimeOf(c.Last), c.LastClose, page.Counted(c.Gaps, "gap"))
 }
 
 // describe adds a series to the summary, with warnings of its gaps and of bars off the grid.
@@ -62,10 +63,10 @@ func (r *reading) describe(s exchange.Series) {
 	r.summary.Symbols = append(r.summary.Symbols, c)
 	if c.Gaps > 0 {
 		r.warnings.add("gaps", fmt.Sprintf("%s: %s, %s missing and not filled; the longest is %s after %s",
-			s.Symbol, plural(c.Gaps, "gap"), plural(c.MissingBars, "bar"), plural(longest, "bar"), longestAfter))
+			s.Symbol, page.Counted(c.Gaps, "gap"), page.Counted(c.MissingBars, "bar"), page.Counted(longest, "bar"), longestAfter))
 	}
 	if offGrid > 0 {
-		r.warnings.add("grid", fmt.Sprintf("%s: %s off the %s grid of UTC, the first at %s", s.Symbol, plural(offGrid, "bar"), s.Interval, firstOffGrid))
+		r.warnings.add("grid", fmt.Sprintf("%s: %s off the %s grid of UTC, the first at %s", s.Symbol, page.Counted(offGrid, "bar"), s.Interval, firstOffGrid))
 	}
 }
 
@@ -100,11 +101,4 @@ func (w *warnings) lines() []string {
 		}
 	}
 	return lines
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gptui/exchange"
+	"gptui/internal/page"
 	"gptui/journal"
 	"gptui/risk"
 )
@@ -20,7 +21,7 @@ func (d *Desk) bar(in journal.Bar, model Modelled) {
 	d.now = in.OpenTime
 	if last, found := d.LastBar(in.Symbol); found {
 		if missing := (in.OpenTime-last)/d.interval.Span(1) - 1; missing > 0 {
-			d.tell(journal.KindGap, in.Symbol, "no data for the last %d bars", missing)
+			d.tell(journal.KindGap, in.Symbol, "no data for the last %s", page.Counted(int(missing), "bar"))
 		}
 	}
 	s.remember(in.Bar)

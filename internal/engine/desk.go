@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gptui/exchange"
+	"gptui/internal/page"
 	"gptui/journal"
 	"gptui/risk"
 )
@@ -135,7 +136,7 @@ func (d *Desk) fitted(in journal.Fit) {
 	case in.Failure != "":
 		d.tell(journal.KindModel, in.Symbol, "refit failed, the last good fit stays: %s", in.Failure)
 	case in.LateBars > 0:
-		d.tell(journal.KindModel, in.Symbol, "refit took effect %d bars late", in.LateBars)
+		d.tell(journal.KindModel, in.Symbol, "refit took effect %s late", page.Counted(in.LateBars, "bar"))
 	}
 }
 

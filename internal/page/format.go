@@ -74,3 +74,11 @@ func PValue[T ~float64](p T) string {
 	}
 	return Fixed(p, 3)
 }
+
+// Listed joins names as a sentence does.
+func Listed(names []string) string {
+	if len(names) < 2 {
+		return strings.Join(names, "")
+	}
+	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
+}

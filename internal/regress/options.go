@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gptui/gp"
+	"gptui/internal/table"
 )
 
 // Defaults and limits of Options.
@@ -17,7 +18,7 @@ const (
 	DefaultInducing = 128
 	DefaultRank     = 512
 	DefaultKernel   = "matern32"
-	MaxRows         = 20_000_000
+	MaxRows         = table.MaxRows
 	MaxInputs       = 1000
 	maxKernels      = 20
 )

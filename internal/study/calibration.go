@@ -58,7 +58,7 @@ func (c Calibration) verdict() (lines []string) {
 			}
 		}
 		if names != nil {
-			lines = append(lines, group.words+": "+listed(names)+".")
+			lines = append(lines, group.words+": "+page.Listed(names)+".")
 		}
 	}
 	best := c.Models[0]

@@ -163,7 +163,7 @@ func (r Ranking) verdict(target string) string {
 		stability = "is partly stable"
 	}
 	return fmt.Sprintf("For the %s of the next move, ARD keeps %s. The ranking %s (Kendall's W %.2f over %d windows), and the planted noise takes places %s of %d.",
-		target, cmp.Or(listed(kept), "no input over noise"), stability, r.Concordance, r.Windows, listed(places), len(r.Inputs))
+		target, cmp.Or(page.Listed(kept), "no input over noise"), stability, r.Concordance, r.Windows, page.Listed(places), len(r.Inputs))
 }
 
 // Page lays the result out for people.

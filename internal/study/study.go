@@ -88,11 +88,3 @@ func (s Study) walk(ctx context.Context, all []journal.Settings, watch func(sett
 	results, err := report.Backtest(ctx, runs, s.Progress)
 	return slices.Collect(slices.Chunk(results, len(s.Series))), err
 }
-
-// listed joins names as a sentence does.
-func listed(names []string) string {
-	if len(names) < 2 {
-		return strings.Join(names, "")
-	}
-	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
-}

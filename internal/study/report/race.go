@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -155,7 +154,7 @@ func (r Race) verdict() string {
 	}
 	lead := fmt.Sprintf("%s has the least pinball loss on the %s that all the models forecast", r.Models[0].Model, page.Counted(r.Bars, "bar"))
 	if len(level) > 0 {
-		return lead + ", but chance could explain its lead over " + strings.Join(level, " and ") + "."
+		return lead + ", but chance could explain its lead over " + page.Listed(level) + "."
 	}
 	return lead + ", by more than chance explains."
 }

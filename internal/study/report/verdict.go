@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"strings"
 
 	"gptui/internal/calibration"
 	"gptui/internal/page"
@@ -59,7 +58,7 @@ func (r Result) edgeVerdict() string {
 			winners = append(winners, name)
 		}
 	}
-	switch names := strings.Join(winners, " and "); {
+	switch names := page.Listed(winners); {
 	case names == "":
 		return "There is no evidence of an edge after costs."
 	case r.Simulated:
