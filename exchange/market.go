@@ -34,3 +34,23 @@ var symbolSeparators = strings.NewReplacer("/", "", "-", "", "_", "", " ", "")
 
 // NormalSymbol turns btcusdt, BTC/USDT and BTC-USDT into BTCUSDT.
 func NormalSymbol(name string) string { return strings.ToUpper(symbolSeparators.Replace(name)) }
+
+// commonQuotes are the quote assets that a symbol is likely to end in, longest first.
+var commonQuotes = []string{"FDUSD", "USDT", "USDC", "BUSD", "USD", "EUR", "GBP", "JPY", "TRY", "BTC", "ETH", "BNB"}
+
+// GuessMarket splits a symbol that no exchange describes at a common quote asset. Without one
+// both assets are empty. No trading rule applies.
+func GuessMarket(symbol string) Market {
+	for _, quote := range commonQuotes {
+		if base, found := strings.CutSuffix(symbol, quote); found && base != "" {
+			return Market{Symbol: symbol, BaseAsset: base, QuoteAsset: quote}
+		}
+	}
+	return Market{Symbol: symbol}
+}
+
+// TradesIn reports whether books that count in a currency can trade m: it is quoted in that
+// currency, or one of the two is not known.
+func (m Market) TradesIn(currency string) bool {
+	return m.QuoteAsset == currency || m.QuoteAsset == "" || currency == ""
+}

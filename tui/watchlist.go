@@ -98,7 +98,7 @@ func watchRow(s *scene, price func(string, float64) string) line {
 	switch status := feedStatus(s); {
 	case s.stale() || s.pulse != nil && s.ticker().State != exchange.StateLive:
 		row[9] = status[0]
-	case s.symbol.QuoteAsset != s.Currency():
+	case !s.symbol.TradesIn(s.Currency()):
 		row[9] = dim.Text("not traded")
 	}
 	for _, book := range s.Books() {

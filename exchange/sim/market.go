@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -32,16 +31,6 @@ type row struct {
 	exchange.Bar
 	end    exchange.Time // when it closes
 	closed bool
-}
-
-// assets splits the symbol at a common quote asset, and takes it to be in USD otherwise.
-func (m *market) assets() (base, quote string) {
-	for _, quote := range []string{"USDT", "USDC", "FDUSD", "BUSD", "USD", "EUR", "BTC", "ETH", "BNB"} {
-		if base, ok := strings.CutSuffix(m.symbol, quote); ok && base != "" {
-			return base, quote
-		}
-	}
-	return m.symbol, "USD"
 }
 
 func (m *market) edit(i incident) {

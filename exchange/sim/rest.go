@@ -2,6 +2,7 @@ package sim
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -111,7 +112,8 @@ func (s *Server) exchangeInfo(query url.Values) ([]byte, *apiError) {
 	markets, refusal := s.chosen(query)
 	now := s.Now()
 	symbols := joined(markets, func(m *market) []byte {
-		base, quote := m.assets()
+		guess := exchange.GuessMarket(m.symbol)
+		base, quote := cmp.Or(guess.BaseAsset, m.symbol), cmp.Or(guess.QuoteAsset, "USD")
 		return fmt.Appendf(nil, `{"symbol":%s,"status":"%s","baseAsset":%s,"baseAssetPrecision":8,"quoteAsset":%s,`+
 			`"quotePrecision":8,"quoteAssetPrecision":8,"orderTypes":["LIMIT","MARKET"],"isSpotTradingAllowed":true,"filters":[`+
 			`{"filterType":"PRICE_FILTER","minPrice":"%[5]s","maxPrice":"0.00000000","tickSize":"%[5]s"},`+

@@ -49,7 +49,7 @@ func (d *Desk) ticket(in journal.Command) error {
 	switch {
 	case !d.Watches(in.Symbol):
 		return fmt.Errorf("%s is not on the watchlist", in.Symbol)
-	case !d.tradable(s):
+	case !s.market.TradesIn(d.currency):
 		return fmt.Errorf("%s is not quoted in %s, the session's currency", in.Symbol, d.currency)
 	}
 	o := order{ticket: &in.Ticket}

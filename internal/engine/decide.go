@@ -42,7 +42,7 @@ func (d *Desk) decide(s *symbol) {
 		} else {
 			decision.Others = append(decision.Others, journal.Verdict{Book: b.name, Side: side, Reason: reason})
 		}
-		if live && d.tradable(s) {
+		if live && s.market.TradesIn(d.currency) {
 			b.follow(side, size, chance)
 		}
 	}

@@ -111,7 +111,7 @@ func (d *Desk) list(in journal.Listing) {
 	switch s := d.enlist(in); {
 	case !in.Watched:
 		d.settle(s)
-	case !d.tradable(s):
+	case !s.market.TradesIn(d.currency):
 		d.tell(journal.KindFeed, s.market.Symbol, "quoted in %s, not %s: forecast but not traded", s.market.QuoteAsset, d.currency)
 	}
 }
@@ -172,9 +172,4 @@ func (d *Desk) book(name string) *book {
 		}
 	}
 	return nil
-}
-
-// tradable is true of a symbol quoted in the session's currency, or in one that is not known.
-func (d *Desk) tradable(s *symbol) bool {
-	return s.market.QuoteAsset == d.currency || s.market.QuoteAsset == "" || d.currency == ""
 }

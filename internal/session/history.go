@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
 
 	"gptui/exchange"
 	"gptui/journal"
@@ -21,9 +20,6 @@ type History struct {
 	LastBars map[string]exchange.Time
 }
 
-// commonQuotes are the quote assets that a file's symbol is likely to end in, longest first.
-var commonQuotes = []string{"FDUSD", "USDT", "USDC", "BUSD", "USD", "EUR", "GBP", "JPY", "TRY", "BTC", "ETH", "BNB"}
-
 // HistoryOfSeries merges candle series by time. Files hold no trading rules, so none apply.
 func HistoryOfSeries(all []exchange.Series) (History, error) {
 	if len(all) == 0 || len(all) > exchange.MaxSymbols {
@@ -35,12 +31,7 @@ func HistoryOfSeries(all []exchange.Series) (History, error) {
 			return History{}, fmt.Errorf("%s has %s bars but %s has %s bars: run them apart, or resample with --interval",
 				all[0].Symbol, history.Interval, series.Symbol, series.Interval)
 		}
-		market := exchange.Market{Symbol: series.Symbol}
-		if at := slices.IndexFunc(commonQuotes, func(q string) bool { return strings.HasSuffix(series.Symbol, q) }); at >= 0 {
-			market.QuoteAsset = commonQuotes[at]
-			market.BaseAsset = strings.TrimSuffix(series.Symbol, market.QuoteAsset)
-		}
-		history.Markets = append(history.Markets, market)
+		history.Markets = append(history.Markets, exchange.GuessMarket(series.Symbol))
 		if n := len(series.Bars); n > 0 {
 			history.LastBars[series.Symbol] = series.Bars[n-1].OpenTime
 		}

@@ -139,7 +139,7 @@ func (s *Summary) holding() Holding {
 	var total stats.Periods
 	h, count := Holding{curve: s.periods(&total)}, 0.0
 	for _, name := range slices.Sorted(maps.Keys(s.symbols)) {
-		if m := s.symbols[name]; m.first > 0 && (m.quoteAsset == s.currency || m.quoteAsset == "") {
+		if m := s.symbols[name]; m.first > 0 && m.market.TradesIn(s.currency) {
 			floats.Add(h.curve, s.periods(&m.holding))
 			count++
 		}

@@ -48,9 +48,9 @@ type Summary struct {
 
 // symbol is what the fold remembers of one market.
 type symbol struct {
-	quoteAsset string
-	sigma      float64           // of the last forecast
-	verdicts   []journal.Verdict // on the last forecast
+	market   exchange.Market
+	sigma    float64           // of the last forecast
+	verdicts []journal.Verdict // on the last forecast
 	// Buying and holding: prices since it could first be traded, and the returns between.
 	first, last float64
 	holding     stats.Periods
@@ -71,8 +71,10 @@ func (s *Summary) Add(record journal.Record) {
 	case journal.Start:
 		s.started(r)
 	case journal.Listing:
-		s.cause, s.currency = r.Time, cmp.Or(s.currency, r.Market.QuoteAsset)
-		s.symbol(r.Market.Symbol).quoteAsset = r.Market.QuoteAsset
+		if len(s.symbols) == 0 {
+			s.currency = r.Market.QuoteAsset
+		}
+		s.cause, s.symbol(r.Market.Symbol).market = r.Time, r.Market
 	case journal.Bar:
 		s.bar(r)
 	case journal.Quote:
