@@ -9,7 +9,8 @@ targets=({linux,darwin,windows}/{amd64,arm64})
 
 if [ "${1:-}" = --compile-only ]; then
   for target in "${targets[@]}"; do
-    GOOS=${target%/*} GOARCH=${target#*/} go build ./...
+    # Optimising would nearly double the time and prove nothing more.
+    GOOS=${target%/*} GOARCH=${target#*/} go build -gcflags='all=-N -l -dwarf=false' ./...
   done
   exit
 fi
