@@ -136,8 +136,7 @@ func (c *collapsed) wellConditioned(variance float64) bool {
 // solve finds the optimal q(u) for what was gathered and returns the negative bound.
 func (c *collapsed) solve() (float64, error) {
 	simd.Combine(c.rb, 1/c.noise, c.phi, 0, c.phi)
-	linalg.AddDiagonal(c.rb, 1)
-	if !linalg.Cholesky(c.rb) {
+	if !linalg.Cholesky(c.rb, c.rb, 1) {
 		return 0, ErrSingular
 	}
 	linalg.InverseT(c.vb, c.rb)

@@ -127,11 +127,7 @@ func factor(r *matrix.Dense, k matrix.Dense, noise, jitter float64) (float64, er
 	linalg.Resize(r, k.Rows, k.Cols)
 	scale := jitterScale(k)
 	for ; jitter < 2*maxJitter; jitter = max(minJitter, 10*jitter) {
-		for i := range k.Rows {
-			copy(r.Row(i)[i:], k.Row(i)[i:])
-		}
-		linalg.AddDiagonal(*r, noise+jitter*scale)
-		if linalg.Cholesky(*r) {
+		if linalg.Cholesky(*r, k, noise+jitter*scale) {
 			return jitter, nil
 		}
 	}

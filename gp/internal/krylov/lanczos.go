@@ -39,7 +39,7 @@ func InverseRoot(ctx context.Context, a Operator, n, maxRank int, floor float64)
 	for i, panel := range panels {
 		t.View(0, i*Width, panel.Rows, panel.Cols).Copy(panel)
 	}
-	if !linalg.Cholesky(t) {
+	if !linalg.Cholesky(t, t, 0) {
 		return root, false, ErrStalled
 	}
 	linalg.SolveT(t, l.basis)

@@ -2,7 +2,10 @@ package linalg
 
 import (
 	"math"
+	"runtime"
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"gptui/gp/internal/par"
 	"gptui/gp/internal/simd"
@@ -12,18 +15,93 @@ import (
 // Below these sizes the recursions go row by row.
 const factorLeaf, solveLeaf = 32, 16
 
-// Cholesky replaces the upper triangle of symmetric a by R, where a = RᵀR, in n³/3 operations.
-// The lower triangle is not used and becomes arbitrary. It reports false if a is not positive definite.
-func Cholesky(a matrix.Dense) bool {
+// Cholesky sets the upper triangle of r to R, where a + ridge I = RᵀR, in n³/3 operations. It reads the upper triangle
+// of a, which r may be, and leaves the lower triangle of r arbitrary. It reports false if the sum is not positive definite.
+func Cholesky(r, a matrix.Dense, ridge float64) bool {
+	f := factorings.Get().(*factoring)
+	defer factorings.Put(f)
+	side := blockSide(r.Rows)
+	across := ceilDiv(r.Rows, side)
+	*f = factoring{r: r, a: a, ridge: ridge, side: side, done: slices.Grow(f.done[:0], across)[:across]}
+	clear(f.done)
+	par.Run(across*(across+1)/2, f)
+	f.r, f.a = matrix.Dense{}, matrix.Dense{}
+	return !f.failed.Load()
+}
+
+// blockSide cuts a triangle of side n finely enough to keep the cores busy, unless it is too small to share.
+func blockSide(n int) int {
+	if n > tileRows && n < 6*tileRows {
+		return tileRows / 2
+	}
+	return tileRows
+}
+
+// factoring computes a factor block by block, along its rows. A block needs only blocks that were started before it.
+type factoring struct {
+	r, a   matrix.Dense
+	ridge  float64
+	side   int
+	done   []atomic.Int32 // counts the finished blocks of each column
+	failed atomic.Bool
+}
+
+var factorings = sync.Pool{New: func() any { return new(factoring) }}
+
+func (f *factoring) Do(_, piece int) {
+	i, j := 0, piece
+	for j >= len(f.done) {
+		i++
+		j -= len(f.done) - i
+	}
+	defer f.done[j].Add(1)
+	if !f.await(i, i) || !f.await(j, i) {
+		return
+	}
+	top, left := i*f.side, j*f.side
+	rows, cols := min(f.side, f.r.Rows-top), min(f.side, f.r.Rows-left)
+	block, above := f.r.View(top, left, rows, cols), f.r.View(0, top, top, rows)
+	block.Copy(f.a.View(top, left, rows, cols))
+	if i == j {
+		AddDiagonal(block, f.ridge)
+		if !factorLess(block, above) {
+			f.failed.Store(true)
+		}
+		return
+	}
+	subtract(block, above, f.r.View(0, left, top, cols), Plain)
+	if f.await(i, i+1) {
+		solveT(f.r.View(top, top, rows, rows), block)
+	}
+}
+
+// await returns once a column has so many finished blocks, and reports whether all is still well.
+// Waits are rare, and shorter than a sleeping thread takes to wake.
+func (f *factoring) await(column, blocks int) bool {
+	for int(f.done[column].Load()) < blocks && !f.failed.Load() {
+		runtime.Gosched()
+	}
+	return !f.failed.Load()
+}
+
+// subtract takes aᵀb from c, on one core.
+func subtract(c, a, b matrix.Dense, form Form) {
+	if a.Rows > 0 {
+		Mul(c, -1, a, b, 1, form|TransA|serial)
+	}
+}
+
+// factorLess replaces a by the factor of a - aboveᵀabove, on one core.
+func factorLess(a, above matrix.Dense) bool {
+	subtract(a, above, above, UpperC)
 	n := a.Rows
 	if n > factorLeaf {
 		top, right, rest := split(a)
-		if !Cholesky(top) {
+		if !factorLess(top, matrix.Dense{}) {
 			return false
 		}
-		SolveT(top, right)
-		Mul(rest, -1, right, right, 1, TransA|UpperC)
-		return Cholesky(rest)
+		solveT(top, right)
+		return factorLess(rest, right)
 	}
 	for i := range n {
 		pivot := a.At(i, i)
@@ -42,99 +120,16 @@ func Cholesky(a matrix.Dense) bool {
 
 // split cuts an upper triangle near its middle, on a cache line.
 func split(r matrix.Dense) (top, right, rest matrix.Dense) {
-	n := r.Rows
 	step := 8
-	if n > 2*panelCols {
+	if r.Rows > 2*panelCols {
 		step = panelCols
 	}
-	h := ceilDiv(n/2, step) * step
+	return splitAt(r, ceilDiv(r.Rows/2, step)*step)
+}
+
+func splitAt(r matrix.Dense, h int) (top, right, rest matrix.Dense) {
+	n := r.Rows
 	return r.View(0, 0, h, h), r.View(0, h, h, n-h), r.View(h, h, n-h, n-h)
-}
-
-// SolveT replaces b by R⁻ᵀb, for the factor in the upper triangle of r.
-func SolveT(r, b matrix.Dense) {
-	if b.Cols <= solveCols {
-		solveT(r, b)
-		return
-	}
-	s := solves.Get().(*solve)
-	*s = solve{r, b}
-	par.Run(ceilDiv(b.Cols, solveCols), s)
-	*s = solve{}
-	solves.Put(s)
-}
-
-// solveCols is how many right-hand sides one core takes at a time.
-const solveCols = 128
-
-type solve struct{ r, b matrix.Dense }
-
-var solves = sync.Pool{New: func() any { return new(solve) }}
-
-func (s *solve) Do(_, piece int) {
-	j := piece * solveCols
-	solveT(s.r, s.b.View(0, j, s.b.Rows, min(solveCols, s.b.Cols-j)))
-}
-
-func solveT(r, b matrix.Dense) {
-	if r.Rows > solveLeaf {
-		top, right, rest := split(r)
-		upper, lower := b.Slice(0, top.Rows), b.Slice(top.Rows, b.Rows)
-		solveT(top, upper)
-		Mul(lower, -1, right, upper, 1, TransA|serial)
-		solveT(rest, lower)
-		return
-	}
-	for i := range r.Rows {
-		inverse := 1 / r.At(i, i)
-		simd.ProductT(b.Slice(i, i+1), -inverse, r.View(0, i, i, 1), b.Slice(0, i), inverse)
-	}
-}
-
-// SolveVecT replaces b by R⁻ᵀb.
-func SolveVecT(r matrix.Dense, b []float64) {
-	const strip = 8
-	n := r.Rows
-	for i := 0; i < n; i += strip {
-		end := min(i+strip, n)
-		for k := i; k < end; k++ {
-			row := r.Row(k)
-			v := b[k] / row[k]
-			b[k] = v
-			for j := k + 1; j < end; j++ {
-				b[j] -= v * row[j]
-			}
-		}
-		simd.Product(matrix.RowVector(b[end:n]), -1, matrix.RowVector(b[i:end]), r.View(i, end, end-i, n-end), 1)
-	}
-}
-
-// SolveVec replaces b by R⁻¹b. After SolveVecT, that solves the system that r factors.
-func SolveVec(r matrix.Dense, b []float64) {
-	for i := r.Rows - 1; i >= 0; i-- {
-		row := r.Row(i)
-		b[i] = (b[i] - simd.Dot(row[i+1:], b[i+1:])) / row[i]
-	}
-}
-
-// InverseT sets v to the lower triangular R⁻ᵀ, zeros included, in n³/3 operations.
-// The inverse of the matrix that r factors is vᵀv.
-func InverseT(v, r matrix.Dense) {
-	n := r.Rows
-	if n <= factorLeaf {
-		v.Zero()
-		AddDiagonal(v, 1)
-		solveT(r, v)
-		return
-	}
-	top, right, rest := split(r)
-	h := top.Rows
-	first, corner := v.View(0, 0, h, h), v.View(h, 0, n-h, h)
-	InverseT(first, top)
-	Mul(corner, -1, right, first, 0, TransA|LowerB)
-	SolveT(rest, corner)
-	InverseT(v.View(h, h, n-h, n-h), rest)
-	v.View(0, h, h, n-h).Zero()
 }
 
 // LogDet returns the log determinant of the matrix that r factors.

@@ -86,7 +86,7 @@ func TestFactorSolveAndInvert(t *testing.T) {
 		for i := 1; i < n; i++ {
 			r.Set(i, i-1, math.NaN())
 		}
-		if !Cholesky(r) {
+		if !Cholesky(r, r, 0) {
 			t.Fatalf("%d×%d did not factor", n, n)
 		}
 		clean := keep(r.Clone(), UpperB)
@@ -113,10 +113,12 @@ func TestFactorSolveAndInvert(t *testing.T) {
 }
 
 func TestCholeskyRefusesWhatIsNotPositiveDefinite(t *testing.T) {
-	for _, last := range []float64{-1, 0, math.NaN(), math.Inf(1)} {
-		a := positiveDefinite(rand.New(rand.NewPCG(3, 3)), 50)
-		if a.Set(49, 49, last); Cholesky(a) {
-			t.Errorf("factored with %g on the diagonal", last)
+	for _, at := range []int{0, 49, 100, 299} {
+		for _, bad := range []float64{-1, 0, math.NaN(), math.Inf(1)} {
+			a := positiveDefinite(rand.New(rand.NewPCG(3, 3)), 300)
+			if a.Set(at, at, bad); Cholesky(a, a, 0) {
+				t.Errorf("factored with %g in row %d of the diagonal", bad, at)
+			}
 		}
 	}
 }
@@ -139,10 +141,7 @@ func BenchmarkMul(b *testing.B) {
 }
 
 func BenchmarkCholesky(b *testing.B) {
-	benchmarkSizes(b, 1.0/3, func(out, a matrix.Dense) {
-		out.Copy(a)
-		Cholesky(out)
-	})
+	benchmarkSizes(b, 1.0/3, func(out, a matrix.Dense) { Cholesky(out, a, 0) })
 }
 
 func BenchmarkInverseT(b *testing.B) { benchmarkSizes(b, 1.0/3, InverseT) }

@@ -24,7 +24,7 @@ const (
 const (
 	// Three tiles of these sizes fit in a second-level cache.
 	tileRows, tileCols, tileDepth = 192, 192, 192
-	// panelCols is the step in which triangles are followed.
+	// panelCols is the widest step in which triangles are followed.
 	panelCols = 32
 	// smallCells bounds the operands that are multiplied where they lie.
 	smallCells = 1 << 16
@@ -84,8 +84,11 @@ func (p *product) direct(i0, j0, k0 int) {
 		return
 	}
 	step := panelCols
-	if p.c.Rows > 1 && p.c.Cols <= 4*panelCols {
-		step /= 2 // narrow panels are a little slower, but waste less of a small triangle
+	if p.c.Rows > 1 {
+		step = simd.PanelCols()
+		if p.c.Cols <= 4*panelCols {
+			step = min(step, panelCols/2) // narrow panels are a little slower, but waste less of a small triangle
+		}
 	}
 	for j := 0; j < p.c.Cols; j += step {
 		cols := min(step, p.c.Cols-j)

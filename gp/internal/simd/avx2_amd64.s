@@ -20,9 +20,9 @@ loop2:
 	MOVQ c+0(FP), SI
 	MOVQ rows+56(FP), DI
 	CMPQ DI, $0x01
-	JL   done5
+	JL   done6
 
-loop4:
+loop5:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -35,9 +35,9 @@ loop4:
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done6
+	JE     done7
 
-depth7:
+depth8:
 	VBROADCASTSD (R8), Y8
 	VMOVUPD      (R9), Y9
 	VFMADD231PD  Y8, Y9, Y0
@@ -58,9 +58,9 @@ depth7:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth7
+	JNZ          depth8
 
-done6:
+done7:
 	VBROADCASTSD alpha+80(FP), Y8
 	VMULPD       Y8, Y0, Y0
 	VMULPD       Y8, Y1, Y1
@@ -71,7 +71,7 @@ done6:
 	VMULPD       Y8, Y6, Y6
 	VMULPD       Y8, Y7, Y7
 	CMPQ         beta+88(FP), $0x00
-	JE           done8
+	JE           done9
 	VBROADCASTSD beta+88(FP), Y8
 	MOVQ         SI, R8
 	VMOVUPD      (R8), Y9
@@ -91,7 +91,7 @@ done6:
 	VMOVUPD      224(R8), Y9
 	VFMADD231PD  Y9, Y8, Y7
 
-done8:
+done9:
 	MOVQ    SI, R8
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
@@ -107,9 +107,9 @@ done8:
 	ADDQ    R8, SI
 	SUBQ    $0x01, DI
 	CMPQ    DI, $0x01
-	JGE     loop4
+	JGE     loop5
 
-done5:
+done6:
 	ADDQ $0x00000100, b+16(FP)
 	ADDQ $0x00000100, c+0(FP)
 	SUBQ $0x20, cols+64(FP)
@@ -118,16 +118,16 @@ done5:
 
 done3:
 	CMPQ cols+64(FP), $0x10
-	JL   done10
+	JL   done11
 
-loop9:
+loop10:
 	MOVQ a+8(FP), BX
 	MOVQ c+0(FP), SI
 	MOVQ rows+56(FP), DI
 	CMPQ DI, $0x01
-	JL   done12
+	JL   done14
 
-loop11:
+loop13:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -136,9 +136,9 @@ loop11:
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done13
+	JE     done15
 
-depth14:
+depth16:
 	VBROADCASTSD (R8), Y4
 	VMOVUPD      (R9), Y5
 	VFMADD231PD  Y4, Y5, Y0
@@ -151,16 +151,16 @@ depth14:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth14
+	JNZ          depth16
 
-done13:
+done15:
 	VBROADCASTSD alpha+80(FP), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y4, Y2, Y2
 	VMULPD       Y4, Y3, Y3
 	CMPQ         beta+88(FP), $0x00
-	JE           done15
+	JE           done17
 	VBROADCASTSD beta+88(FP), Y4
 	MOVQ         SI, R8
 	VMOVUPD      (R8), Y5
@@ -172,7 +172,7 @@ done13:
 	VMOVUPD      96(R8), Y5
 	VFMADD231PD  Y5, Y4, Y3
 
-done15:
+done17:
 	MOVQ    SI, R8
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
@@ -184,28 +184,30 @@ done15:
 	ADDQ    R8, SI
 	SUBQ    $0x01, DI
 	CMPQ    DI, $0x01
-	JGE     loop11
+	JGE     loop13
 
-done12:
+done14:
 	ADDQ $0x00000080, b+16(FP)
 	ADDQ $0x00000080, c+0(FP)
 	SUBQ $0x10, cols+64(FP)
 	CMPQ cols+64(FP), $0x10
-	JGE  loop9
+	JGE  loop10
 
-done10:
+done11:
 several1:
 	CMPQ cols+64(FP), $0x08
-	JL   done17
+	JL   done19
 
-loop16:
+loop18:
 	MOVQ a+8(FP), BX
 	MOVQ c+0(FP), SI
 	MOVQ rows+56(FP), DI
 	CMPQ DI, $0x06
-	JL   done19
+	JL   done22
 
-loop18:
+loop21:
+	CMPQ   DI, $0x08
+	JE     short20
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -226,9 +228,9 @@ loop18:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done20
+	JE     done23
 
-depth21:
+depth24:
 	VBROADCASTSD (R8), Y12
 	VMOVUPD      (R10), Y13
 	VFMADD231PD  Y12, Y13, Y0
@@ -253,9 +255,9 @@ depth21:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth21
+	JNZ          depth24
 
-done20:
+done23:
 	VBROADCASTSD alpha+80(FP), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -270,7 +272,7 @@ done20:
 	VMULPD       Y12, Y10, Y10
 	VMULPD       Y12, Y11, Y11
 	CMPQ         beta+88(FP), $0x00
-	JE           done22
+	JE           done25
 	VBROADCASTSD beta+88(FP), Y12
 	MOVQ         SI, R8
 	VMOVUPD      (R8), Y13
@@ -303,7 +305,7 @@ done20:
 	VMOVUPD      32(R8), Y13
 	VFMADD231PD  Y13, Y12, Y11
 
-done22:
+done25:
 	MOVQ    SI, R8
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
@@ -330,13 +332,130 @@ done22:
 	ADDQ    R8, SI
 	SUBQ    $0x06, DI
 	CMPQ    DI, $0x06
-	JGE     loop18
+	JGE     loop21
 
-done19:
+done22:
+	CMPQ DI, $0x05
+	JL   done27
+
+loop26:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	MOVQ   BX, R8
+	MOVQ   BX, R9
+	MOVQ   AX, R10
+	IMUL3Q $0x03, R10, R10
+	ADDQ   R10, R9
+	MOVQ   b+16(FP), R10
+	MOVQ   depth+72(FP), R11
+	CMPQ   R11, $0x00
+	JE     done28
+
+depth29:
+	VBROADCASTSD (R8), Y10
+	VMOVUPD      (R10), Y11
+	VFMADD231PD  Y10, Y11, Y0
+	VMOVUPD      32(R10), Y12
+	VFMADD231PD  Y10, Y12, Y1
+	VBROADCASTSD (R8)(AX*1), Y10
+	VFMADD231PD  Y10, Y11, Y2
+	VFMADD231PD  Y10, Y12, Y3
+	VBROADCASTSD (R8)(AX*2), Y10
+	VFMADD231PD  Y10, Y11, Y4
+	VFMADD231PD  Y10, Y12, Y5
+	VBROADCASTSD (R9), Y10
+	VFMADD231PD  Y10, Y11, Y6
+	VFMADD231PD  Y10, Y12, Y7
+	VBROADCASTSD (R9)(AX*1), Y10
+	VFMADD231PD  Y10, Y11, Y8
+	VFMADD231PD  Y10, Y12, Y9
+	ADDQ         CX, R8
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNZ          depth29
+
+done28:
+	VBROADCASTSD alpha+80(FP), Y10
+	VMULPD       Y10, Y0, Y0
+	VMULPD       Y10, Y1, Y1
+	VMULPD       Y10, Y2, Y2
+	VMULPD       Y10, Y3, Y3
+	VMULPD       Y10, Y4, Y4
+	VMULPD       Y10, Y5, Y5
+	VMULPD       Y10, Y6, Y6
+	VMULPD       Y10, Y7, Y7
+	VMULPD       Y10, Y8, Y8
+	VMULPD       Y10, Y9, Y9
+	CMPQ         beta+88(FP), $0x00
+	JE           done30
+	VBROADCASTSD beta+88(FP), Y10
+	MOVQ         SI, R8
+	VMOVUPD      (R8), Y11
+	VFMADD231PD  Y11, Y10, Y0
+	VMOVUPD      32(R8), Y11
+	VFMADD231PD  Y11, Y10, Y1
+	ADDQ         cStride+24(FP), R8
+	VMOVUPD      (R8), Y11
+	VFMADD231PD  Y11, Y10, Y2
+	VMOVUPD      32(R8), Y11
+	VFMADD231PD  Y11, Y10, Y3
+	ADDQ         cStride+24(FP), R8
+	VMOVUPD      (R8), Y11
+	VFMADD231PD  Y11, Y10, Y4
+	VMOVUPD      32(R8), Y11
+	VFMADD231PD  Y11, Y10, Y5
+	ADDQ         cStride+24(FP), R8
+	VMOVUPD      (R8), Y11
+	VFMADD231PD  Y11, Y10, Y6
+	VMOVUPD      32(R8), Y11
+	VFMADD231PD  Y11, Y10, Y7
+	ADDQ         cStride+24(FP), R8
+	VMOVUPD      (R8), Y11
+	VFMADD231PD  Y11, Y10, Y8
+	VMOVUPD      32(R8), Y11
+	VFMADD231PD  Y11, Y10, Y9
+
+done30:
+	MOVQ    SI, R8
+	VMOVUPD Y0, (R8)
+	VMOVUPD Y1, 32(R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Y2, (R8)
+	VMOVUPD Y3, 32(R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Y4, (R8)
+	VMOVUPD Y5, 32(R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Y6, (R8)
+	VMOVUPD Y7, 32(R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Y8, (R8)
+	VMOVUPD Y9, 32(R8)
+	MOVQ    AX, R8
+	IMUL3Q  $0x05, R8, R8
+	ADDQ    R8, BX
+	MOVQ    cStride+24(FP), R8
+	IMUL3Q  $0x05, R8, R8
+	ADDQ    R8, SI
+	SUBQ    $0x05, DI
+	CMPQ    DI, $0x05
+	JGE     loop26
+
+done27:
+short20:
 	CMPQ DI, $0x04
-	JL   done24
+	JL   done32
 
-loop23:
+loop31:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -353,9 +472,9 @@ loop23:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done25
+	JE     done33
 
-depth26:
+depth34:
 	VBROADCASTSD (R8), Y8
 	VMOVUPD      (R10), Y9
 	VFMADD231PD  Y8, Y9, Y0
@@ -374,9 +493,9 @@ depth26:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth26
+	JNZ          depth34
 
-done25:
+done33:
 	VBROADCASTSD alpha+80(FP), Y8
 	VMULPD       Y8, Y0, Y0
 	VMULPD       Y8, Y1, Y1
@@ -387,7 +506,7 @@ done25:
 	VMULPD       Y8, Y6, Y6
 	VMULPD       Y8, Y7, Y7
 	CMPQ         beta+88(FP), $0x00
-	JE           done27
+	JE           done35
 	VBROADCASTSD beta+88(FP), Y8
 	MOVQ         SI, R8
 	VMOVUPD      (R8), Y9
@@ -410,7 +529,7 @@ done25:
 	VMOVUPD      32(R8), Y9
 	VFMADD231PD  Y9, Y8, Y7
 
-done27:
+done35:
 	MOVQ    SI, R8
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
@@ -431,13 +550,13 @@ done27:
 	ADDQ    R8, SI
 	SUBQ    $0x04, DI
 	CMPQ    DI, $0x04
-	JGE     loop23
+	JGE     loop31
 
-done24:
+done32:
 	CMPQ DI, $0x02
-	JL   done29
+	JL   done37
 
-loop28:
+loop36:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -446,9 +565,9 @@ loop28:
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done30
+	JE     done38
 
-depth31:
+depth39:
 	VBROADCASTSD (R8), Y4
 	VMOVUPD      (R9), Y5
 	VFMADD231PD  Y4, Y5, Y0
@@ -460,16 +579,16 @@ depth31:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth31
+	JNZ          depth39
 
-done30:
+done38:
 	VBROADCASTSD alpha+80(FP), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y4, Y2, Y2
 	VMULPD       Y4, Y3, Y3
 	CMPQ         beta+88(FP), $0x00
-	JE           done32
+	JE           done40
 	VBROADCASTSD beta+88(FP), Y4
 	MOVQ         SI, R8
 	VMOVUPD      (R8), Y5
@@ -482,7 +601,7 @@ done30:
 	VMOVUPD      32(R8), Y5
 	VFMADD231PD  Y5, Y4, Y3
 
-done32:
+done40:
 	MOVQ    SI, R8
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
@@ -497,22 +616,22 @@ done32:
 	ADDQ    R8, SI
 	SUBQ    $0x02, DI
 	CMPQ    DI, $0x02
-	JGE     loop28
+	JGE     loop36
 
-done29:
+done37:
 	CMPQ DI, $0x01
-	JL   done34
+	JL   done42
 
-loop33:
+loop41:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   BX, R8
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done35
+	JE     done43
 
-depth36:
+depth44:
 	VBROADCASTSD (R8), Y2
 	VMOVUPD      (R9), Y3
 	VFMADD231PD  Y2, Y3, Y0
@@ -521,14 +640,14 @@ depth36:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth36
+	JNZ          depth44
 
-done35:
+done43:
 	VBROADCASTSD alpha+80(FP), Y2
 	VMULPD       Y2, Y0, Y0
 	VMULPD       Y2, Y1, Y1
 	CMPQ         beta+88(FP), $0x00
-	JE           done37
+	JE           done45
 	VBROADCASTSD beta+88(FP), Y2
 	MOVQ         SI, R8
 	VMOVUPD      (R8), Y3
@@ -536,7 +655,7 @@ done35:
 	VMOVUPD      32(R8), Y3
 	VFMADD231PD  Y3, Y2, Y1
 
-done37:
+done45:
 	MOVQ    SI, R8
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
@@ -546,27 +665,29 @@ done37:
 	ADDQ    R8, SI
 	SUBQ    $0x01, DI
 	CMPQ    DI, $0x01
-	JGE     loop33
+	JGE     loop41
 
-done34:
+done42:
 	ADDQ $0x00000040, b+16(FP)
 	ADDQ $0x00000040, c+0(FP)
 	SUBQ $0x08, cols+64(FP)
 	CMPQ cols+64(FP), $0x08
-	JGE  loop16
+	JGE  loop18
 
-done17:
+done19:
 	CMPQ cols+64(FP), $0x04
-	JL   done39
+	JL   done47
 
-loop38:
+loop46:
 	MOVQ a+8(FP), BX
 	MOVQ c+0(FP), SI
 	MOVQ rows+56(FP), DI
 	CMPQ DI, $0x06
-	JL   done41
+	JL   done50
 
-loop40:
+loop49:
+	CMPQ   DI, $0x08
+	JE     short48
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -581,9 +702,9 @@ loop40:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done42
+	JE     done51
 
-depth43:
+depth52:
 	VBROADCASTSD (R8), Y6
 	VMOVUPD      (R10), Y7
 	VFMADD231PD  Y6, Y7, Y0
@@ -601,9 +722,9 @@ depth43:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth43
+	JNZ          depth52
 
-done42:
+done51:
 	VBROADCASTSD alpha+80(FP), Y6
 	VMULPD       Y6, Y0, Y0
 	VMULPD       Y6, Y1, Y1
@@ -612,7 +733,7 @@ done42:
 	VMULPD       Y6, Y4, Y4
 	VMULPD       Y6, Y5, Y5
 	CMPQ         beta+88(FP), $0x00
-	JE           done44
+	JE           done53
 	VBROADCASTSD beta+88(FP), Y6
 	MOVQ         SI, R8
 	VMOVUPD      (R8), Y7
@@ -633,7 +754,7 @@ done42:
 	VMOVUPD      (R8), Y7
 	VFMADD231PD  Y7, Y6, Y5
 
-done44:
+done53:
 	MOVQ    SI, R8
 	VMOVUPD Y0, (R8)
 	ADDQ    cStride+24(FP), R8
@@ -654,13 +775,99 @@ done44:
 	ADDQ    R8, SI
 	SUBQ    $0x06, DI
 	CMPQ    DI, $0x06
-	JGE     loop40
+	JGE     loop49
 
-done41:
+done50:
+	CMPQ DI, $0x05
+	JL   done55
+
+loop54:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	MOVQ   BX, R8
+	MOVQ   BX, R9
+	MOVQ   AX, R10
+	IMUL3Q $0x03, R10, R10
+	ADDQ   R10, R9
+	MOVQ   b+16(FP), R10
+	MOVQ   depth+72(FP), R11
+	CMPQ   R11, $0x00
+	JE     done56
+
+depth57:
+	VBROADCASTSD (R8), Y5
+	VMOVUPD      (R10), Y6
+	VFMADD231PD  Y5, Y6, Y0
+	VBROADCASTSD (R8)(AX*1), Y5
+	VFMADD231PD  Y5, Y6, Y1
+	VBROADCASTSD (R8)(AX*2), Y5
+	VFMADD231PD  Y5, Y6, Y2
+	VBROADCASTSD (R9), Y5
+	VFMADD231PD  Y5, Y6, Y3
+	VBROADCASTSD (R9)(AX*1), Y5
+	VFMADD231PD  Y5, Y6, Y4
+	ADDQ         CX, R8
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNZ          depth57
+
+done56:
+	VBROADCASTSD alpha+80(FP), Y5
+	VMULPD       Y5, Y0, Y0
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y5, Y3, Y3
+	VMULPD       Y5, Y4, Y4
+	CMPQ         beta+88(FP), $0x00
+	JE           done58
+	VBROADCASTSD beta+88(FP), Y5
+	MOVQ         SI, R8
+	VMOVUPD      (R8), Y6
+	VFMADD231PD  Y6, Y5, Y0
+	ADDQ         cStride+24(FP), R8
+	VMOVUPD      (R8), Y6
+	VFMADD231PD  Y6, Y5, Y1
+	ADDQ         cStride+24(FP), R8
+	VMOVUPD      (R8), Y6
+	VFMADD231PD  Y6, Y5, Y2
+	ADDQ         cStride+24(FP), R8
+	VMOVUPD      (R8), Y6
+	VFMADD231PD  Y6, Y5, Y3
+	ADDQ         cStride+24(FP), R8
+	VMOVUPD      (R8), Y6
+	VFMADD231PD  Y6, Y5, Y4
+
+done58:
+	MOVQ    SI, R8
+	VMOVUPD Y0, (R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Y1, (R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Y2, (R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Y3, (R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Y4, (R8)
+	MOVQ    AX, R8
+	IMUL3Q  $0x05, R8, R8
+	ADDQ    R8, BX
+	MOVQ    cStride+24(FP), R8
+	IMUL3Q  $0x05, R8, R8
+	ADDQ    R8, SI
+	SUBQ    $0x05, DI
+	CMPQ    DI, $0x05
+	JGE     loop54
+
+done55:
+short48:
 	CMPQ DI, $0x04
-	JL   done46
+	JL   done60
 
-loop45:
+loop59:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -673,9 +880,9 @@ loop45:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done47
+	JE     done61
 
-depth48:
+depth62:
 	VBROADCASTSD (R8), Y4
 	VMOVUPD      (R10), Y5
 	VFMADD231PD  Y4, Y5, Y0
@@ -689,16 +896,16 @@ depth48:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth48
+	JNZ          depth62
 
-done47:
+done61:
 	VBROADCASTSD alpha+80(FP), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y4, Y2, Y2
 	VMULPD       Y4, Y3, Y3
 	CMPQ         beta+88(FP), $0x00
-	JE           done49
+	JE           done63
 	VBROADCASTSD beta+88(FP), Y4
 	MOVQ         SI, R8
 	VMOVUPD      (R8), Y5
@@ -713,7 +920,7 @@ done47:
 	VMOVUPD      (R8), Y5
 	VFMADD231PD  Y5, Y4, Y3
 
-done49:
+done63:
 	MOVQ    SI, R8
 	VMOVUPD Y0, (R8)
 	ADDQ    cStride+24(FP), R8
@@ -730,22 +937,22 @@ done49:
 	ADDQ    R8, SI
 	SUBQ    $0x04, DI
 	CMPQ    DI, $0x04
-	JGE     loop45
+	JGE     loop59
 
-done46:
+done60:
 	CMPQ DI, $0x02
-	JL   done51
+	JL   done65
 
-loop50:
+loop64:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   BX, R8
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done52
+	JE     done66
 
-depth53:
+depth67:
 	VBROADCASTSD (R8), Y2
 	VMOVUPD      (R9), Y3
 	VFMADD231PD  Y2, Y3, Y0
@@ -754,14 +961,14 @@ depth53:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth53
+	JNZ          depth67
 
-done52:
+done66:
 	VBROADCASTSD alpha+80(FP), Y2
 	VMULPD       Y2, Y0, Y0
 	VMULPD       Y2, Y1, Y1
 	CMPQ         beta+88(FP), $0x00
-	JE           done54
+	JE           done68
 	VBROADCASTSD beta+88(FP), Y2
 	MOVQ         SI, R8
 	VMOVUPD      (R8), Y3
@@ -770,7 +977,7 @@ done52:
 	VMOVUPD      (R8), Y3
 	VFMADD231PD  Y3, Y2, Y1
 
-done54:
+done68:
 	MOVQ    SI, R8
 	VMOVUPD Y0, (R8)
 	ADDQ    cStride+24(FP), R8
@@ -783,40 +990,40 @@ done54:
 	ADDQ    R8, SI
 	SUBQ    $0x02, DI
 	CMPQ    DI, $0x02
-	JGE     loop50
+	JGE     loop64
 
-done51:
+done65:
 	CMPQ DI, $0x01
-	JL   done56
+	JL   done70
 
-loop55:
+loop69:
 	VXORPD Y0, Y0, Y0
 	MOVQ   BX, R8
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done57
+	JE     done71
 
-depth58:
+depth72:
 	VBROADCASTSD (R8), Y1
 	VMOVUPD      (R9), Y2
 	VFMADD231PD  Y1, Y2, Y0
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth58
+	JNZ          depth72
 
-done57:
+done71:
 	VBROADCASTSD alpha+80(FP), Y1
 	VMULPD       Y1, Y0, Y0
 	CMPQ         beta+88(FP), $0x00
-	JE           done59
+	JE           done73
 	VBROADCASTSD beta+88(FP), Y1
 	MOVQ         SI, R8
 	VMOVUPD      (R8), Y2
 	VFMADD231PD  Y2, Y1, Y0
 
-done59:
+done73:
 	MOVQ    SI, R8
 	VMOVUPD Y0, (R8)
 	MOVQ    AX, R8
@@ -825,18 +1032,18 @@ done59:
 	ADDQ    R8, SI
 	SUBQ    $0x01, DI
 	CMPQ    DI, $0x01
-	JGE     loop55
+	JGE     loop69
 
-done56:
+done70:
 	ADDQ $0x00000020, b+16(FP)
 	ADDQ $0x00000020, c+0(FP)
 	SUBQ $0x04, cols+64(FP)
 	CMPQ cols+64(FP), $0x04
-	JGE  loop38
+	JGE  loop46
 
-done39:
+done47:
 	CMPQ    cols+64(FP), $0x00
-	JE      done60
+	JE      done74
 	MOVQ    cols+64(FP), BX
 	ANDQ    $0x03, BX
 	LEAQ    masks<>+0(SB), SI
@@ -846,9 +1053,11 @@ done39:
 	MOVQ    c+0(FP), SI
 	MOVQ    rows+56(FP), DI
 	CMPQ    DI, $0x06
-	JL      done62
+	JL      done77
 
-loop61:
+loop76:
+	CMPQ   DI, $0x08
+	JE     short75
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -863,9 +1072,9 @@ loop61:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done63
+	JE     done78
 
-depth64:
+depth79:
 	VBROADCASTSD (R8), Y7
 	VMASKMOVPD   (R10), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y1
@@ -883,9 +1092,9 @@ depth64:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth64
+	JNZ          depth79
 
-done63:
+done78:
 	VBROADCASTSD alpha+80(FP), Y7
 	VMULPD       Y7, Y1, Y1
 	VMULPD       Y7, Y2, Y2
@@ -894,7 +1103,7 @@ done63:
 	VMULPD       Y7, Y5, Y5
 	VMULPD       Y7, Y6, Y6
 	CMPQ         beta+88(FP), $0x00
-	JE           done65
+	JE           done80
 	VBROADCASTSD beta+88(FP), Y7
 	MOVQ         SI, R8
 	VMASKMOVPD   (R8), Y0, Y8
@@ -915,7 +1124,7 @@ done63:
 	VMASKMOVPD   (R8), Y0, Y8
 	VFMADD231PD  Y8, Y7, Y6
 
-done65:
+done80:
 	MOVQ       SI, R8
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       cStride+24(FP), R8
@@ -936,13 +1145,14 @@ done65:
 	ADDQ       R8, SI
 	SUBQ       $0x06, DI
 	CMPQ       DI, $0x06
-	JGE        loop61
+	JGE        loop76
 
-done62:
+done77:
+short75:
 	CMPQ DI, $0x04
-	JL   done67
+	JL   done82
 
-loop66:
+loop81:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -955,9 +1165,9 @@ loop66:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done68
+	JE     done83
 
-depth69:
+depth84:
 	VBROADCASTSD (R8), Y5
 	VMASKMOVPD   (R10), Y0, Y6
 	VFMADD231PD  Y5, Y6, Y1
@@ -971,16 +1181,16 @@ depth69:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth69
+	JNZ          depth84
 
-done68:
+done83:
 	VBROADCASTSD alpha+80(FP), Y5
 	VMULPD       Y5, Y1, Y1
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 	VMULPD       Y5, Y4, Y4
 	CMPQ         beta+88(FP), $0x00
-	JE           done70
+	JE           done85
 	VBROADCASTSD beta+88(FP), Y5
 	MOVQ         SI, R8
 	VMASKMOVPD   (R8), Y0, Y6
@@ -995,7 +1205,7 @@ done68:
 	VMASKMOVPD   (R8), Y0, Y6
 	VFMADD231PD  Y6, Y5, Y4
 
-done70:
+done85:
 	MOVQ       SI, R8
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       cStride+24(FP), R8
@@ -1012,22 +1222,22 @@ done70:
 	ADDQ       R8, SI
 	SUBQ       $0x04, DI
 	CMPQ       DI, $0x04
-	JGE        loop66
+	JGE        loop81
 
-done67:
+done82:
 	CMPQ DI, $0x02
-	JL   done72
+	JL   done87
 
-loop71:
+loop86:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   BX, R8
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done73
+	JE     done88
 
-depth74:
+depth89:
 	VBROADCASTSD (R8), Y3
 	VMASKMOVPD   (R9), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y1
@@ -1036,14 +1246,14 @@ depth74:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth74
+	JNZ          depth89
 
-done73:
+done88:
 	VBROADCASTSD alpha+80(FP), Y3
 	VMULPD       Y3, Y1, Y1
 	VMULPD       Y3, Y2, Y2
 	CMPQ         beta+88(FP), $0x00
-	JE           done75
+	JE           done90
 	VBROADCASTSD beta+88(FP), Y3
 	MOVQ         SI, R8
 	VMASKMOVPD   (R8), Y0, Y4
@@ -1052,7 +1262,7 @@ done73:
 	VMASKMOVPD   (R8), Y0, Y4
 	VFMADD231PD  Y4, Y3, Y2
 
-done75:
+done90:
 	MOVQ       SI, R8
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       cStride+24(FP), R8
@@ -1065,40 +1275,40 @@ done75:
 	ADDQ       R8, SI
 	SUBQ       $0x02, DI
 	CMPQ       DI, $0x02
-	JGE        loop71
+	JGE        loop86
 
-done72:
+done87:
 	CMPQ DI, $0x01
-	JL   done77
+	JL   done92
 
-loop76:
+loop91:
 	VXORPD Y1, Y1, Y1
 	MOVQ   BX, R8
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done78
+	JE     done93
 
-depth79:
+depth94:
 	VBROADCASTSD (R8), Y2
 	VMASKMOVPD   (R9), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth79
+	JNZ          depth94
 
-done78:
+done93:
 	VBROADCASTSD alpha+80(FP), Y2
 	VMULPD       Y2, Y1, Y1
 	CMPQ         beta+88(FP), $0x00
-	JE           done80
+	JE           done95
 	VBROADCASTSD beta+88(FP), Y2
 	MOVQ         SI, R8
 	VMASKMOVPD   (R8), Y0, Y3
 	VFMADD231PD  Y3, Y2, Y1
 
-done80:
+done95:
 	MOVQ       SI, R8
 	VMASKMOVPD Y1, Y0, (R8)
 	MOVQ       AX, R8
@@ -1107,10 +1317,10 @@ done80:
 	ADDQ       R8, SI
 	SUBQ       $0x01, DI
 	CMPQ       DI, $0x01
-	JGE        loop76
+	JGE        loop91
 
-done77:
-done60:
+done92:
+done74:
 	VZEROUPPER
 	RET
 
@@ -1131,18 +1341,18 @@ TEXT ·distancesAVX2(SB), NOSPLIT, $0-80
 	MOVQ aCol+40(FP), CX
 	MOVQ bStride+48(FP), DX
 	CMPQ rows+56(FP), $0x01
-	JNE  several81
+	JNE  several96
 	CMPQ cols+64(FP), $0x20
-	JL   done83
+	JL   done98
 
-loop82:
+loop97:
 	MOVQ a+8(FP), BX
 	MOVQ c+0(FP), SI
 	MOVQ rows+56(FP), DI
 	CMPQ DI, $0x01
-	JL   done85
+	JL   done101
 
-loop84:
+loop100:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1155,9 +1365,9 @@ loop84:
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done86
+	JE     done102
 
-depth87:
+depth103:
 	VBROADCASTSD (R8), Y8
 	VMOVUPD      (R9), Y9
 	VSUBPD       Y8, Y9, Y9
@@ -1186,9 +1396,9 @@ depth87:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth87
+	JNZ          depth103
 
-done86:
+done102:
 	MOVQ    SI, R8
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
@@ -1204,27 +1414,27 @@ done86:
 	ADDQ    R8, SI
 	SUBQ    $0x01, DI
 	CMPQ    DI, $0x01
-	JGE     loop84
+	JGE     loop100
 
-done85:
+done101:
 	ADDQ $0x00000100, b+16(FP)
 	ADDQ $0x00000100, c+0(FP)
 	SUBQ $0x20, cols+64(FP)
 	CMPQ cols+64(FP), $0x20
-	JGE  loop82
+	JGE  loop97
 
-done83:
+done98:
 	CMPQ cols+64(FP), $0x10
-	JL   done89
+	JL   done105
 
-loop88:
+loop104:
 	MOVQ a+8(FP), BX
 	MOVQ c+0(FP), SI
 	MOVQ rows+56(FP), DI
 	CMPQ DI, $0x01
-	JL   done91
+	JL   done108
 
-loop90:
+loop107:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1233,9 +1443,9 @@ loop90:
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done92
+	JE     done109
 
-depth93:
+depth110:
 	VBROADCASTSD (R8), Y4
 	VMOVUPD      (R9), Y5
 	VSUBPD       Y4, Y5, Y5
@@ -1252,9 +1462,9 @@ depth93:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth93
+	JNZ          depth110
 
-done92:
+done109:
 	MOVQ    SI, R8
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
@@ -1266,28 +1476,30 @@ done92:
 	ADDQ    R8, SI
 	SUBQ    $0x01, DI
 	CMPQ    DI, $0x01
-	JGE     loop90
+	JGE     loop107
 
-done91:
+done108:
 	ADDQ $0x00000080, b+16(FP)
 	ADDQ $0x00000080, c+0(FP)
 	SUBQ $0x10, cols+64(FP)
 	CMPQ cols+64(FP), $0x10
-	JGE  loop88
+	JGE  loop104
 
-done89:
-several81:
+done105:
+several96:
 	CMPQ cols+64(FP), $0x08
-	JL   done95
+	JL   done112
 
-loop94:
+loop111:
 	MOVQ a+8(FP), BX
 	MOVQ c+0(FP), SI
 	MOVQ rows+56(FP), DI
 	CMPQ DI, $0x06
-	JL   done97
+	JL   done115
 
-loop96:
+loop114:
+	CMPQ   DI, $0x08
+	JE     short113
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1308,9 +1520,9 @@ loop96:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done98
+	JE     done116
 
-depth99:
+depth117:
 	VBROADCASTSD (R8), Y12
 	VMOVUPD      (R10), Y13
 	VSUBPD       Y12, Y13, Y14
@@ -1347,9 +1559,9 @@ depth99:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth99
+	JNZ          depth117
 
-done98:
+done116:
 	MOVQ    SI, R8
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
@@ -1376,13 +1588,99 @@ done98:
 	ADDQ    R8, SI
 	SUBQ    $0x06, DI
 	CMPQ    DI, $0x06
-	JGE     loop96
+	JGE     loop114
 
-done97:
+done115:
+	CMPQ DI, $0x05
+	JL   done119
+
+loop118:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	MOVQ   BX, R8
+	MOVQ   BX, R9
+	MOVQ   AX, R10
+	IMUL3Q $0x03, R10, R10
+	ADDQ   R10, R9
+	MOVQ   b+16(FP), R10
+	MOVQ   depth+72(FP), R11
+	CMPQ   R11, $0x00
+	JE     done120
+
+depth121:
+	VBROADCASTSD (R8), Y10
+	VMOVUPD      (R10), Y11
+	VSUBPD       Y10, Y11, Y12
+	VFMADD231PD  Y12, Y12, Y0
+	VMOVUPD      32(R10), Y12
+	VSUBPD       Y10, Y12, Y10
+	VFMADD231PD  Y10, Y10, Y1
+	VBROADCASTSD (R8)(AX*1), Y10
+	VSUBPD       Y10, Y11, Y13
+	VFMADD231PD  Y13, Y13, Y2
+	VSUBPD       Y10, Y12, Y10
+	VFMADD231PD  Y10, Y10, Y3
+	VBROADCASTSD (R8)(AX*2), Y10
+	VSUBPD       Y10, Y11, Y13
+	VFMADD231PD  Y13, Y13, Y4
+	VSUBPD       Y10, Y12, Y10
+	VFMADD231PD  Y10, Y10, Y5
+	VBROADCASTSD (R9), Y10
+	VSUBPD       Y10, Y11, Y13
+	VFMADD231PD  Y13, Y13, Y6
+	VSUBPD       Y10, Y12, Y10
+	VFMADD231PD  Y10, Y10, Y7
+	VBROADCASTSD (R9)(AX*1), Y10
+	VSUBPD       Y10, Y11, Y11
+	VFMADD231PD  Y11, Y11, Y8
+	VSUBPD       Y10, Y12, Y10
+	VFMADD231PD  Y10, Y10, Y9
+	ADDQ         CX, R8
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNZ          depth121
+
+done120:
+	MOVQ    SI, R8
+	VMOVUPD Y0, (R8)
+	VMOVUPD Y1, 32(R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Y2, (R8)
+	VMOVUPD Y3, 32(R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Y4, (R8)
+	VMOVUPD Y5, 32(R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Y6, (R8)
+	VMOVUPD Y7, 32(R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Y8, (R8)
+	VMOVUPD Y9, 32(R8)
+	MOVQ    AX, R8
+	IMUL3Q  $0x05, R8, R8
+	ADDQ    R8, BX
+	MOVQ    cStride+24(FP), R8
+	IMUL3Q  $0x05, R8, R8
+	ADDQ    R8, SI
+	SUBQ    $0x05, DI
+	CMPQ    DI, $0x05
+	JGE     loop118
+
+done119:
+short113:
 	CMPQ DI, $0x04
-	JL   done101
+	JL   done123
 
-loop100:
+loop122:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1399,9 +1697,9 @@ loop100:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done102
+	JE     done124
 
-depth103:
+depth125:
 	VBROADCASTSD (R8), Y8
 	VMOVUPD      (R10), Y9
 	VSUBPD       Y8, Y9, Y10
@@ -1428,9 +1726,9 @@ depth103:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth103
+	JNZ          depth125
 
-done102:
+done124:
 	MOVQ    SI, R8
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
@@ -1451,13 +1749,13 @@ done102:
 	ADDQ    R8, SI
 	SUBQ    $0x04, DI
 	CMPQ    DI, $0x04
-	JGE     loop100
+	JGE     loop122
 
-done101:
+done123:
 	CMPQ DI, $0x02
-	JL   done105
+	JL   done127
 
-loop104:
+loop126:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1466,9 +1764,9 @@ loop104:
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done106
+	JE     done128
 
-depth107:
+depth129:
 	VBROADCASTSD (R8), Y4
 	VMOVUPD      (R9), Y5
 	VSUBPD       Y4, Y5, Y6
@@ -1484,9 +1782,9 @@ depth107:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth107
+	JNZ          depth129
 
-done106:
+done128:
 	MOVQ    SI, R8
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
@@ -1501,22 +1799,22 @@ done106:
 	ADDQ    R8, SI
 	SUBQ    $0x02, DI
 	CMPQ    DI, $0x02
-	JGE     loop104
+	JGE     loop126
 
-done105:
+done127:
 	CMPQ DI, $0x01
-	JL   done109
+	JL   done131
 
-loop108:
+loop130:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   BX, R8
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done110
+	JE     done132
 
-depth111:
+depth133:
 	VBROADCASTSD (R8), Y2
 	VMOVUPD      (R9), Y3
 	VSUBPD       Y2, Y3, Y3
@@ -1527,9 +1825,9 @@ depth111:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth111
+	JNZ          depth133
 
-done110:
+done132:
 	MOVQ    SI, R8
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
@@ -1539,27 +1837,29 @@ done110:
 	ADDQ    R8, SI
 	SUBQ    $0x01, DI
 	CMPQ    DI, $0x01
-	JGE     loop108
+	JGE     loop130
 
-done109:
+done131:
 	ADDQ $0x00000040, b+16(FP)
 	ADDQ $0x00000040, c+0(FP)
 	SUBQ $0x08, cols+64(FP)
 	CMPQ cols+64(FP), $0x08
-	JGE  loop94
+	JGE  loop111
 
-done95:
+done112:
 	CMPQ cols+64(FP), $0x04
-	JL   done113
+	JL   done135
 
-loop112:
+loop134:
 	MOVQ a+8(FP), BX
 	MOVQ c+0(FP), SI
 	MOVQ rows+56(FP), DI
 	CMPQ DI, $0x06
-	JL   done115
+	JL   done138
 
-loop114:
+loop137:
+	CMPQ   DI, $0x08
+	JE     short136
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1574,9 +1874,9 @@ loop114:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done116
+	JE     done139
 
-depth117:
+depth140:
 	VBROADCASTSD (R8), Y6
 	VMOVUPD      (R10), Y7
 	VSUBPD       Y6, Y7, Y6
@@ -1600,9 +1900,9 @@ depth117:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth117
+	JNZ          depth140
 
-done116:
+done139:
 	MOVQ    SI, R8
 	VMOVUPD Y0, (R8)
 	ADDQ    cStride+24(FP), R8
@@ -1623,13 +1923,78 @@ done116:
 	ADDQ    R8, SI
 	SUBQ    $0x06, DI
 	CMPQ    DI, $0x06
-	JGE     loop114
+	JGE     loop137
 
-done115:
+done138:
+	CMPQ DI, $0x05
+	JL   done142
+
+loop141:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	MOVQ   BX, R8
+	MOVQ   BX, R9
+	MOVQ   AX, R10
+	IMUL3Q $0x03, R10, R10
+	ADDQ   R10, R9
+	MOVQ   b+16(FP), R10
+	MOVQ   depth+72(FP), R11
+	CMPQ   R11, $0x00
+	JE     done143
+
+depth144:
+	VBROADCASTSD (R8), Y5
+	VMOVUPD      (R10), Y6
+	VSUBPD       Y5, Y6, Y5
+	VFMADD231PD  Y5, Y5, Y0
+	VBROADCASTSD (R8)(AX*1), Y5
+	VSUBPD       Y5, Y6, Y5
+	VFMADD231PD  Y5, Y5, Y1
+	VBROADCASTSD (R8)(AX*2), Y5
+	VSUBPD       Y5, Y6, Y5
+	VFMADD231PD  Y5, Y5, Y2
+	VBROADCASTSD (R9), Y5
+	VSUBPD       Y5, Y6, Y5
+	VFMADD231PD  Y5, Y5, Y3
+	VBROADCASTSD (R9)(AX*1), Y5
+	VSUBPD       Y5, Y6, Y5
+	VFMADD231PD  Y5, Y5, Y4
+	ADDQ         CX, R8
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNZ          depth144
+
+done143:
+	MOVQ    SI, R8
+	VMOVUPD Y0, (R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Y1, (R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Y2, (R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Y3, (R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Y4, (R8)
+	MOVQ    AX, R8
+	IMUL3Q  $0x05, R8, R8
+	ADDQ    R8, BX
+	MOVQ    cStride+24(FP), R8
+	IMUL3Q  $0x05, R8, R8
+	ADDQ    R8, SI
+	SUBQ    $0x05, DI
+	CMPQ    DI, $0x05
+	JGE     loop141
+
+done142:
+short136:
 	CMPQ DI, $0x04
-	JL   done119
+	JL   done146
 
-loop118:
+loop145:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1642,9 +2007,9 @@ loop118:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done120
+	JE     done147
 
-depth121:
+depth148:
 	VBROADCASTSD (R8), Y4
 	VMOVUPD      (R10), Y5
 	VSUBPD       Y4, Y5, Y4
@@ -1662,9 +2027,9 @@ depth121:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth121
+	JNZ          depth148
 
-done120:
+done147:
 	MOVQ    SI, R8
 	VMOVUPD Y0, (R8)
 	ADDQ    cStride+24(FP), R8
@@ -1681,22 +2046,22 @@ done120:
 	ADDQ    R8, SI
 	SUBQ    $0x04, DI
 	CMPQ    DI, $0x04
-	JGE     loop118
+	JGE     loop145
 
-done119:
+done146:
 	CMPQ DI, $0x02
-	JL   done123
+	JL   done150
 
-loop122:
+loop149:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   BX, R8
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done124
+	JE     done151
 
-depth125:
+depth152:
 	VBROADCASTSD (R8), Y2
 	VMOVUPD      (R9), Y3
 	VSUBPD       Y2, Y3, Y2
@@ -1707,9 +2072,9 @@ depth125:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth125
+	JNZ          depth152
 
-done124:
+done151:
 	MOVQ    SI, R8
 	VMOVUPD Y0, (R8)
 	ADDQ    cStride+24(FP), R8
@@ -1722,21 +2087,21 @@ done124:
 	ADDQ    R8, SI
 	SUBQ    $0x02, DI
 	CMPQ    DI, $0x02
-	JGE     loop122
+	JGE     loop149
 
-done123:
+done150:
 	CMPQ DI, $0x01
-	JL   done127
+	JL   done154
 
-loop126:
+loop153:
 	VXORPD Y0, Y0, Y0
 	MOVQ   BX, R8
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done128
+	JE     done155
 
-depth129:
+depth156:
 	VBROADCASTSD (R8), Y1
 	VMOVUPD      (R9), Y2
 	VSUBPD       Y1, Y2, Y1
@@ -1744,9 +2109,9 @@ depth129:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth129
+	JNZ          depth156
 
-done128:
+done155:
 	MOVQ    SI, R8
 	VMOVUPD Y0, (R8)
 	MOVQ    AX, R8
@@ -1755,18 +2120,18 @@ done128:
 	ADDQ    R8, SI
 	SUBQ    $0x01, DI
 	CMPQ    DI, $0x01
-	JGE     loop126
+	JGE     loop153
 
-done127:
+done154:
 	ADDQ $0x00000020, b+16(FP)
 	ADDQ $0x00000020, c+0(FP)
 	SUBQ $0x04, cols+64(FP)
 	CMPQ cols+64(FP), $0x04
-	JGE  loop112
+	JGE  loop134
 
-done113:
+done135:
 	CMPQ    cols+64(FP), $0x00
-	JE      done130
+	JE      done157
 	MOVQ    cols+64(FP), BX
 	ANDQ    $0x03, BX
 	LEAQ    masks<>+0(SB), SI
@@ -1776,9 +2141,11 @@ done113:
 	MOVQ    c+0(FP), SI
 	MOVQ    rows+56(FP), DI
 	CMPQ    DI, $0x06
-	JL      done132
+	JL      done160
 
-loop131:
+loop159:
+	CMPQ   DI, $0x08
+	JE     short158
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -1793,9 +2160,9 @@ loop131:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done133
+	JE     done161
 
-depth134:
+depth162:
 	VBROADCASTSD (R8), Y7
 	VMASKMOVPD   (R10), Y0, Y8
 	VSUBPD       Y7, Y8, Y7
@@ -1819,9 +2186,9 @@ depth134:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth134
+	JNZ          depth162
 
-done133:
+done161:
 	MOVQ       SI, R8
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       cStride+24(FP), R8
@@ -1842,13 +2209,14 @@ done133:
 	ADDQ       R8, SI
 	SUBQ       $0x06, DI
 	CMPQ       DI, $0x06
-	JGE        loop131
+	JGE        loop159
 
-done132:
+done160:
+short158:
 	CMPQ DI, $0x04
-	JL   done136
+	JL   done164
 
-loop135:
+loop163:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -1861,9 +2229,9 @@ loop135:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done137
+	JE     done165
 
-depth138:
+depth166:
 	VBROADCASTSD (R8), Y5
 	VMASKMOVPD   (R10), Y0, Y6
 	VSUBPD       Y5, Y6, Y5
@@ -1881,9 +2249,9 @@ depth138:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth138
+	JNZ          depth166
 
-done137:
+done165:
 	MOVQ       SI, R8
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       cStride+24(FP), R8
@@ -1900,22 +2268,22 @@ done137:
 	ADDQ       R8, SI
 	SUBQ       $0x04, DI
 	CMPQ       DI, $0x04
-	JGE        loop135
+	JGE        loop163
 
-done136:
+done164:
 	CMPQ DI, $0x02
-	JL   done140
+	JL   done168
 
-loop139:
+loop167:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   BX, R8
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done141
+	JE     done169
 
-depth142:
+depth170:
 	VBROADCASTSD (R8), Y3
 	VMASKMOVPD   (R9), Y0, Y4
 	VSUBPD       Y3, Y4, Y3
@@ -1926,9 +2294,9 @@ depth142:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth142
+	JNZ          depth170
 
-done141:
+done169:
 	MOVQ       SI, R8
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       cStride+24(FP), R8
@@ -1941,21 +2309,21 @@ done141:
 	ADDQ       R8, SI
 	SUBQ       $0x02, DI
 	CMPQ       DI, $0x02
-	JGE        loop139
+	JGE        loop167
 
-done140:
+done168:
 	CMPQ DI, $0x01
-	JL   done144
+	JL   done172
 
-loop143:
+loop171:
 	VXORPD Y1, Y1, Y1
 	MOVQ   BX, R8
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done145
+	JE     done173
 
-depth146:
+depth174:
 	VBROADCASTSD (R8), Y2
 	VMASKMOVPD   (R9), Y0, Y3
 	VSUBPD       Y2, Y3, Y2
@@ -1963,9 +2331,9 @@ depth146:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth146
+	JNZ          depth174
 
-done145:
+done173:
 	MOVQ       SI, R8
 	VMASKMOVPD Y1, Y0, (R8)
 	MOVQ       AX, R8
@@ -1974,10 +2342,10 @@ done145:
 	ADDQ       R8, SI
 	SUBQ       $0x01, DI
 	CMPQ       DI, $0x01
-	JGE        loop143
+	JGE        loop171
 
-done144:
-done130:
+done172:
+done157:
 	VZEROUPPER
 	RET
 
@@ -1993,15 +2361,15 @@ TEXT ·expAVX2(SB), NOSPLIT, $0-56
 	VMOVUPD 32(BX)(DX*8), Y0
 	MOVQ    rows+32(FP), DX
 	CMPQ    DX, $0x01
-	JL      done148
+	JL      done176
 
-loop147:
+loop175:
 	MOVQ cols+40(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x08
-	JL   done150
+	JL   done178
 
-loop149:
+loop177:
 	VMOVUPD      (CX)(SI*1), Y1
 	VMOVUPD      32(CX)(SI*1), Y2
 	VBROADCASTSD xbff0000000000000<>+0(SB), Y3
@@ -2075,13 +2443,13 @@ loop149:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x08, BX
 	CMPQ         BX, $0x08
-	JGE          loop149
+	JGE          loop177
 
-done150:
+done178:
 	CMPQ BX, $0x04
-	JL   done152
+	JL   done180
 
-loop151:
+loop179:
 	VMOVUPD      (CX)(SI*1), Y1
 	VBROADCASTSD xbff0000000000000<>+0(SB), Y2
 	VMULPD       Y2, Y1, Y1
@@ -2130,11 +2498,11 @@ loop151:
 	ADDQ         $0x00000020, SI
 	SUBQ         $0x04, BX
 	CMPQ         BX, $0x04
-	JGE          loop151
+	JGE          loop179
 
-done152:
+done180:
 	CMPQ         BX, $0x00
-	JE           done153
+	JE           done181
 	VMASKMOVPD   (CX)(SI*1), Y0, Y1
 	VBROADCASTSD xbff0000000000000<>+0(SB), Y2
 	VMULPD       Y2, Y1, Y1
@@ -2181,14 +2549,14 @@ done152:
 	VMULPD       Y3, Y1, Y1
 	VMASKMOVPD   Y1, Y0, (AX)(SI*1)
 
-done153:
+done181:
 	ADDQ dstStride+8(FP), AX
 	ADDQ xStride+24(FP), CX
 	SUBQ $0x01, DX
 	CMPQ DX, $0x01
-	JGE  loop147
+	JGE  loop175
 
-done148:
+done176:
 	VZEROUPPER
 	RET
 
@@ -2258,15 +2626,15 @@ TEXT ·rbfAVX2(SB), NOSPLIT, $0-56
 	VMOVUPD 32(BX)(DX*8), Y0
 	MOVQ    rows+32(FP), DX
 	CMPQ    DX, $0x01
-	JL      done155
+	JL      done183
 
-loop154:
+loop182:
 	MOVQ cols+40(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x08
-	JL   done157
+	JL   done185
 
-loop156:
+loop184:
 	VMOVUPD      (AX)(SI*1), Y1
 	VMOVUPD      32(AX)(SI*1), Y2
 	VBROADCASTSD x3fe0000000000000<>+0(SB), Y3
@@ -2342,13 +2710,13 @@ loop156:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x08, BX
 	CMPQ         BX, $0x08
-	JGE          loop156
+	JGE          loop184
 
-done157:
+done185:
 	CMPQ BX, $0x04
-	JL   done159
+	JL   done187
 
-loop158:
+loop186:
 	VMOVUPD      (AX)(SI*1), Y1
 	VBROADCASTSD x3fe0000000000000<>+0(SB), Y2
 	VMULPD       Y2, Y1, Y1
@@ -2398,11 +2766,11 @@ loop158:
 	ADDQ         $0x00000020, SI
 	SUBQ         $0x04, BX
 	CMPQ         BX, $0x04
-	JGE          loop158
+	JGE          loop186
 
-done159:
+done187:
 	CMPQ         BX, $0x00
-	JE           done160
+	JE           done188
 	VMASKMOVPD   (AX)(SI*1), Y0, Y1
 	VBROADCASTSD x3fe0000000000000<>+0(SB), Y2
 	VMULPD       Y2, Y1, Y1
@@ -2450,14 +2818,14 @@ done159:
 	VMASKMOVPD   Y1, Y0, (AX)(SI*1)
 	VMASKMOVPD   Y2, Y0, (CX)(SI*1)
 
-done160:
+done188:
 	ADDQ kStride+8(FP), AX
 	ADDQ slopeStride+24(FP), CX
 	SUBQ $0x01, DX
 	CMPQ DX, $0x01
-	JGE  loop154
+	JGE  loop182
 
-done155:
+done183:
 	VZEROUPPER
 	RET
 
@@ -2476,15 +2844,15 @@ TEXT ·matern12AVX2(SB), NOSPLIT, $0-56
 	VMOVUPD 32(BX)(DX*8), Y0
 	MOVQ    rows+32(FP), DX
 	CMPQ    DX, $0x01
-	JL      done162
+	JL      done190
 
-loop161:
+loop189:
 	MOVQ cols+40(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x08
-	JL   done164
+	JL   done192
 
-loop163:
+loop191:
 	VMOVUPD      (AX)(SI*1), Y1
 	VMOVUPD      32(AX)(SI*1), Y2
 	VSQRTPD      Y1, Y1
@@ -2568,13 +2936,13 @@ loop163:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x08, BX
 	CMPQ         BX, $0x08
-	JGE          loop163
+	JGE          loop191
 
-done164:
+done192:
 	CMPQ BX, $0x04
-	JL   done166
+	JL   done194
 
-loop165:
+loop193:
 	VMOVUPD      (AX)(SI*1), Y1
 	VSQRTPD      Y1, Y1
 	VBROADCASTSD x4059000000000000<>+0(SB), Y2
@@ -2628,11 +2996,11 @@ loop165:
 	ADDQ         $0x00000020, SI
 	SUBQ         $0x04, BX
 	CMPQ         BX, $0x04
-	JGE          loop165
+	JGE          loop193
 
-done166:
+done194:
 	CMPQ         BX, $0x00
-	JE           done167
+	JE           done195
 	VMASKMOVPD   (AX)(SI*1), Y0, Y1
 	VSQRTPD      Y1, Y1
 	VBROADCASTSD x4059000000000000<>+0(SB), Y2
@@ -2684,14 +3052,14 @@ done166:
 	VMASKMOVPD   Y4, Y0, (AX)(SI*1)
 	VMASKMOVPD   Y1, Y0, (CX)(SI*1)
 
-done167:
+done195:
 	ADDQ kStride+8(FP), AX
 	ADDQ slopeStride+24(FP), CX
 	SUBQ $0x01, DX
 	CMPQ DX, $0x01
-	JGE  loop161
+	JGE  loop189
 
-done162:
+done190:
 	VZEROUPPER
 	RET
 
@@ -2713,15 +3081,15 @@ TEXT ·matern32AVX2(SB), NOSPLIT, $0-56
 	VMOVUPD 32(BX)(DX*8), Y0
 	MOVQ    rows+32(FP), DX
 	CMPQ    DX, $0x01
-	JL      done169
+	JL      done197
 
-loop168:
+loop196:
 	MOVQ cols+40(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x08
-	JL   done171
+	JL   done199
 
-loop170:
+loop198:
 	VMOVUPD      (AX)(SI*1), Y1
 	VMOVUPD      32(AX)(SI*1), Y2
 	VBROADCASTSD x4008000000000000<>+0(SB), Y3
@@ -2801,13 +3169,13 @@ loop170:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x08, BX
 	CMPQ         BX, $0x08
-	JGE          loop170
+	JGE          loop198
 
-done171:
+done199:
 	CMPQ BX, $0x04
-	JL   done173
+	JL   done201
 
-loop172:
+loop200:
 	VMOVUPD      (AX)(SI*1), Y1
 	VBROADCASTSD x4008000000000000<>+0(SB), Y2
 	VMULPD       Y2, Y1, Y1
@@ -2859,11 +3227,11 @@ loop172:
 	ADDQ         $0x00000020, SI
 	SUBQ         $0x04, BX
 	CMPQ         BX, $0x04
-	JGE          loop172
+	JGE          loop200
 
-done173:
+done201:
 	CMPQ         BX, $0x00
-	JE           done174
+	JE           done202
 	VMASKMOVPD   (AX)(SI*1), Y0, Y1
 	VBROADCASTSD x4008000000000000<>+0(SB), Y2
 	VMULPD       Y2, Y1, Y1
@@ -2913,14 +3281,14 @@ done173:
 	VMASKMOVPD   Y1, Y0, (AX)(SI*1)
 	VMASKMOVPD   Y4, Y0, (CX)(SI*1)
 
-done174:
+done202:
 	ADDQ kStride+8(FP), AX
 	ADDQ slopeStride+24(FP), CX
 	SUBQ $0x01, DX
 	CMPQ DX, $0x01
-	JGE  loop168
+	JGE  loop196
 
-done169:
+done197:
 	VZEROUPPER
 	RET
 
@@ -2942,15 +3310,15 @@ TEXT ·matern52AVX2(SB), NOSPLIT, $0-56
 	VMOVUPD 32(BX)(DX*8), Y0
 	MOVQ    rows+32(FP), DX
 	CMPQ    DX, $0x01
-	JL      done176
+	JL      done204
 
-loop175:
+loop203:
 	MOVQ cols+40(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x08
-	JL   done178
+	JL   done206
 
-loop177:
+loop205:
 	VMOVUPD      (AX)(SI*1), Y1
 	VMOVUPD      32(AX)(SI*1), Y2
 	VBROADCASTSD x4014000000000000<>+0(SB), Y3
@@ -3044,13 +3412,13 @@ loop177:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x08, BX
 	CMPQ         BX, $0x08
-	JGE          loop177
+	JGE          loop205
 
-done178:
+done206:
 	CMPQ BX, $0x04
-	JL   done180
+	JL   done208
 
-loop179:
+loop207:
 	VMOVUPD      (AX)(SI*1), Y1
 	VBROADCASTSD x4014000000000000<>+0(SB), Y2
 	VMULPD       Y2, Y1, Y1
@@ -3111,11 +3479,11 @@ loop179:
 	ADDQ         $0x00000020, SI
 	SUBQ         $0x04, BX
 	CMPQ         BX, $0x04
-	JGE          loop179
+	JGE          loop207
 
-done180:
+done208:
 	CMPQ         BX, $0x00
-	JE           done181
+	JE           done209
 	VMASKMOVPD   (AX)(SI*1), Y0, Y1
 	VBROADCASTSD x4014000000000000<>+0(SB), Y2
 	VMULPD       Y2, Y1, Y1
@@ -3174,14 +3542,14 @@ done180:
 	VMASKMOVPD   Y2, Y0, (AX)(SI*1)
 	VMASKMOVPD   Y3, Y0, (CX)(SI*1)
 
-done181:
+done209:
 	ADDQ kStride+8(FP), AX
 	ADDQ slopeStride+24(FP), CX
 	SUBQ $0x01, DX
 	CMPQ DX, $0x01
-	JGE  loop175
+	JGE  loop203
 
-done176:
+done204:
 	VZEROUPPER
 	RET
 
@@ -3207,15 +3575,15 @@ TEXT ·rationalAVX2(SB), NOSPLIT, $0-88
 	VMOVUPD 32(SI)(BX*8), Y0
 	MOVQ    rows+48(FP), BX
 	CMPQ    BX, $0x01
-	JL      done183
+	JL      done211
 
-loop182:
+loop210:
 	MOVQ cols+56(FP), SI
 	XORQ DI, DI
 	CMPQ SI, $0x08
-	JL   done185
+	JL   done213
 
-loop184:
+loop212:
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
 	VMOVUPD      (AX)(DI*1), Y2
 	VMOVUPD      32(AX)(DI*1), Y3
@@ -3371,13 +3739,13 @@ loop184:
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x08, SI
 	CMPQ         SI, $0x08
-	JGE          loop184
+	JGE          loop212
 
-done185:
+done213:
 	CMPQ SI, $0x04
-	JL   done187
+	JL   done215
 
-loop186:
+loop214:
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
 	VMOVUPD      (AX)(DI*1), Y2
 	VBROADCASTSD x3fe0000000000000<>+0(SB), Y3
@@ -3476,11 +3844,11 @@ loop186:
 	ADDQ         $0x00000020, DI
 	SUBQ         $0x04, SI
 	CMPQ         SI, $0x04
-	JGE          loop186
+	JGE          loop214
 
-done187:
+done215:
 	CMPQ         SI, $0x00
-	JE           done188
+	JE           done216
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
 	VMASKMOVPD   (AX)(DI*1), Y0, Y2
 	VBROADCASTSD x3fe0000000000000<>+0(SB), Y3
@@ -3577,15 +3945,15 @@ done187:
 	VMULPD       Y2, Y1, Y1
 	VMASKMOVPD   Y1, Y0, (CX)(DI*1)
 
-done188:
+done216:
 	ADDQ kStride+8(FP), AX
 	ADDQ slopeStride+24(FP), CX
 	ADDQ byAlphaStride+40(FP), DX
 	SUBQ $0x01, BX
 	CMPQ BX, $0x01
-	JGE  loop182
+	JGE  loop210
 
-done183:
+done211:
 	VZEROUPPER
 	RET
 
@@ -3641,17 +4009,17 @@ TEXT ·weighAVX2(SB), NOSPLIT, $0-80
 	VXORPD  Y2, Y2, Y2
 	MOVQ    rows+48(FP), SI
 	CMPQ    SI, $0x01
-	JL      done190
+	JL      done218
 
-loop189:
+loop217:
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   cols+56(FP), DI
 	XORQ   R8, R8
 	CMPQ   DI, $0x08
-	JL     done192
+	JL     done220
 
-loop191:
+loop219:
 	VMOVUPD     (CX)(R8*1), Y5
 	VMOVUPD     32(CX)(R8*1), Y6
 	VMOVUPD     (AX)(R8*1), Y7
@@ -3669,13 +4037,13 @@ loop191:
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x08, DI
 	CMPQ        DI, $0x08
-	JGE         loop191
+	JGE         loop219
 
-done192:
+done220:
 	CMPQ DI, $0x04
-	JL   done194
+	JL   done222
 
-loop193:
+loop221:
 	VMOVUPD     (CX)(R8*1), Y5
 	VMOVUPD     (AX)(R8*1), Y6
 	VMULPD      Y5, Y6, Y6
@@ -3686,11 +4054,11 @@ loop193:
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x04, DI
 	CMPQ        DI, $0x04
-	JGE         loop193
+	JGE         loop221
 
-done194:
+done222:
 	CMPQ        DI, $0x00
-	JE          done195
+	JE          done223
 	VMASKMOVPD  (CX)(R8*1), Y0, Y5
 	VMASKMOVPD  (AX)(R8*1), Y0, Y6
 	VMULPD      Y5, Y6, Y6
@@ -3699,7 +4067,7 @@ done194:
 	VMASKMOVPD  (DX)(R8*1), Y0, Y6
 	VFMADD231PD Y5, Y6, Y1
 
-done195:
+done223:
 	VADDPD       Y4, Y3, Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VADDPD       X4, X3, X3
@@ -3712,9 +4080,9 @@ done195:
 	ADDQ         kStride+40(FP), DX
 	SUBQ         $0x01, SI
 	CMPQ         SI, $0x01
-	JGE          loop189
+	JGE          loop217
 
-done190:
+done218:
 	VADDPD       Y2, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPD       X0, X1, X1
@@ -3737,9 +4105,9 @@ TEXT ·matVecAVX2(SB), NOSPLIT, $0-56
 	MOVQ    dst+48(FP), DX
 	MOVQ    rows+32(FP), BX
 	CMPQ    BX, $0x01
-	JL      done197
+	JL      done225
 
-loop196:
+loop224:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -3747,9 +4115,9 @@ loop196:
 	MOVQ   cols+40(FP), SI
 	XORQ   DI, DI
 	CMPQ   SI, $0x10
-	JL     done199
+	JL     done227
 
-loop198:
+loop226:
 	VMOVUPD     (AX)(DI*1), Y5
 	VMOVUPD     32(AX)(DI*1), Y6
 	VMOVUPD     64(AX)(DI*1), Y7
@@ -3765,29 +4133,29 @@ loop198:
 	ADDQ        $0x00000080, DI
 	SUBQ        $0x10, SI
 	CMPQ        SI, $0x10
-	JGE         loop198
+	JGE         loop226
 
-done199:
+done227:
 	CMPQ SI, $0x04
-	JL   done201
+	JL   done229
 
-loop200:
+loop228:
 	VMOVUPD     (AX)(DI*1), Y5
 	VMOVUPD     (CX)(DI*1), Y6
 	VFMADD231PD Y5, Y6, Y1
 	ADDQ        $0x00000020, DI
 	SUBQ        $0x04, SI
 	CMPQ        SI, $0x04
-	JGE         loop200
+	JGE         loop228
 
-done201:
+done229:
 	CMPQ        SI, $0x00
-	JE          done202
+	JE          done230
 	VMASKMOVPD  (AX)(DI*1), Y0, Y5
 	VMASKMOVPD  (CX)(DI*1), Y0, Y6
 	VFMADD231PD Y5, Y6, Y1
 
-done202:
+done230:
 	VADDPD       Y3, Y1, Y1
 	VADDPD       Y4, Y2, Y2
 	VADDPD       Y2, Y1, Y1
@@ -3801,9 +4169,9 @@ done202:
 	ADDQ         xStride+24(FP), CX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $0x01
-	JGE          loop196
+	JGE          loop224
 
-done197:
+done225:
 	VZEROUPPER
 	RET
 
@@ -3822,15 +4190,15 @@ TEXT ·combineAVX2(SB), NOSPLIT, $0-80
 	VBROADCASTSD beta+72(FP), Y2
 	MOVQ         rows+48(FP), BX
 	CMPQ         BX, $0x01
-	JL           done204
+	JL           done232
 
-loop203:
+loop231:
 	MOVQ cols+56(FP), SI
 	XORQ DI, DI
 	CMPQ SI, $0x08
-	JL   done206
+	JL   done234
 
-loop205:
+loop233:
 	VMOVUPD     (DX)(DI*1), Y3
 	VMOVUPD     32(DX)(DI*1), Y4
 	VMULPD      Y2, Y3, Y3
@@ -3844,13 +4212,13 @@ loop205:
 	ADDQ        $0x00000040, DI
 	SUBQ        $0x08, SI
 	CMPQ        SI, $0x08
-	JGE         loop205
+	JGE         loop233
 
-done206:
+done234:
 	CMPQ SI, $0x04
-	JL   done208
+	JL   done236
 
-loop207:
+loop235:
 	VMOVUPD     (DX)(DI*1), Y3
 	VMULPD      Y2, Y3, Y3
 	VMOVUPD     (CX)(DI*1), Y4
@@ -3859,26 +4227,26 @@ loop207:
 	ADDQ        $0x00000020, DI
 	SUBQ        $0x04, SI
 	CMPQ        SI, $0x04
-	JGE         loop207
+	JGE         loop235
 
-done208:
+done236:
 	CMPQ        SI, $0x00
-	JE          done209
+	JE          done237
 	VMASKMOVPD  (DX)(DI*1), Y0, Y3
 	VMULPD      Y2, Y3, Y3
 	VMASKMOVPD  (CX)(DI*1), Y0, Y4
 	VFMADD231PD Y1, Y4, Y3
 	VMASKMOVPD  Y3, Y0, (AX)(DI*1)
 
-done209:
+done237:
 	ADDQ dstStride+8(FP), AX
 	ADDQ aStride+24(FP), CX
 	ADDQ bStride+40(FP), DX
 	SUBQ $0x01, BX
 	CMPQ BX, $0x01
-	JGE  loop203
+	JGE  loop231
 
-done204:
+done232:
 	VZEROUPPER
 	RET
 
@@ -3895,15 +4263,15 @@ TEXT ·hadamardAVX2(SB), NOSPLIT, $0-64
 	VMOVUPD 32(SI)(BX*8), Y0
 	MOVQ    rows+48(FP), BX
 	CMPQ    BX, $0x01
-	JL      done211
+	JL      done239
 
-loop210:
+loop238:
 	MOVQ cols+56(FP), SI
 	XORQ DI, DI
 	CMPQ SI, $0x08
-	JL   done213
+	JL   done241
 
-loop212:
+loop240:
 	VMOVUPD (CX)(DI*1), Y1
 	VMOVUPD 32(CX)(DI*1), Y2
 	VMOVUPD (DX)(DI*1), Y3
@@ -3915,13 +4283,13 @@ loop212:
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x08, SI
 	CMPQ    SI, $0x08
-	JGE     loop212
+	JGE     loop240
 
-done213:
+done241:
 	CMPQ SI, $0x04
-	JL   done215
+	JL   done243
 
-loop214:
+loop242:
 	VMOVUPD (CX)(DI*1), Y1
 	VMOVUPD (DX)(DI*1), Y2
 	VMULPD  Y2, Y1, Y1
@@ -3929,25 +4297,25 @@ loop214:
 	ADDQ    $0x00000020, DI
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     loop214
+	JGE     loop242
 
-done215:
+done243:
 	CMPQ       SI, $0x00
-	JE         done216
+	JE         done244
 	VMASKMOVPD (CX)(DI*1), Y0, Y1
 	VMASKMOVPD (DX)(DI*1), Y0, Y2
 	VMULPD     Y2, Y1, Y1
 	VMASKMOVPD Y1, Y0, (AX)(DI*1)
 
-done216:
+done244:
 	ADDQ dstStride+8(FP), AX
 	ADDQ aStride+24(FP), CX
 	ADDQ bStride+40(FP), DX
 	SUBQ $0x01, BX
 	CMPQ BX, $0x01
-	JGE  loop210
+	JGE  loop238
 
-done211:
+done239:
 	VZEROUPPER
 	RET
 
@@ -3965,15 +4333,15 @@ TEXT ·rotateAVX2(SB), NOSPLIT, $0-64
 	VBROADCASTSD sin+56(FP), Y2
 	MOVQ         rows+32(FP), DX
 	CMPQ         DX, $0x01
-	JL           done218
+	JL           done246
 
-loop217:
+loop245:
 	MOVQ cols+40(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x08
-	JL   done220
+	JL   done248
 
-loop219:
+loop247:
 	VMOVUPD      (AX)(SI*1), Y3
 	VMOVUPD      32(AX)(SI*1), Y4
 	VMOVUPD      (CX)(SI*1), Y5
@@ -3993,13 +4361,13 @@ loop219:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x08, BX
 	CMPQ         BX, $0x08
-	JGE          loop219
+	JGE          loop247
 
-done220:
+done248:
 	CMPQ BX, $0x04
-	JL   done222
+	JL   done250
 
-loop221:
+loop249:
 	VMOVUPD      (AX)(SI*1), Y3
 	VMOVUPD      (CX)(SI*1), Y4
 	VMULPD       Y1, Y3, Y5
@@ -4011,11 +4379,11 @@ loop221:
 	ADDQ         $0x00000020, SI
 	SUBQ         $0x04, BX
 	CMPQ         BX, $0x04
-	JGE          loop221
+	JGE          loop249
 
-done222:
+done250:
 	CMPQ         BX, $0x00
-	JE           done223
+	JE           done251
 	VMASKMOVPD   (AX)(SI*1), Y0, Y3
 	VMASKMOVPD   (CX)(SI*1), Y0, Y4
 	VMULPD       Y1, Y3, Y5
@@ -4025,14 +4393,14 @@ done222:
 	VFNMADD231PD Y2, Y3, Y4
 	VMASKMOVPD   Y4, Y0, (CX)(SI*1)
 
-done223:
+done251:
 	ADDQ xStride+8(FP), AX
 	ADDQ yStride+24(FP), CX
 	SUBQ $0x01, DX
 	CMPQ DX, $0x01
-	JGE  loop217
+	JGE  loop245
 
-done218:
+done246:
 	VZEROUPPER
 	RET
 
@@ -4054,9 +4422,9 @@ TEXT ·spinAVX2(SB), NOSPLIT, $0-8
 	VBROADCASTSD x3fd5555555555555<>+0(SB), Y12
 	MOVQ         rounds+0(FP), AX
 	CMPQ         AX, $0x01
-	JL           done225
+	JL           done253
 
-loop224:
+loop252:
 	VFMADD231PD Y12, Y12, Y0
 	VFMADD231PD Y12, Y12, Y1
 	VFMADD231PD Y12, Y12, Y2
@@ -4071,8 +4439,8 @@ loop224:
 	VFMADD231PD Y12, Y12, Y11
 	SUBQ        $0x01, AX
 	CMPQ        AX, $0x01
-	JGE         loop224
+	JGE         loop252
 
-done225:
+done253:
 	VZEROUPPER
 	RET

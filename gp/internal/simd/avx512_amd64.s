@@ -20,9 +20,9 @@ loop2:
 	MOVQ c+0(FP), SI
 	MOVQ rows+56(FP), DI
 	CMPQ DI, $0x01
-	JL   done5
+	JL   done6
 
-loop4:
+loop5:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -35,9 +35,9 @@ loop4:
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done6
+	JE     done7
 
-depth7:
+depth8:
 	VBROADCASTSD (R8), Z8
 	VMOVUPD      (R9), Z9
 	VFMADD231PD  Z8, Z9, Z0
@@ -58,9 +58,9 @@ depth7:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth7
+	JNZ          depth8
 
-done6:
+done7:
 	VBROADCASTSD alpha+80(FP), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
@@ -71,7 +71,7 @@ done6:
 	VMULPD       Z8, Z6, Z6
 	VMULPD       Z8, Z7, Z7
 	CMPQ         beta+88(FP), $0x00
-	JE           done8
+	JE           done9
 	VBROADCASTSD beta+88(FP), Z8
 	MOVQ         SI, R8
 	VMOVUPD      (R8), Z9
@@ -91,7 +91,7 @@ done6:
 	VMOVUPD      448(R8), Z9
 	VFMADD231PD  Z9, Z8, Z7
 
-done8:
+done9:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -107,9 +107,9 @@ done8:
 	ADDQ    R8, SI
 	SUBQ    $0x01, DI
 	CMPQ    DI, $0x01
-	JGE     loop4
+	JGE     loop5
 
-done5:
+done6:
 	ADDQ $0x00000200, b+16(FP)
 	ADDQ $0x00000200, c+0(FP)
 	SUBQ $0x40, cols+64(FP)
@@ -119,16 +119,18 @@ done5:
 done3:
 several1:
 	CMPQ cols+64(FP), $0x20
-	JL   done10
+	JL   done11
 
-loop9:
+loop10:
 	MOVQ a+8(FP), BX
 	MOVQ c+0(FP), SI
 	MOVQ rows+56(FP), DI
 	CMPQ DI, $0x06
-	JL   done12
+	JL   done14
 
-loop11:
+loop13:
+	CMPQ   DI, $0x08
+	JE     short12
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -161,9 +163,9 @@ loop11:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done13
+	JE     done15
 
-depth14:
+depth16:
 	VBROADCASTSD (R8), Z24
 	VMOVUPD      (R10), Z25
 	VFMADD231PD  Z24, Z25, Z0
@@ -202,9 +204,9 @@ depth14:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth14
+	JNZ          depth16
 
-done13:
+done15:
 	VBROADCASTSD alpha+80(FP), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
@@ -231,7 +233,7 @@ done13:
 	VMULPD       Z24, Z22, Z22
 	VMULPD       Z24, Z23, Z23
 	CMPQ         beta+88(FP), $0x00
-	JE           done15
+	JE           done17
 	VBROADCASTSD beta+88(FP), Z24
 	MOVQ         SI, R8
 	VMOVUPD      (R8), Z25
@@ -288,7 +290,7 @@ done13:
 	VMOVUPD      192(R8), Z25
 	VFMADD231PD  Z25, Z24, Z23
 
-done15:
+done17:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -327,13 +329,192 @@ done15:
 	ADDQ    R8, SI
 	SUBQ    $0x06, DI
 	CMPQ    DI, $0x06
-	JGE     loop11
+	JGE     loop13
 
-done12:
+done14:
+	CMPQ DI, $0x05
+	JL   done19
+
+loop18:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	VXORPD Z12, Z12, Z12
+	VXORPD Z13, Z13, Z13
+	VXORPD Z14, Z14, Z14
+	VXORPD Z15, Z15, Z15
+	VXORPD Z16, Z16, Z16
+	VXORPD Z17, Z17, Z17
+	VXORPD Z18, Z18, Z18
+	VXORPD Z19, Z19, Z19
+	MOVQ   BX, R8
+	MOVQ   BX, R9
+	MOVQ   AX, R10
+	IMUL3Q $0x03, R10, R10
+	ADDQ   R10, R9
+	MOVQ   b+16(FP), R10
+	MOVQ   depth+72(FP), R11
+	CMPQ   R11, $0x00
+	JE     done20
+
+depth21:
+	VBROADCASTSD (R8), Z20
+	VMOVUPD      (R10), Z21
+	VFMADD231PD  Z20, Z21, Z0
+	VMOVUPD      64(R10), Z22
+	VFMADD231PD  Z20, Z22, Z1
+	VMOVUPD      128(R10), Z23
+	VFMADD231PD  Z20, Z23, Z2
+	VMOVUPD      192(R10), Z24
+	VFMADD231PD  Z20, Z24, Z3
+	VBROADCASTSD (R8)(AX*1), Z20
+	VFMADD231PD  Z20, Z21, Z4
+	VFMADD231PD  Z20, Z22, Z5
+	VFMADD231PD  Z20, Z23, Z6
+	VFMADD231PD  Z20, Z24, Z7
+	VBROADCASTSD (R8)(AX*2), Z20
+	VFMADD231PD  Z20, Z21, Z8
+	VFMADD231PD  Z20, Z22, Z9
+	VFMADD231PD  Z20, Z23, Z10
+	VFMADD231PD  Z20, Z24, Z11
+	VBROADCASTSD (R9), Z20
+	VFMADD231PD  Z20, Z21, Z12
+	VFMADD231PD  Z20, Z22, Z13
+	VFMADD231PD  Z20, Z23, Z14
+	VFMADD231PD  Z20, Z24, Z15
+	VBROADCASTSD (R9)(AX*1), Z20
+	VFMADD231PD  Z20, Z21, Z16
+	VFMADD231PD  Z20, Z22, Z17
+	VFMADD231PD  Z20, Z23, Z18
+	VFMADD231PD  Z20, Z24, Z19
+	ADDQ         CX, R8
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNZ          depth21
+
+done20:
+	VBROADCASTSD alpha+80(FP), Z20
+	VMULPD       Z20, Z0, Z0
+	VMULPD       Z20, Z1, Z1
+	VMULPD       Z20, Z2, Z2
+	VMULPD       Z20, Z3, Z3
+	VMULPD       Z20, Z4, Z4
+	VMULPD       Z20, Z5, Z5
+	VMULPD       Z20, Z6, Z6
+	VMULPD       Z20, Z7, Z7
+	VMULPD       Z20, Z8, Z8
+	VMULPD       Z20, Z9, Z9
+	VMULPD       Z20, Z10, Z10
+	VMULPD       Z20, Z11, Z11
+	VMULPD       Z20, Z12, Z12
+	VMULPD       Z20, Z13, Z13
+	VMULPD       Z20, Z14, Z14
+	VMULPD       Z20, Z15, Z15
+	VMULPD       Z20, Z16, Z16
+	VMULPD       Z20, Z17, Z17
+	VMULPD       Z20, Z18, Z18
+	VMULPD       Z20, Z19, Z19
+	CMPQ         beta+88(FP), $0x00
+	JE           done22
+	VBROADCASTSD beta+88(FP), Z20
+	MOVQ         SI, R8
+	VMOVUPD      (R8), Z21
+	VFMADD231PD  Z21, Z20, Z0
+	VMOVUPD      64(R8), Z21
+	VFMADD231PD  Z21, Z20, Z1
+	VMOVUPD      128(R8), Z21
+	VFMADD231PD  Z21, Z20, Z2
+	VMOVUPD      192(R8), Z21
+	VFMADD231PD  Z21, Z20, Z3
+	ADDQ         cStride+24(FP), R8
+	VMOVUPD      (R8), Z21
+	VFMADD231PD  Z21, Z20, Z4
+	VMOVUPD      64(R8), Z21
+	VFMADD231PD  Z21, Z20, Z5
+	VMOVUPD      128(R8), Z21
+	VFMADD231PD  Z21, Z20, Z6
+	VMOVUPD      192(R8), Z21
+	VFMADD231PD  Z21, Z20, Z7
+	ADDQ         cStride+24(FP), R8
+	VMOVUPD      (R8), Z21
+	VFMADD231PD  Z21, Z20, Z8
+	VMOVUPD      64(R8), Z21
+	VFMADD231PD  Z21, Z20, Z9
+	VMOVUPD      128(R8), Z21
+	VFMADD231PD  Z21, Z20, Z10
+	VMOVUPD      192(R8), Z21
+	VFMADD231PD  Z21, Z20, Z11
+	ADDQ         cStride+24(FP), R8
+	VMOVUPD      (R8), Z21
+	VFMADD231PD  Z21, Z20, Z12
+	VMOVUPD      64(R8), Z21
+	VFMADD231PD  Z21, Z20, Z13
+	VMOVUPD      128(R8), Z21
+	VFMADD231PD  Z21, Z20, Z14
+	VMOVUPD      192(R8), Z21
+	VFMADD231PD  Z21, Z20, Z15
+	ADDQ         cStride+24(FP), R8
+	VMOVUPD      (R8), Z21
+	VFMADD231PD  Z21, Z20, Z16
+	VMOVUPD      64(R8), Z21
+	VFMADD231PD  Z21, Z20, Z17
+	VMOVUPD      128(R8), Z21
+	VFMADD231PD  Z21, Z20, Z18
+	VMOVUPD      192(R8), Z21
+	VFMADD231PD  Z21, Z20, Z19
+
+done22:
+	MOVQ    SI, R8
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, 64(R8)
+	VMOVUPD Z2, 128(R8)
+	VMOVUPD Z3, 192(R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Z4, (R8)
+	VMOVUPD Z5, 64(R8)
+	VMOVUPD Z6, 128(R8)
+	VMOVUPD Z7, 192(R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Z8, (R8)
+	VMOVUPD Z9, 64(R8)
+	VMOVUPD Z10, 128(R8)
+	VMOVUPD Z11, 192(R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Z12, (R8)
+	VMOVUPD Z13, 64(R8)
+	VMOVUPD Z14, 128(R8)
+	VMOVUPD Z15, 192(R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Z16, (R8)
+	VMOVUPD Z17, 64(R8)
+	VMOVUPD Z18, 128(R8)
+	VMOVUPD Z19, 192(R8)
+	MOVQ    AX, R8
+	IMUL3Q  $0x05, R8, R8
+	ADDQ    R8, BX
+	MOVQ    cStride+24(FP), R8
+	IMUL3Q  $0x05, R8, R8
+	ADDQ    R8, SI
+	SUBQ    $0x05, DI
+	CMPQ    DI, $0x05
+	JGE     loop18
+
+done19:
+short12:
 	CMPQ DI, $0x04
-	JL   done17
+	JL   done24
 
-loop16:
+loop23:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -358,9 +539,9 @@ loop16:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done18
+	JE     done25
 
-depth19:
+depth26:
 	VBROADCASTSD (R8), Z16
 	VMOVUPD      (R10), Z17
 	VFMADD231PD  Z16, Z17, Z0
@@ -389,9 +570,9 @@ depth19:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth19
+	JNZ          depth26
 
-done18:
+done25:
 	VBROADCASTSD alpha+80(FP), Z16
 	VMULPD       Z16, Z0, Z0
 	VMULPD       Z16, Z1, Z1
@@ -410,7 +591,7 @@ done18:
 	VMULPD       Z16, Z14, Z14
 	VMULPD       Z16, Z15, Z15
 	CMPQ         beta+88(FP), $0x00
-	JE           done20
+	JE           done27
 	VBROADCASTSD beta+88(FP), Z16
 	MOVQ         SI, R8
 	VMOVUPD      (R8), Z17
@@ -449,7 +630,7 @@ done18:
 	VMOVUPD      192(R8), Z17
 	VFMADD231PD  Z17, Z16, Z15
 
-done20:
+done27:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -478,13 +659,13 @@ done20:
 	ADDQ    R8, SI
 	SUBQ    $0x04, DI
 	CMPQ    DI, $0x04
-	JGE     loop16
+	JGE     loop23
 
-done17:
+done24:
 	CMPQ DI, $0x02
-	JL   done22
+	JL   done29
 
-loop21:
+loop28:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -497,9 +678,9 @@ loop21:
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done23
+	JE     done30
 
-depth24:
+depth31:
 	VBROADCASTSD (R8), Z8
 	VMOVUPD      (R9), Z9
 	VFMADD231PD  Z8, Z9, Z0
@@ -517,9 +698,9 @@ depth24:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth24
+	JNZ          depth31
 
-done23:
+done30:
 	VBROADCASTSD alpha+80(FP), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
@@ -530,7 +711,7 @@ done23:
 	VMULPD       Z8, Z6, Z6
 	VMULPD       Z8, Z7, Z7
 	CMPQ         beta+88(FP), $0x00
-	JE           done25
+	JE           done32
 	VBROADCASTSD beta+88(FP), Z8
 	MOVQ         SI, R8
 	VMOVUPD      (R8), Z9
@@ -551,7 +732,7 @@ done23:
 	VMOVUPD      192(R8), Z9
 	VFMADD231PD  Z9, Z8, Z7
 
-done25:
+done32:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -570,13 +751,13 @@ done25:
 	ADDQ    R8, SI
 	SUBQ    $0x02, DI
 	CMPQ    DI, $0x02
-	JGE     loop21
+	JGE     loop28
 
-done22:
+done29:
 	CMPQ DI, $0x01
-	JL   done27
+	JL   done34
 
-loop26:
+loop33:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -585,9 +766,9 @@ loop26:
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done28
+	JE     done35
 
-depth29:
+depth36:
 	VBROADCASTSD (R8), Z4
 	VMOVUPD      (R9), Z5
 	VFMADD231PD  Z4, Z5, Z0
@@ -600,16 +781,16 @@ depth29:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth29
+	JNZ          depth36
 
-done28:
+done35:
 	VBROADCASTSD alpha+80(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z4, Z2, Z2
 	VMULPD       Z4, Z3, Z3
 	CMPQ         beta+88(FP), $0x00
-	JE           done30
+	JE           done37
 	VBROADCASTSD beta+88(FP), Z4
 	MOVQ         SI, R8
 	VMOVUPD      (R8), Z5
@@ -621,7 +802,7 @@ done28:
 	VMOVUPD      192(R8), Z5
 	VFMADD231PD  Z5, Z4, Z3
 
-done30:
+done37:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -633,27 +814,29 @@ done30:
 	ADDQ    R8, SI
 	SUBQ    $0x01, DI
 	CMPQ    DI, $0x01
-	JGE     loop26
+	JGE     loop33
 
-done27:
+done34:
 	ADDQ $0x00000100, b+16(FP)
 	ADDQ $0x00000100, c+0(FP)
 	SUBQ $0x20, cols+64(FP)
 	CMPQ cols+64(FP), $0x20
-	JGE  loop9
+	JGE  loop10
 
-done10:
+done11:
 	CMPQ cols+64(FP), $0x10
-	JL   done32
+	JL   done39
 
-loop31:
+loop38:
 	MOVQ a+8(FP), BX
 	MOVQ c+0(FP), SI
 	MOVQ rows+56(FP), DI
 	CMPQ DI, $0x06
-	JL   done34
+	JL   done42
 
-loop33:
+loop41:
+	CMPQ   DI, $0x08
+	JE     short40
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -674,9 +857,9 @@ loop33:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done35
+	JE     done43
 
-depth36:
+depth44:
 	VBROADCASTSD (R8), Z12
 	VMOVUPD      (R10), Z13
 	VFMADD231PD  Z12, Z13, Z0
@@ -701,9 +884,9 @@ depth36:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth36
+	JNZ          depth44
 
-done35:
+done43:
 	VBROADCASTSD alpha+80(FP), Z12
 	VMULPD       Z12, Z0, Z0
 	VMULPD       Z12, Z1, Z1
@@ -718,7 +901,7 @@ done35:
 	VMULPD       Z12, Z10, Z10
 	VMULPD       Z12, Z11, Z11
 	CMPQ         beta+88(FP), $0x00
-	JE           done37
+	JE           done45
 	VBROADCASTSD beta+88(FP), Z12
 	MOVQ         SI, R8
 	VMOVUPD      (R8), Z13
@@ -751,7 +934,7 @@ done35:
 	VMOVUPD      64(R8), Z13
 	VFMADD231PD  Z13, Z12, Z11
 
-done37:
+done45:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -778,13 +961,130 @@ done37:
 	ADDQ    R8, SI
 	SUBQ    $0x06, DI
 	CMPQ    DI, $0x06
-	JGE     loop33
+	JGE     loop41
 
-done34:
+done42:
+	CMPQ DI, $0x05
+	JL   done47
+
+loop46:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	MOVQ   BX, R8
+	MOVQ   BX, R9
+	MOVQ   AX, R10
+	IMUL3Q $0x03, R10, R10
+	ADDQ   R10, R9
+	MOVQ   b+16(FP), R10
+	MOVQ   depth+72(FP), R11
+	CMPQ   R11, $0x00
+	JE     done48
+
+depth49:
+	VBROADCASTSD (R8), Z10
+	VMOVUPD      (R10), Z11
+	VFMADD231PD  Z10, Z11, Z0
+	VMOVUPD      64(R10), Z12
+	VFMADD231PD  Z10, Z12, Z1
+	VBROADCASTSD (R8)(AX*1), Z10
+	VFMADD231PD  Z10, Z11, Z2
+	VFMADD231PD  Z10, Z12, Z3
+	VBROADCASTSD (R8)(AX*2), Z10
+	VFMADD231PD  Z10, Z11, Z4
+	VFMADD231PD  Z10, Z12, Z5
+	VBROADCASTSD (R9), Z10
+	VFMADD231PD  Z10, Z11, Z6
+	VFMADD231PD  Z10, Z12, Z7
+	VBROADCASTSD (R9)(AX*1), Z10
+	VFMADD231PD  Z10, Z11, Z8
+	VFMADD231PD  Z10, Z12, Z9
+	ADDQ         CX, R8
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNZ          depth49
+
+done48:
+	VBROADCASTSD alpha+80(FP), Z10
+	VMULPD       Z10, Z0, Z0
+	VMULPD       Z10, Z1, Z1
+	VMULPD       Z10, Z2, Z2
+	VMULPD       Z10, Z3, Z3
+	VMULPD       Z10, Z4, Z4
+	VMULPD       Z10, Z5, Z5
+	VMULPD       Z10, Z6, Z6
+	VMULPD       Z10, Z7, Z7
+	VMULPD       Z10, Z8, Z8
+	VMULPD       Z10, Z9, Z9
+	CMPQ         beta+88(FP), $0x00
+	JE           done50
+	VBROADCASTSD beta+88(FP), Z10
+	MOVQ         SI, R8
+	VMOVUPD      (R8), Z11
+	VFMADD231PD  Z11, Z10, Z0
+	VMOVUPD      64(R8), Z11
+	VFMADD231PD  Z11, Z10, Z1
+	ADDQ         cStride+24(FP), R8
+	VMOVUPD      (R8), Z11
+	VFMADD231PD  Z11, Z10, Z2
+	VMOVUPD      64(R8), Z11
+	VFMADD231PD  Z11, Z10, Z3
+	ADDQ         cStride+24(FP), R8
+	VMOVUPD      (R8), Z11
+	VFMADD231PD  Z11, Z10, Z4
+	VMOVUPD      64(R8), Z11
+	VFMADD231PD  Z11, Z10, Z5
+	ADDQ         cStride+24(FP), R8
+	VMOVUPD      (R8), Z11
+	VFMADD231PD  Z11, Z10, Z6
+	VMOVUPD      64(R8), Z11
+	VFMADD231PD  Z11, Z10, Z7
+	ADDQ         cStride+24(FP), R8
+	VMOVUPD      (R8), Z11
+	VFMADD231PD  Z11, Z10, Z8
+	VMOVUPD      64(R8), Z11
+	VFMADD231PD  Z11, Z10, Z9
+
+done50:
+	MOVQ    SI, R8
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, 64(R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Z2, (R8)
+	VMOVUPD Z3, 64(R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Z4, (R8)
+	VMOVUPD Z5, 64(R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Z6, (R8)
+	VMOVUPD Z7, 64(R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Z8, (R8)
+	VMOVUPD Z9, 64(R8)
+	MOVQ    AX, R8
+	IMUL3Q  $0x05, R8, R8
+	ADDQ    R8, BX
+	MOVQ    cStride+24(FP), R8
+	IMUL3Q  $0x05, R8, R8
+	ADDQ    R8, SI
+	SUBQ    $0x05, DI
+	CMPQ    DI, $0x05
+	JGE     loop46
+
+done47:
+short40:
 	CMPQ DI, $0x04
-	JL   done39
+	JL   done52
 
-loop38:
+loop51:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -801,9 +1101,9 @@ loop38:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done40
+	JE     done53
 
-depth41:
+depth54:
 	VBROADCASTSD (R8), Z8
 	VMOVUPD      (R10), Z9
 	VFMADD231PD  Z8, Z9, Z0
@@ -822,9 +1122,9 @@ depth41:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth41
+	JNZ          depth54
 
-done40:
+done53:
 	VBROADCASTSD alpha+80(FP), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
@@ -835,7 +1135,7 @@ done40:
 	VMULPD       Z8, Z6, Z6
 	VMULPD       Z8, Z7, Z7
 	CMPQ         beta+88(FP), $0x00
-	JE           done42
+	JE           done55
 	VBROADCASTSD beta+88(FP), Z8
 	MOVQ         SI, R8
 	VMOVUPD      (R8), Z9
@@ -858,7 +1158,7 @@ done40:
 	VMOVUPD      64(R8), Z9
 	VFMADD231PD  Z9, Z8, Z7
 
-done42:
+done55:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -879,13 +1179,13 @@ done42:
 	ADDQ    R8, SI
 	SUBQ    $0x04, DI
 	CMPQ    DI, $0x04
-	JGE     loop38
+	JGE     loop51
 
-done39:
+done52:
 	CMPQ DI, $0x02
-	JL   done44
+	JL   done57
 
-loop43:
+loop56:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -894,9 +1194,9 @@ loop43:
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done45
+	JE     done58
 
-depth46:
+depth59:
 	VBROADCASTSD (R8), Z4
 	VMOVUPD      (R9), Z5
 	VFMADD231PD  Z4, Z5, Z0
@@ -908,16 +1208,16 @@ depth46:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth46
+	JNZ          depth59
 
-done45:
+done58:
 	VBROADCASTSD alpha+80(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z4, Z2, Z2
 	VMULPD       Z4, Z3, Z3
 	CMPQ         beta+88(FP), $0x00
-	JE           done47
+	JE           done60
 	VBROADCASTSD beta+88(FP), Z4
 	MOVQ         SI, R8
 	VMOVUPD      (R8), Z5
@@ -930,7 +1230,7 @@ done45:
 	VMOVUPD      64(R8), Z5
 	VFMADD231PD  Z5, Z4, Z3
 
-done47:
+done60:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -945,22 +1245,22 @@ done47:
 	ADDQ    R8, SI
 	SUBQ    $0x02, DI
 	CMPQ    DI, $0x02
-	JGE     loop43
+	JGE     loop56
 
-done44:
+done57:
 	CMPQ DI, $0x01
-	JL   done49
+	JL   done62
 
-loop48:
+loop61:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   BX, R8
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done50
+	JE     done63
 
-depth51:
+depth64:
 	VBROADCASTSD (R8), Z2
 	VMOVUPD      (R9), Z3
 	VFMADD231PD  Z2, Z3, Z0
@@ -969,14 +1269,14 @@ depth51:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth51
+	JNZ          depth64
 
-done50:
+done63:
 	VBROADCASTSD alpha+80(FP), Z2
 	VMULPD       Z2, Z0, Z0
 	VMULPD       Z2, Z1, Z1
 	CMPQ         beta+88(FP), $0x00
-	JE           done52
+	JE           done65
 	VBROADCASTSD beta+88(FP), Z2
 	MOVQ         SI, R8
 	VMOVUPD      (R8), Z3
@@ -984,7 +1284,7 @@ done50:
 	VMOVUPD      64(R8), Z3
 	VFMADD231PD  Z3, Z2, Z1
 
-done52:
+done65:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -994,27 +1294,29 @@ done52:
 	ADDQ    R8, SI
 	SUBQ    $0x01, DI
 	CMPQ    DI, $0x01
-	JGE     loop48
+	JGE     loop61
 
-done49:
+done62:
 	ADDQ $0x00000080, b+16(FP)
 	ADDQ $0x00000080, c+0(FP)
 	SUBQ $0x10, cols+64(FP)
 	CMPQ cols+64(FP), $0x10
-	JGE  loop31
+	JGE  loop38
 
-done32:
+done39:
 	CMPQ cols+64(FP), $0x08
-	JL   done54
+	JL   done67
 
-loop53:
+loop66:
 	MOVQ a+8(FP), BX
 	MOVQ c+0(FP), SI
 	MOVQ rows+56(FP), DI
 	CMPQ DI, $0x06
-	JL   done56
+	JL   done70
 
-loop55:
+loop69:
+	CMPQ   DI, $0x08
+	JE     short68
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -1029,9 +1331,9 @@ loop55:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done57
+	JE     done71
 
-depth58:
+depth72:
 	VBROADCASTSD (R8), Z6
 	VMOVUPD      (R10), Z7
 	VFMADD231PD  Z6, Z7, Z0
@@ -1049,9 +1351,9 @@ depth58:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth58
+	JNZ          depth72
 
-done57:
+done71:
 	VBROADCASTSD alpha+80(FP), Z6
 	VMULPD       Z6, Z0, Z0
 	VMULPD       Z6, Z1, Z1
@@ -1060,7 +1362,7 @@ done57:
 	VMULPD       Z6, Z4, Z4
 	VMULPD       Z6, Z5, Z5
 	CMPQ         beta+88(FP), $0x00
-	JE           done59
+	JE           done73
 	VBROADCASTSD beta+88(FP), Z6
 	MOVQ         SI, R8
 	VMOVUPD      (R8), Z7
@@ -1081,7 +1383,7 @@ done57:
 	VMOVUPD      (R8), Z7
 	VFMADD231PD  Z7, Z6, Z5
 
-done59:
+done73:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	ADDQ    cStride+24(FP), R8
@@ -1102,13 +1404,99 @@ done59:
 	ADDQ    R8, SI
 	SUBQ    $0x06, DI
 	CMPQ    DI, $0x06
-	JGE     loop55
+	JGE     loop69
 
-done56:
+done70:
+	CMPQ DI, $0x05
+	JL   done75
+
+loop74:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	MOVQ   BX, R8
+	MOVQ   BX, R9
+	MOVQ   AX, R10
+	IMUL3Q $0x03, R10, R10
+	ADDQ   R10, R9
+	MOVQ   b+16(FP), R10
+	MOVQ   depth+72(FP), R11
+	CMPQ   R11, $0x00
+	JE     done76
+
+depth77:
+	VBROADCASTSD (R8), Z5
+	VMOVUPD      (R10), Z6
+	VFMADD231PD  Z5, Z6, Z0
+	VBROADCASTSD (R8)(AX*1), Z5
+	VFMADD231PD  Z5, Z6, Z1
+	VBROADCASTSD (R8)(AX*2), Z5
+	VFMADD231PD  Z5, Z6, Z2
+	VBROADCASTSD (R9), Z5
+	VFMADD231PD  Z5, Z6, Z3
+	VBROADCASTSD (R9)(AX*1), Z5
+	VFMADD231PD  Z5, Z6, Z4
+	ADDQ         CX, R8
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNZ          depth77
+
+done76:
+	VBROADCASTSD alpha+80(FP), Z5
+	VMULPD       Z5, Z0, Z0
+	VMULPD       Z5, Z1, Z1
+	VMULPD       Z5, Z2, Z2
+	VMULPD       Z5, Z3, Z3
+	VMULPD       Z5, Z4, Z4
+	CMPQ         beta+88(FP), $0x00
+	JE           done78
+	VBROADCASTSD beta+88(FP), Z5
+	MOVQ         SI, R8
+	VMOVUPD      (R8), Z6
+	VFMADD231PD  Z6, Z5, Z0
+	ADDQ         cStride+24(FP), R8
+	VMOVUPD      (R8), Z6
+	VFMADD231PD  Z6, Z5, Z1
+	ADDQ         cStride+24(FP), R8
+	VMOVUPD      (R8), Z6
+	VFMADD231PD  Z6, Z5, Z2
+	ADDQ         cStride+24(FP), R8
+	VMOVUPD      (R8), Z6
+	VFMADD231PD  Z6, Z5, Z3
+	ADDQ         cStride+24(FP), R8
+	VMOVUPD      (R8), Z6
+	VFMADD231PD  Z6, Z5, Z4
+
+done78:
+	MOVQ    SI, R8
+	VMOVUPD Z0, (R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Z1, (R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Z2, (R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Z3, (R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Z4, (R8)
+	MOVQ    AX, R8
+	IMUL3Q  $0x05, R8, R8
+	ADDQ    R8, BX
+	MOVQ    cStride+24(FP), R8
+	IMUL3Q  $0x05, R8, R8
+	ADDQ    R8, SI
+	SUBQ    $0x05, DI
+	CMPQ    DI, $0x05
+	JGE     loop74
+
+done75:
+short68:
 	CMPQ DI, $0x04
-	JL   done61
+	JL   done80
 
-loop60:
+loop79:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -1121,9 +1509,9 @@ loop60:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done62
+	JE     done81
 
-depth63:
+depth82:
 	VBROADCASTSD (R8), Z4
 	VMOVUPD      (R10), Z5
 	VFMADD231PD  Z4, Z5, Z0
@@ -1137,16 +1525,16 @@ depth63:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth63
+	JNZ          depth82
 
-done62:
+done81:
 	VBROADCASTSD alpha+80(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z4, Z2, Z2
 	VMULPD       Z4, Z3, Z3
 	CMPQ         beta+88(FP), $0x00
-	JE           done64
+	JE           done83
 	VBROADCASTSD beta+88(FP), Z4
 	MOVQ         SI, R8
 	VMOVUPD      (R8), Z5
@@ -1161,7 +1549,7 @@ done62:
 	VMOVUPD      (R8), Z5
 	VFMADD231PD  Z5, Z4, Z3
 
-done64:
+done83:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	ADDQ    cStride+24(FP), R8
@@ -1178,22 +1566,22 @@ done64:
 	ADDQ    R8, SI
 	SUBQ    $0x04, DI
 	CMPQ    DI, $0x04
-	JGE     loop60
+	JGE     loop79
 
-done61:
+done80:
 	CMPQ DI, $0x02
-	JL   done66
+	JL   done85
 
-loop65:
+loop84:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   BX, R8
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done67
+	JE     done86
 
-depth68:
+depth87:
 	VBROADCASTSD (R8), Z2
 	VMOVUPD      (R9), Z3
 	VFMADD231PD  Z2, Z3, Z0
@@ -1202,14 +1590,14 @@ depth68:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth68
+	JNZ          depth87
 
-done67:
+done86:
 	VBROADCASTSD alpha+80(FP), Z2
 	VMULPD       Z2, Z0, Z0
 	VMULPD       Z2, Z1, Z1
 	CMPQ         beta+88(FP), $0x00
-	JE           done69
+	JE           done88
 	VBROADCASTSD beta+88(FP), Z2
 	MOVQ         SI, R8
 	VMOVUPD      (R8), Z3
@@ -1218,7 +1606,7 @@ done67:
 	VMOVUPD      (R8), Z3
 	VFMADD231PD  Z3, Z2, Z1
 
-done69:
+done88:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	ADDQ    cStride+24(FP), R8
@@ -1231,40 +1619,40 @@ done69:
 	ADDQ    R8, SI
 	SUBQ    $0x02, DI
 	CMPQ    DI, $0x02
-	JGE     loop65
+	JGE     loop84
 
-done66:
+done85:
 	CMPQ DI, $0x01
-	JL   done71
+	JL   done90
 
-loop70:
+loop89:
 	VXORPD Z0, Z0, Z0
 	MOVQ   BX, R8
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done72
+	JE     done91
 
-depth73:
+depth92:
 	VBROADCASTSD (R8), Z1
 	VMOVUPD      (R9), Z2
 	VFMADD231PD  Z1, Z2, Z0
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth73
+	JNZ          depth92
 
-done72:
+done91:
 	VBROADCASTSD alpha+80(FP), Z1
 	VMULPD       Z1, Z0, Z0
 	CMPQ         beta+88(FP), $0x00
-	JE           done74
+	JE           done93
 	VBROADCASTSD beta+88(FP), Z1
 	MOVQ         SI, R8
 	VMOVUPD      (R8), Z2
 	VFMADD231PD  Z2, Z1, Z0
 
-done74:
+done93:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	MOVQ    AX, R8
@@ -1273,18 +1661,18 @@ done74:
 	ADDQ    R8, SI
 	SUBQ    $0x01, DI
 	CMPQ    DI, $0x01
-	JGE     loop70
+	JGE     loop89
 
-done71:
+done90:
 	ADDQ $0x00000040, b+16(FP)
 	ADDQ $0x00000040, c+0(FP)
 	SUBQ $0x08, cols+64(FP)
 	CMPQ cols+64(FP), $0x08
-	JGE  loop53
+	JGE  loop66
 
-done54:
+done67:
 	CMPQ  cols+64(FP), $0x00
-	JE    done75
+	JE    done94
 	MOVQ  cols+64(FP), BX
 	ANDQ  $0x07, BX
 	XORQ  SI, SI
@@ -1295,9 +1683,11 @@ done54:
 	MOVQ  c+0(FP), SI
 	MOVQ  rows+56(FP), DI
 	CMPQ  DI, $0x06
-	JL    done77
+	JL    done97
 
-loop76:
+loop96:
+	CMPQ   DI, $0x08
+	JE     short95
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -1312,9 +1702,9 @@ loop76:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done78
+	JE     done98
 
-depth79:
+depth99:
 	VBROADCASTSD (R8), Z6
 	VMOVUPD.Z    (R10), K1, Z7
 	VFMADD231PD  Z6, Z7, Z0
@@ -1332,9 +1722,9 @@ depth79:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth79
+	JNZ          depth99
 
-done78:
+done98:
 	VBROADCASTSD alpha+80(FP), Z6
 	VMULPD       Z6, Z0, Z0
 	VMULPD       Z6, Z1, Z1
@@ -1343,7 +1733,7 @@ done78:
 	VMULPD       Z6, Z4, Z4
 	VMULPD       Z6, Z5, Z5
 	CMPQ         beta+88(FP), $0x00
-	JE           done80
+	JE           done100
 	VBROADCASTSD beta+88(FP), Z6
 	MOVQ         SI, R8
 	VMOVUPD.Z    (R8), K1, Z7
@@ -1364,7 +1754,7 @@ done78:
 	VMOVUPD.Z    (R8), K1, Z7
 	VFMADD231PD  Z7, Z6, Z5
 
-done80:
+done100:
 	MOVQ    SI, R8
 	VMOVUPD Z0, K1, (R8)
 	ADDQ    cStride+24(FP), R8
@@ -1385,13 +1775,14 @@ done80:
 	ADDQ    R8, SI
 	SUBQ    $0x06, DI
 	CMPQ    DI, $0x06
-	JGE     loop76
+	JGE     loop96
 
-done77:
+done97:
+short95:
 	CMPQ DI, $0x04
-	JL   done82
+	JL   done102
 
-loop81:
+loop101:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -1404,9 +1795,9 @@ loop81:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done83
+	JE     done103
 
-depth84:
+depth104:
 	VBROADCASTSD (R8), Z4
 	VMOVUPD.Z    (R10), K1, Z5
 	VFMADD231PD  Z4, Z5, Z0
@@ -1420,16 +1811,16 @@ depth84:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth84
+	JNZ          depth104
 
-done83:
+done103:
 	VBROADCASTSD alpha+80(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z4, Z2, Z2
 	VMULPD       Z4, Z3, Z3
 	CMPQ         beta+88(FP), $0x00
-	JE           done85
+	JE           done105
 	VBROADCASTSD beta+88(FP), Z4
 	MOVQ         SI, R8
 	VMOVUPD.Z    (R8), K1, Z5
@@ -1444,7 +1835,7 @@ done83:
 	VMOVUPD.Z    (R8), K1, Z5
 	VFMADD231PD  Z5, Z4, Z3
 
-done85:
+done105:
 	MOVQ    SI, R8
 	VMOVUPD Z0, K1, (R8)
 	ADDQ    cStride+24(FP), R8
@@ -1461,22 +1852,22 @@ done85:
 	ADDQ    R8, SI
 	SUBQ    $0x04, DI
 	CMPQ    DI, $0x04
-	JGE     loop81
+	JGE     loop101
 
-done82:
+done102:
 	CMPQ DI, $0x02
-	JL   done87
+	JL   done107
 
-loop86:
+loop106:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   BX, R8
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done88
+	JE     done108
 
-depth89:
+depth109:
 	VBROADCASTSD (R8), Z2
 	VMOVUPD.Z    (R9), K1, Z3
 	VFMADD231PD  Z2, Z3, Z0
@@ -1485,14 +1876,14 @@ depth89:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth89
+	JNZ          depth109
 
-done88:
+done108:
 	VBROADCASTSD alpha+80(FP), Z2
 	VMULPD       Z2, Z0, Z0
 	VMULPD       Z2, Z1, Z1
 	CMPQ         beta+88(FP), $0x00
-	JE           done90
+	JE           done110
 	VBROADCASTSD beta+88(FP), Z2
 	MOVQ         SI, R8
 	VMOVUPD.Z    (R8), K1, Z3
@@ -1501,7 +1892,7 @@ done88:
 	VMOVUPD.Z    (R8), K1, Z3
 	VFMADD231PD  Z3, Z2, Z1
 
-done90:
+done110:
 	MOVQ    SI, R8
 	VMOVUPD Z0, K1, (R8)
 	ADDQ    cStride+24(FP), R8
@@ -1514,40 +1905,40 @@ done90:
 	ADDQ    R8, SI
 	SUBQ    $0x02, DI
 	CMPQ    DI, $0x02
-	JGE     loop86
+	JGE     loop106
 
-done87:
+done107:
 	CMPQ DI, $0x01
-	JL   done92
+	JL   done112
 
-loop91:
+loop111:
 	VXORPD Z0, Z0, Z0
 	MOVQ   BX, R8
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done93
+	JE     done113
 
-depth94:
+depth114:
 	VBROADCASTSD (R8), Z1
 	VMOVUPD.Z    (R9), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth94
+	JNZ          depth114
 
-done93:
+done113:
 	VBROADCASTSD alpha+80(FP), Z1
 	VMULPD       Z1, Z0, Z0
 	CMPQ         beta+88(FP), $0x00
-	JE           done95
+	JE           done115
 	VBROADCASTSD beta+88(FP), Z1
 	MOVQ         SI, R8
 	VMOVUPD.Z    (R8), K1, Z2
 	VFMADD231PD  Z2, Z1, Z0
 
-done95:
+done115:
 	MOVQ    SI, R8
 	VMOVUPD Z0, K1, (R8)
 	MOVQ    AX, R8
@@ -1556,10 +1947,10 @@ done95:
 	ADDQ    R8, SI
 	SUBQ    $0x01, DI
 	CMPQ    DI, $0x01
-	JGE     loop91
+	JGE     loop111
 
-done92:
-done75:
+done112:
+done94:
 	VZEROUPPER
 	RET
 
@@ -1570,18 +1961,18 @@ TEXT ·distancesAVX512(SB), NOSPLIT, $0-80
 	MOVQ aCol+40(FP), CX
 	MOVQ bStride+48(FP), DX
 	CMPQ rows+56(FP), $0x01
-	JNE  several96
+	JNE  several116
 	CMPQ cols+64(FP), $0x40
-	JL   done98
+	JL   done118
 
-loop97:
+loop117:
 	MOVQ a+8(FP), BX
 	MOVQ c+0(FP), SI
 	MOVQ rows+56(FP), DI
 	CMPQ DI, $0x01
-	JL   done100
+	JL   done121
 
-loop99:
+loop120:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -1594,9 +1985,9 @@ loop99:
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done101
+	JE     done122
 
-depth102:
+depth123:
 	VBROADCASTSD (R8), Z8
 	VMOVUPD      (R9), Z9
 	VSUBPD       Z8, Z9, Z9
@@ -1625,9 +2016,9 @@ depth102:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth102
+	JNZ          depth123
 
-done101:
+done122:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -1643,28 +2034,30 @@ done101:
 	ADDQ    R8, SI
 	SUBQ    $0x01, DI
 	CMPQ    DI, $0x01
-	JGE     loop99
+	JGE     loop120
 
-done100:
+done121:
 	ADDQ $0x00000200, b+16(FP)
 	ADDQ $0x00000200, c+0(FP)
 	SUBQ $0x40, cols+64(FP)
 	CMPQ cols+64(FP), $0x40
-	JGE  loop97
+	JGE  loop117
 
-done98:
-several96:
+done118:
+several116:
 	CMPQ cols+64(FP), $0x20
-	JL   done104
+	JL   done125
 
-loop103:
+loop124:
 	MOVQ a+8(FP), BX
 	MOVQ c+0(FP), SI
 	MOVQ rows+56(FP), DI
 	CMPQ DI, $0x06
-	JL   done106
+	JL   done128
 
-loop105:
+loop127:
+	CMPQ   DI, $0x08
+	JE     short126
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -1697,9 +2090,9 @@ loop105:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done107
+	JE     done129
 
-depth108:
+depth130:
 	VBROADCASTSD (R8), Z24
 	VMOVUPD      (R10), Z25
 	VSUBPD       Z24, Z25, Z26
@@ -1762,9 +2155,9 @@ depth108:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth108
+	JNZ          depth130
 
-done107:
+done129:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -1803,13 +2196,141 @@ done107:
 	ADDQ    R8, SI
 	SUBQ    $0x06, DI
 	CMPQ    DI, $0x06
-	JGE     loop105
+	JGE     loop127
 
-done106:
+done128:
+	CMPQ DI, $0x05
+	JL   done132
+
+loop131:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	VXORPD Z12, Z12, Z12
+	VXORPD Z13, Z13, Z13
+	VXORPD Z14, Z14, Z14
+	VXORPD Z15, Z15, Z15
+	VXORPD Z16, Z16, Z16
+	VXORPD Z17, Z17, Z17
+	VXORPD Z18, Z18, Z18
+	VXORPD Z19, Z19, Z19
+	MOVQ   BX, R8
+	MOVQ   BX, R9
+	MOVQ   AX, R10
+	IMUL3Q $0x03, R10, R10
+	ADDQ   R10, R9
+	MOVQ   b+16(FP), R10
+	MOVQ   depth+72(FP), R11
+	CMPQ   R11, $0x00
+	JE     done133
+
+depth134:
+	VBROADCASTSD (R8), Z20
+	VMOVUPD      (R10), Z21
+	VSUBPD       Z20, Z21, Z22
+	VFMADD231PD  Z22, Z22, Z0
+	VMOVUPD      64(R10), Z22
+	VSUBPD       Z20, Z22, Z23
+	VFMADD231PD  Z23, Z23, Z1
+	VMOVUPD      128(R10), Z23
+	VSUBPD       Z20, Z23, Z24
+	VFMADD231PD  Z24, Z24, Z2
+	VMOVUPD      192(R10), Z24
+	VSUBPD       Z20, Z24, Z20
+	VFMADD231PD  Z20, Z20, Z3
+	VBROADCASTSD (R8)(AX*1), Z20
+	VSUBPD       Z20, Z21, Z25
+	VFMADD231PD  Z25, Z25, Z4
+	VSUBPD       Z20, Z22, Z25
+	VFMADD231PD  Z25, Z25, Z5
+	VSUBPD       Z20, Z23, Z25
+	VFMADD231PD  Z25, Z25, Z6
+	VSUBPD       Z20, Z24, Z20
+	VFMADD231PD  Z20, Z20, Z7
+	VBROADCASTSD (R8)(AX*2), Z20
+	VSUBPD       Z20, Z21, Z25
+	VFMADD231PD  Z25, Z25, Z8
+	VSUBPD       Z20, Z22, Z25
+	VFMADD231PD  Z25, Z25, Z9
+	VSUBPD       Z20, Z23, Z25
+	VFMADD231PD  Z25, Z25, Z10
+	VSUBPD       Z20, Z24, Z20
+	VFMADD231PD  Z20, Z20, Z11
+	VBROADCASTSD (R9), Z20
+	VSUBPD       Z20, Z21, Z25
+	VFMADD231PD  Z25, Z25, Z12
+	VSUBPD       Z20, Z22, Z25
+	VFMADD231PD  Z25, Z25, Z13
+	VSUBPD       Z20, Z23, Z25
+	VFMADD231PD  Z25, Z25, Z14
+	VSUBPD       Z20, Z24, Z20
+	VFMADD231PD  Z20, Z20, Z15
+	VBROADCASTSD (R9)(AX*1), Z20
+	VSUBPD       Z20, Z21, Z21
+	VFMADD231PD  Z21, Z21, Z16
+	VSUBPD       Z20, Z22, Z21
+	VFMADD231PD  Z21, Z21, Z17
+	VSUBPD       Z20, Z23, Z21
+	VFMADD231PD  Z21, Z21, Z18
+	VSUBPD       Z20, Z24, Z20
+	VFMADD231PD  Z20, Z20, Z19
+	ADDQ         CX, R8
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNZ          depth134
+
+done133:
+	MOVQ    SI, R8
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, 64(R8)
+	VMOVUPD Z2, 128(R8)
+	VMOVUPD Z3, 192(R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Z4, (R8)
+	VMOVUPD Z5, 64(R8)
+	VMOVUPD Z6, 128(R8)
+	VMOVUPD Z7, 192(R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Z8, (R8)
+	VMOVUPD Z9, 64(R8)
+	VMOVUPD Z10, 128(R8)
+	VMOVUPD Z11, 192(R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Z12, (R8)
+	VMOVUPD Z13, 64(R8)
+	VMOVUPD Z14, 128(R8)
+	VMOVUPD Z15, 192(R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Z16, (R8)
+	VMOVUPD Z17, 64(R8)
+	VMOVUPD Z18, 128(R8)
+	VMOVUPD Z19, 192(R8)
+	MOVQ    AX, R8
+	IMUL3Q  $0x05, R8, R8
+	ADDQ    R8, BX
+	MOVQ    cStride+24(FP), R8
+	IMUL3Q  $0x05, R8, R8
+	ADDQ    R8, SI
+	SUBQ    $0x05, DI
+	CMPQ    DI, $0x05
+	JGE     loop131
+
+done132:
+short126:
 	CMPQ DI, $0x04
-	JL   done110
+	JL   done136
 
-loop109:
+loop135:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -1834,9 +2355,9 @@ loop109:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done111
+	JE     done137
 
-depth112:
+depth138:
 	VBROADCASTSD (R8), Z16
 	VMOVUPD      (R10), Z17
 	VSUBPD       Z16, Z17, Z18
@@ -1881,9 +2402,9 @@ depth112:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth112
+	JNZ          depth138
 
-done111:
+done137:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -1912,13 +2433,13 @@ done111:
 	ADDQ    R8, SI
 	SUBQ    $0x04, DI
 	CMPQ    DI, $0x04
-	JGE     loop109
+	JGE     loop135
 
-done110:
+done136:
 	CMPQ DI, $0x02
-	JL   done114
+	JL   done140
 
-loop113:
+loop139:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -1931,9 +2452,9 @@ loop113:
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done115
+	JE     done141
 
-depth116:
+depth142:
 	VBROADCASTSD (R8), Z8
 	VMOVUPD      (R9), Z9
 	VSUBPD       Z8, Z9, Z10
@@ -1959,9 +2480,9 @@ depth116:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth116
+	JNZ          depth142
 
-done115:
+done141:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -1980,13 +2501,13 @@ done115:
 	ADDQ    R8, SI
 	SUBQ    $0x02, DI
 	CMPQ    DI, $0x02
-	JGE     loop113
+	JGE     loop139
 
-done114:
+done140:
 	CMPQ DI, $0x01
-	JL   done118
+	JL   done144
 
-loop117:
+loop143:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -1995,9 +2516,9 @@ loop117:
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done119
+	JE     done145
 
-depth120:
+depth146:
 	VBROADCASTSD (R8), Z4
 	VMOVUPD      (R9), Z5
 	VSUBPD       Z4, Z5, Z5
@@ -2014,9 +2535,9 @@ depth120:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth120
+	JNZ          depth146
 
-done119:
+done145:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -2028,27 +2549,29 @@ done119:
 	ADDQ    R8, SI
 	SUBQ    $0x01, DI
 	CMPQ    DI, $0x01
-	JGE     loop117
+	JGE     loop143
 
-done118:
+done144:
 	ADDQ $0x00000100, b+16(FP)
 	ADDQ $0x00000100, c+0(FP)
 	SUBQ $0x20, cols+64(FP)
 	CMPQ cols+64(FP), $0x20
-	JGE  loop103
+	JGE  loop124
 
-done104:
+done125:
 	CMPQ cols+64(FP), $0x10
-	JL   done122
+	JL   done148
 
-loop121:
+loop147:
 	MOVQ a+8(FP), BX
 	MOVQ c+0(FP), SI
 	MOVQ rows+56(FP), DI
 	CMPQ DI, $0x06
-	JL   done124
+	JL   done151
 
-loop123:
+loop150:
+	CMPQ   DI, $0x08
+	JE     short149
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -2069,9 +2592,9 @@ loop123:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done125
+	JE     done152
 
-depth126:
+depth153:
 	VBROADCASTSD (R8), Z12
 	VMOVUPD      (R10), Z13
 	VSUBPD       Z12, Z13, Z14
@@ -2108,9 +2631,9 @@ depth126:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth126
+	JNZ          depth153
 
-done125:
+done152:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -2137,13 +2660,99 @@ done125:
 	ADDQ    R8, SI
 	SUBQ    $0x06, DI
 	CMPQ    DI, $0x06
-	JGE     loop123
+	JGE     loop150
 
-done124:
+done151:
+	CMPQ DI, $0x05
+	JL   done155
+
+loop154:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	MOVQ   BX, R8
+	MOVQ   BX, R9
+	MOVQ   AX, R10
+	IMUL3Q $0x03, R10, R10
+	ADDQ   R10, R9
+	MOVQ   b+16(FP), R10
+	MOVQ   depth+72(FP), R11
+	CMPQ   R11, $0x00
+	JE     done156
+
+depth157:
+	VBROADCASTSD (R8), Z10
+	VMOVUPD      (R10), Z11
+	VSUBPD       Z10, Z11, Z12
+	VFMADD231PD  Z12, Z12, Z0
+	VMOVUPD      64(R10), Z12
+	VSUBPD       Z10, Z12, Z10
+	VFMADD231PD  Z10, Z10, Z1
+	VBROADCASTSD (R8)(AX*1), Z10
+	VSUBPD       Z10, Z11, Z13
+	VFMADD231PD  Z13, Z13, Z2
+	VSUBPD       Z10, Z12, Z10
+	VFMADD231PD  Z10, Z10, Z3
+	VBROADCASTSD (R8)(AX*2), Z10
+	VSUBPD       Z10, Z11, Z13
+	VFMADD231PD  Z13, Z13, Z4
+	VSUBPD       Z10, Z12, Z10
+	VFMADD231PD  Z10, Z10, Z5
+	VBROADCASTSD (R9), Z10
+	VSUBPD       Z10, Z11, Z13
+	VFMADD231PD  Z13, Z13, Z6
+	VSUBPD       Z10, Z12, Z10
+	VFMADD231PD  Z10, Z10, Z7
+	VBROADCASTSD (R9)(AX*1), Z10
+	VSUBPD       Z10, Z11, Z11
+	VFMADD231PD  Z11, Z11, Z8
+	VSUBPD       Z10, Z12, Z10
+	VFMADD231PD  Z10, Z10, Z9
+	ADDQ         CX, R8
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNZ          depth157
+
+done156:
+	MOVQ    SI, R8
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, 64(R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Z2, (R8)
+	VMOVUPD Z3, 64(R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Z4, (R8)
+	VMOVUPD Z5, 64(R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Z6, (R8)
+	VMOVUPD Z7, 64(R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Z8, (R8)
+	VMOVUPD Z9, 64(R8)
+	MOVQ    AX, R8
+	IMUL3Q  $0x05, R8, R8
+	ADDQ    R8, BX
+	MOVQ    cStride+24(FP), R8
+	IMUL3Q  $0x05, R8, R8
+	ADDQ    R8, SI
+	SUBQ    $0x05, DI
+	CMPQ    DI, $0x05
+	JGE     loop154
+
+done155:
+short149:
 	CMPQ DI, $0x04
-	JL   done128
+	JL   done159
 
-loop127:
+loop158:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -2160,9 +2769,9 @@ loop127:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done129
+	JE     done160
 
-depth130:
+depth161:
 	VBROADCASTSD (R8), Z8
 	VMOVUPD      (R10), Z9
 	VSUBPD       Z8, Z9, Z10
@@ -2189,9 +2798,9 @@ depth130:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth130
+	JNZ          depth161
 
-done129:
+done160:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -2212,13 +2821,13 @@ done129:
 	ADDQ    R8, SI
 	SUBQ    $0x04, DI
 	CMPQ    DI, $0x04
-	JGE     loop127
+	JGE     loop158
 
-done128:
+done159:
 	CMPQ DI, $0x02
-	JL   done132
+	JL   done163
 
-loop131:
+loop162:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -2227,9 +2836,9 @@ loop131:
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done133
+	JE     done164
 
-depth134:
+depth165:
 	VBROADCASTSD (R8), Z4
 	VMOVUPD      (R9), Z5
 	VSUBPD       Z4, Z5, Z6
@@ -2245,9 +2854,9 @@ depth134:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth134
+	JNZ          depth165
 
-done133:
+done164:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -2262,22 +2871,22 @@ done133:
 	ADDQ    R8, SI
 	SUBQ    $0x02, DI
 	CMPQ    DI, $0x02
-	JGE     loop131
+	JGE     loop162
 
-done132:
+done163:
 	CMPQ DI, $0x01
-	JL   done136
+	JL   done167
 
-loop135:
+loop166:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   BX, R8
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done137
+	JE     done168
 
-depth138:
+depth169:
 	VBROADCASTSD (R8), Z2
 	VMOVUPD      (R9), Z3
 	VSUBPD       Z2, Z3, Z3
@@ -2288,9 +2897,9 @@ depth138:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth138
+	JNZ          depth169
 
-done137:
+done168:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -2300,27 +2909,29 @@ done137:
 	ADDQ    R8, SI
 	SUBQ    $0x01, DI
 	CMPQ    DI, $0x01
-	JGE     loop135
+	JGE     loop166
 
-done136:
+done167:
 	ADDQ $0x00000080, b+16(FP)
 	ADDQ $0x00000080, c+0(FP)
 	SUBQ $0x10, cols+64(FP)
 	CMPQ cols+64(FP), $0x10
-	JGE  loop121
+	JGE  loop147
 
-done122:
+done148:
 	CMPQ cols+64(FP), $0x08
-	JL   done140
+	JL   done171
 
-loop139:
+loop170:
 	MOVQ a+8(FP), BX
 	MOVQ c+0(FP), SI
 	MOVQ rows+56(FP), DI
 	CMPQ DI, $0x06
-	JL   done142
+	JL   done174
 
-loop141:
+loop173:
+	CMPQ   DI, $0x08
+	JE     short172
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -2335,9 +2946,9 @@ loop141:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done143
+	JE     done175
 
-depth144:
+depth176:
 	VBROADCASTSD (R8), Z6
 	VMOVUPD      (R10), Z7
 	VSUBPD       Z6, Z7, Z6
@@ -2361,9 +2972,9 @@ depth144:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth144
+	JNZ          depth176
 
-done143:
+done175:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	ADDQ    cStride+24(FP), R8
@@ -2384,13 +2995,78 @@ done143:
 	ADDQ    R8, SI
 	SUBQ    $0x06, DI
 	CMPQ    DI, $0x06
-	JGE     loop141
+	JGE     loop173
 
-done142:
+done174:
+	CMPQ DI, $0x05
+	JL   done178
+
+loop177:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	MOVQ   BX, R8
+	MOVQ   BX, R9
+	MOVQ   AX, R10
+	IMUL3Q $0x03, R10, R10
+	ADDQ   R10, R9
+	MOVQ   b+16(FP), R10
+	MOVQ   depth+72(FP), R11
+	CMPQ   R11, $0x00
+	JE     done179
+
+depth180:
+	VBROADCASTSD (R8), Z5
+	VMOVUPD      (R10), Z6
+	VSUBPD       Z5, Z6, Z5
+	VFMADD231PD  Z5, Z5, Z0
+	VBROADCASTSD (R8)(AX*1), Z5
+	VSUBPD       Z5, Z6, Z5
+	VFMADD231PD  Z5, Z5, Z1
+	VBROADCASTSD (R8)(AX*2), Z5
+	VSUBPD       Z5, Z6, Z5
+	VFMADD231PD  Z5, Z5, Z2
+	VBROADCASTSD (R9), Z5
+	VSUBPD       Z5, Z6, Z5
+	VFMADD231PD  Z5, Z5, Z3
+	VBROADCASTSD (R9)(AX*1), Z5
+	VSUBPD       Z5, Z6, Z5
+	VFMADD231PD  Z5, Z5, Z4
+	ADDQ         CX, R8
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNZ          depth180
+
+done179:
+	MOVQ    SI, R8
+	VMOVUPD Z0, (R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Z1, (R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Z2, (R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Z3, (R8)
+	ADDQ    cStride+24(FP), R8
+	VMOVUPD Z4, (R8)
+	MOVQ    AX, R8
+	IMUL3Q  $0x05, R8, R8
+	ADDQ    R8, BX
+	MOVQ    cStride+24(FP), R8
+	IMUL3Q  $0x05, R8, R8
+	ADDQ    R8, SI
+	SUBQ    $0x05, DI
+	CMPQ    DI, $0x05
+	JGE     loop177
+
+done178:
+short172:
 	CMPQ DI, $0x04
-	JL   done146
+	JL   done182
 
-loop145:
+loop181:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -2403,9 +3079,9 @@ loop145:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done147
+	JE     done183
 
-depth148:
+depth184:
 	VBROADCASTSD (R8), Z4
 	VMOVUPD      (R10), Z5
 	VSUBPD       Z4, Z5, Z4
@@ -2423,9 +3099,9 @@ depth148:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth148
+	JNZ          depth184
 
-done147:
+done183:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	ADDQ    cStride+24(FP), R8
@@ -2442,22 +3118,22 @@ done147:
 	ADDQ    R8, SI
 	SUBQ    $0x04, DI
 	CMPQ    DI, $0x04
-	JGE     loop145
+	JGE     loop181
 
-done146:
+done182:
 	CMPQ DI, $0x02
-	JL   done150
+	JL   done186
 
-loop149:
+loop185:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   BX, R8
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done151
+	JE     done187
 
-depth152:
+depth188:
 	VBROADCASTSD (R8), Z2
 	VMOVUPD      (R9), Z3
 	VSUBPD       Z2, Z3, Z2
@@ -2468,9 +3144,9 @@ depth152:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth152
+	JNZ          depth188
 
-done151:
+done187:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	ADDQ    cStride+24(FP), R8
@@ -2483,21 +3159,21 @@ done151:
 	ADDQ    R8, SI
 	SUBQ    $0x02, DI
 	CMPQ    DI, $0x02
-	JGE     loop149
+	JGE     loop185
 
-done150:
+done186:
 	CMPQ DI, $0x01
-	JL   done154
+	JL   done190
 
-loop153:
+loop189:
 	VXORPD Z0, Z0, Z0
 	MOVQ   BX, R8
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done155
+	JE     done191
 
-depth156:
+depth192:
 	VBROADCASTSD (R8), Z1
 	VMOVUPD      (R9), Z2
 	VSUBPD       Z1, Z2, Z1
@@ -2505,9 +3181,9 @@ depth156:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth156
+	JNZ          depth192
 
-done155:
+done191:
 	MOVQ    SI, R8
 	VMOVUPD Z0, (R8)
 	MOVQ    AX, R8
@@ -2516,18 +3192,18 @@ done155:
 	ADDQ    R8, SI
 	SUBQ    $0x01, DI
 	CMPQ    DI, $0x01
-	JGE     loop153
+	JGE     loop189
 
-done154:
+done190:
 	ADDQ $0x00000040, b+16(FP)
 	ADDQ $0x00000040, c+0(FP)
 	SUBQ $0x08, cols+64(FP)
 	CMPQ cols+64(FP), $0x08
-	JGE  loop139
+	JGE  loop170
 
-done140:
+done171:
 	CMPQ  cols+64(FP), $0x00
-	JE    done157
+	JE    done193
 	MOVQ  cols+64(FP), BX
 	ANDQ  $0x07, BX
 	XORQ  SI, SI
@@ -2538,9 +3214,11 @@ done140:
 	MOVQ  c+0(FP), SI
 	MOVQ  rows+56(FP), DI
 	CMPQ  DI, $0x06
-	JL    done159
+	JL    done196
 
-loop158:
+loop195:
+	CMPQ   DI, $0x08
+	JE     short194
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -2555,9 +3233,9 @@ loop158:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done160
+	JE     done197
 
-depth161:
+depth198:
 	VBROADCASTSD (R8), Z6
 	VMOVUPD.Z    (R10), K1, Z7
 	VSUBPD       Z6, Z7, Z6
@@ -2581,9 +3259,9 @@ depth161:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth161
+	JNZ          depth198
 
-done160:
+done197:
 	MOVQ    SI, R8
 	VMOVUPD Z0, K1, (R8)
 	ADDQ    cStride+24(FP), R8
@@ -2604,13 +3282,14 @@ done160:
 	ADDQ    R8, SI
 	SUBQ    $0x06, DI
 	CMPQ    DI, $0x06
-	JGE     loop158
+	JGE     loop195
 
-done159:
+done196:
+short194:
 	CMPQ DI, $0x04
-	JL   done163
+	JL   done200
 
-loop162:
+loop199:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -2623,9 +3302,9 @@ loop162:
 	MOVQ   b+16(FP), R10
 	MOVQ   depth+72(FP), R11
 	CMPQ   R11, $0x00
-	JE     done164
+	JE     done201
 
-depth165:
+depth202:
 	VBROADCASTSD (R8), Z4
 	VMOVUPD.Z    (R10), K1, Z5
 	VSUBPD       Z4, Z5, Z4
@@ -2643,9 +3322,9 @@ depth165:
 	ADDQ         CX, R9
 	ADDQ         DX, R10
 	DECQ         R11
-	JNZ          depth165
+	JNZ          depth202
 
-done164:
+done201:
 	MOVQ    SI, R8
 	VMOVUPD Z0, K1, (R8)
 	ADDQ    cStride+24(FP), R8
@@ -2662,22 +3341,22 @@ done164:
 	ADDQ    R8, SI
 	SUBQ    $0x04, DI
 	CMPQ    DI, $0x04
-	JGE     loop162
+	JGE     loop199
 
-done163:
+done200:
 	CMPQ DI, $0x02
-	JL   done167
+	JL   done204
 
-loop166:
+loop203:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   BX, R8
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done168
+	JE     done205
 
-depth169:
+depth206:
 	VBROADCASTSD (R8), Z2
 	VMOVUPD.Z    (R9), K1, Z3
 	VSUBPD       Z2, Z3, Z2
@@ -2688,9 +3367,9 @@ depth169:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth169
+	JNZ          depth206
 
-done168:
+done205:
 	MOVQ    SI, R8
 	VMOVUPD Z0, K1, (R8)
 	ADDQ    cStride+24(FP), R8
@@ -2703,21 +3382,21 @@ done168:
 	ADDQ    R8, SI
 	SUBQ    $0x02, DI
 	CMPQ    DI, $0x02
-	JGE     loop166
+	JGE     loop203
 
-done167:
+done204:
 	CMPQ DI, $0x01
-	JL   done171
+	JL   done208
 
-loop170:
+loop207:
 	VXORPD Z0, Z0, Z0
 	MOVQ   BX, R8
 	MOVQ   b+16(FP), R9
 	MOVQ   depth+72(FP), R10
 	CMPQ   R10, $0x00
-	JE     done172
+	JE     done209
 
-depth173:
+depth210:
 	VBROADCASTSD (R8), Z1
 	VMOVUPD.Z    (R9), K1, Z2
 	VSUBPD       Z1, Z2, Z1
@@ -2725,9 +3404,9 @@ depth173:
 	ADDQ         CX, R8
 	ADDQ         DX, R9
 	DECQ         R10
-	JNZ          depth173
+	JNZ          depth210
 
-done172:
+done209:
 	MOVQ    SI, R8
 	VMOVUPD Z0, K1, (R8)
 	MOVQ    AX, R8
@@ -2736,10 +3415,10 @@ done172:
 	ADDQ    R8, SI
 	SUBQ    $0x01, DI
 	CMPQ    DI, $0x01
-	JGE     loop170
+	JGE     loop207
 
-done171:
-done157:
+done208:
+done193:
 	VZEROUPPER
 	RET
 
@@ -2756,15 +3435,15 @@ TEXT ·expAVX512(SB), NOSPLIT, $0-56
 	KMOVW BX, K1
 	MOVQ  rows+32(FP), DX
 	CMPQ  DX, $0x01
-	JL    done175
+	JL    done212
 
-loop174:
+loop211:
 	MOVQ cols+40(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x20
-	JL   done177
+	JL   done214
 
-loop176:
+loop213:
 	VMOVUPD      (CX)(SI*1), Z0
 	VMOVUPD      64(CX)(SI*1), Z1
 	VMOVUPD      128(CX)(SI*1), Z2
@@ -2888,13 +3567,13 @@ loop176:
 	ADDQ         $0x00000100, SI
 	SUBQ         $0x20, BX
 	CMPQ         BX, $0x20
-	JGE          loop176
+	JGE          loop213
 
-done177:
+done214:
 	CMPQ BX, $0x08
-	JL   done179
+	JL   done216
 
-loop178:
+loop215:
 	VMOVUPD      (CX)(SI*1), Z0
 	VBROADCASTSD xbff0000000000000<>+0(SB), Z1
 	VMULPD       Z1, Z0, Z0
@@ -2943,11 +3622,11 @@ loop178:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x08, BX
 	CMPQ         BX, $0x08
-	JGE          loop178
+	JGE          loop215
 
-done179:
+done216:
 	CMPQ         BX, $0x00
-	JE           done180
+	JE           done217
 	VMOVUPD.Z    (CX)(SI*1), K1, Z0
 	VBROADCASTSD xbff0000000000000<>+0(SB), Z1
 	VMULPD       Z1, Z0, Z0
@@ -2994,14 +3673,14 @@ done179:
 	VMULPD       Z2, Z0, Z0
 	VMOVUPD      Z0, K1, (AX)(SI*1)
 
-done180:
+done217:
 	ADDQ dstStride+8(FP), AX
 	ADDQ xStride+24(FP), CX
 	SUBQ $0x01, DX
 	CMPQ DX, $0x01
-	JGE  loop174
+	JGE  loop211
 
-done175:
+done212:
 	VZEROUPPER
 	RET
 
@@ -3072,15 +3751,15 @@ TEXT ·rbfAVX512(SB), NOSPLIT, $0-56
 	KMOVW BX, K1
 	MOVQ  rows+32(FP), DX
 	CMPQ  DX, $0x01
-	JL    done182
+	JL    done219
 
-loop181:
+loop218:
 	MOVQ cols+40(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x20
-	JL   done184
+	JL   done221
 
-loop183:
+loop220:
 	VMOVUPD      (AX)(SI*1), Z0
 	VMOVUPD      64(AX)(SI*1), Z1
 	VMOVUPD      128(AX)(SI*1), Z2
@@ -3208,13 +3887,13 @@ loop183:
 	ADDQ         $0x00000100, SI
 	SUBQ         $0x20, BX
 	CMPQ         BX, $0x20
-	JGE          loop183
+	JGE          loop220
 
-done184:
+done221:
 	CMPQ BX, $0x08
-	JL   done186
+	JL   done223
 
-loop185:
+loop222:
 	VMOVUPD      (AX)(SI*1), Z0
 	VBROADCASTSD x3fe0000000000000<>+0(SB), Z1
 	VMULPD       Z1, Z0, Z0
@@ -3264,11 +3943,11 @@ loop185:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x08, BX
 	CMPQ         BX, $0x08
-	JGE          loop185
+	JGE          loop222
 
-done186:
+done223:
 	CMPQ         BX, $0x00
-	JE           done187
+	JE           done224
 	VMOVUPD.Z    (AX)(SI*1), K1, Z0
 	VBROADCASTSD x3fe0000000000000<>+0(SB), Z1
 	VMULPD       Z1, Z0, Z0
@@ -3316,14 +3995,14 @@ done186:
 	VMOVUPD      Z0, K1, (AX)(SI*1)
 	VMOVUPD      Z1, K1, (CX)(SI*1)
 
-done187:
+done224:
 	ADDQ kStride+8(FP), AX
 	ADDQ slopeStride+24(FP), CX
 	SUBQ $0x01, DX
 	CMPQ DX, $0x01
-	JGE  loop181
+	JGE  loop218
 
-done182:
+done219:
 	VZEROUPPER
 	RET
 
@@ -3343,15 +4022,15 @@ TEXT ·matern12AVX512(SB), NOSPLIT, $0-56
 	KMOVW BX, K1
 	MOVQ  rows+32(FP), DX
 	CMPQ  DX, $0x01
-	JL    done189
+	JL    done226
 
-loop188:
+loop225:
 	MOVQ cols+40(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x20
-	JL   done191
+	JL   done228
 
-loop190:
+loop227:
 	VMOVUPD      (AX)(SI*1), Z0
 	VMOVUPD      64(AX)(SI*1), Z1
 	VMOVUPD      128(AX)(SI*1), Z2
@@ -3495,13 +4174,13 @@ loop190:
 	ADDQ         $0x00000100, SI
 	SUBQ         $0x20, BX
 	CMPQ         BX, $0x20
-	JGE          loop190
+	JGE          loop227
 
-done191:
+done228:
 	CMPQ BX, $0x08
-	JL   done193
+	JL   done230
 
-loop192:
+loop229:
 	VMOVUPD      (AX)(SI*1), Z0
 	VSQRTPD      Z0, Z0
 	VBROADCASTSD x4059000000000000<>+0(SB), Z1
@@ -3555,11 +4234,11 @@ loop192:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x08, BX
 	CMPQ         BX, $0x08
-	JGE          loop192
+	JGE          loop229
 
-done193:
+done230:
 	CMPQ         BX, $0x00
-	JE           done194
+	JE           done231
 	VMOVUPD.Z    (AX)(SI*1), K1, Z0
 	VSQRTPD      Z0, Z0
 	VBROADCASTSD x4059000000000000<>+0(SB), Z1
@@ -3611,14 +4290,14 @@ done193:
 	VMOVUPD      Z3, K1, (AX)(SI*1)
 	VMOVUPD      Z0, K1, (CX)(SI*1)
 
-done194:
+done231:
 	ADDQ kStride+8(FP), AX
 	ADDQ slopeStride+24(FP), CX
 	SUBQ $0x01, DX
 	CMPQ DX, $0x01
-	JGE  loop188
+	JGE  loop225
 
-done189:
+done226:
 	VZEROUPPER
 	RET
 
@@ -3641,15 +4320,15 @@ TEXT ·matern32AVX512(SB), NOSPLIT, $0-56
 	KMOVW BX, K1
 	MOVQ  rows+32(FP), DX
 	CMPQ  DX, $0x01
-	JL    done196
+	JL    done233
 
-loop195:
+loop232:
 	MOVQ cols+40(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x20
-	JL   done198
+	JL   done235
 
-loop197:
+loop234:
 	VMOVUPD      (AX)(SI*1), Z0
 	VMOVUPD      64(AX)(SI*1), Z1
 	VMOVUPD      128(AX)(SI*1), Z2
@@ -3785,13 +4464,13 @@ loop197:
 	ADDQ         $0x00000100, SI
 	SUBQ         $0x20, BX
 	CMPQ         BX, $0x20
-	JGE          loop197
+	JGE          loop234
 
-done198:
+done235:
 	CMPQ BX, $0x08
-	JL   done200
+	JL   done237
 
-loop199:
+loop236:
 	VMOVUPD      (AX)(SI*1), Z0
 	VBROADCASTSD x4008000000000000<>+0(SB), Z1
 	VMULPD       Z1, Z0, Z0
@@ -3843,11 +4522,11 @@ loop199:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x08, BX
 	CMPQ         BX, $0x08
-	JGE          loop199
+	JGE          loop236
 
-done200:
+done237:
 	CMPQ         BX, $0x00
-	JE           done201
+	JE           done238
 	VMOVUPD.Z    (AX)(SI*1), K1, Z0
 	VBROADCASTSD x4008000000000000<>+0(SB), Z1
 	VMULPD       Z1, Z0, Z0
@@ -3897,14 +4576,14 @@ done200:
 	VMOVUPD      Z0, K1, (AX)(SI*1)
 	VMOVUPD      Z3, K1, (CX)(SI*1)
 
-done201:
+done238:
 	ADDQ kStride+8(FP), AX
 	ADDQ slopeStride+24(FP), CX
 	SUBQ $0x01, DX
 	CMPQ DX, $0x01
-	JGE  loop195
+	JGE  loop232
 
-done196:
+done233:
 	VZEROUPPER
 	RET
 
@@ -3927,15 +4606,15 @@ TEXT ·matern52AVX512(SB), NOSPLIT, $0-56
 	KMOVW BX, K1
 	MOVQ  rows+32(FP), DX
 	CMPQ  DX, $0x01
-	JL    done203
+	JL    done240
 
-loop202:
+loop239:
 	MOVQ cols+40(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x20
-	JL   done205
+	JL   done242
 
-loop204:
+loop241:
 	VMOVUPD      (AX)(SI*1), Z0
 	VMOVUPD      64(AX)(SI*1), Z1
 	VMOVUPD      128(AX)(SI*1), Z2
@@ -4095,13 +4774,13 @@ loop204:
 	ADDQ         $0x00000100, SI
 	SUBQ         $0x20, BX
 	CMPQ         BX, $0x20
-	JGE          loop204
+	JGE          loop241
 
-done205:
+done242:
 	CMPQ BX, $0x08
-	JL   done207
+	JL   done244
 
-loop206:
+loop243:
 	VMOVUPD      (AX)(SI*1), Z0
 	VBROADCASTSD x4014000000000000<>+0(SB), Z1
 	VMULPD       Z1, Z0, Z0
@@ -4162,11 +4841,11 @@ loop206:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x08, BX
 	CMPQ         BX, $0x08
-	JGE          loop206
+	JGE          loop243
 
-done207:
+done244:
 	CMPQ         BX, $0x00
-	JE           done208
+	JE           done245
 	VMOVUPD.Z    (AX)(SI*1), K1, Z0
 	VBROADCASTSD x4014000000000000<>+0(SB), Z1
 	VMULPD       Z1, Z0, Z0
@@ -4225,14 +4904,14 @@ done207:
 	VMOVUPD      Z1, K1, (AX)(SI*1)
 	VMOVUPD      Z2, K1, (CX)(SI*1)
 
-done208:
+done245:
 	ADDQ kStride+8(FP), AX
 	ADDQ slopeStride+24(FP), CX
 	SUBQ $0x01, DX
 	CMPQ DX, $0x01
-	JGE  loop202
+	JGE  loop239
 
-done203:
+done240:
 	VZEROUPPER
 	RET
 
@@ -4259,15 +4938,15 @@ TEXT ·rationalAVX512(SB), NOSPLIT, $0-88
 	KMOVW SI, K1
 	MOVQ  rows+48(FP), BX
 	CMPQ  BX, $0x01
-	JL    done210
+	JL    done247
 
-loop209:
+loop246:
 	MOVQ cols+56(FP), SI
 	XORQ DI, DI
 	CMPQ SI, $0x20
-	JL   done212
+	JL   done249
 
-loop211:
+loop248:
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VMOVUPD      (AX)(DI*1), Z1
 	VMOVUPD      64(AX)(DI*1), Z2
@@ -4537,13 +5216,13 @@ loop211:
 	ADDQ         $0x00000100, DI
 	SUBQ         $0x20, SI
 	CMPQ         SI, $0x20
-	JGE          loop211
+	JGE          loop248
 
-done212:
+done249:
 	CMPQ SI, $0x08
-	JL   done214
+	JL   done251
 
-loop213:
+loop250:
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VMOVUPD      (AX)(DI*1), Z1
 	VBROADCASTSD x3fe0000000000000<>+0(SB), Z2
@@ -4642,11 +5321,11 @@ loop213:
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x08, SI
 	CMPQ         SI, $0x08
-	JGE          loop213
+	JGE          loop250
 
-done214:
+done251:
 	CMPQ         SI, $0x00
-	JE           done215
+	JE           done252
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VMOVUPD.Z    (AX)(DI*1), K1, Z1
 	VBROADCASTSD x3fe0000000000000<>+0(SB), Z2
@@ -4743,15 +5422,15 @@ done214:
 	VMULPD       Z1, Z0, Z0
 	VMOVUPD      Z0, K1, (CX)(DI*1)
 
-done215:
+done252:
 	ADDQ kStride+8(FP), AX
 	ADDQ slopeStride+24(FP), CX
 	ADDQ byAlphaStride+40(FP), DX
 	SUBQ $0x01, BX
 	CMPQ BX, $0x01
-	JGE  loop209
+	JGE  loop246
 
-done210:
+done247:
 	VZEROUPPER
 	RET
 
@@ -4810,9 +5489,9 @@ TEXT ·weighAVX512(SB), NOSPLIT, $0-80
 	VXORPD Z3, Z3, Z3
 	MOVQ   rows+48(FP), SI
 	CMPQ   SI, $0x01
-	JL     done217
+	JL     done254
 
-loop216:
+loop253:
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -4820,9 +5499,9 @@ loop216:
 	MOVQ   cols+56(FP), DI
 	XORQ   R8, R8
 	CMPQ   DI, $0x20
-	JL     done219
+	JL     done256
 
-loop218:
+loop255:
 	VMOVUPD     (CX)(R8*1), Z8
 	VMOVUPD     64(CX)(R8*1), Z9
 	VMOVUPD     128(CX)(R8*1), Z10
@@ -4854,13 +5533,13 @@ loop218:
 	ADDQ        $0x00000100, R8
 	SUBQ        $0x20, DI
 	CMPQ        DI, $0x20
-	JGE         loop218
+	JGE         loop255
 
-done219:
+done256:
 	CMPQ DI, $0x08
-	JL   done221
+	JL   done258
 
-loop220:
+loop257:
 	VMOVUPD     (CX)(R8*1), Z8
 	VMOVUPD     (AX)(R8*1), Z9
 	VMULPD      Z8, Z9, Z9
@@ -4871,11 +5550,11 @@ loop220:
 	ADDQ        $0x00000040, R8
 	SUBQ        $0x08, DI
 	CMPQ        DI, $0x08
-	JGE         loop220
+	JGE         loop257
 
-done221:
+done258:
 	CMPQ        DI, $0x00
-	JE          done222
+	JE          done259
 	VMOVUPD.Z   (CX)(R8*1), K1, Z8
 	VMOVUPD.Z   (AX)(R8*1), K1, Z9
 	VMULPD      Z8, Z9, Z9
@@ -4884,7 +5563,7 @@ done221:
 	VMOVUPD.Z   (DX)(R8*1), K1, Z9
 	VFMADD231PD Z8, Z9, Z0
 
-done222:
+done259:
 	VADDPD        Z6, Z4, Z4
 	VADDPD        Z7, Z5, Z5
 	VADDPD        Z5, Z4, Z4
@@ -4901,9 +5580,9 @@ done222:
 	ADDQ          kStride+40(FP), DX
 	SUBQ          $0x01, SI
 	CMPQ          SI, $0x01
-	JGE           loop216
+	JGE           loop253
 
-done217:
+done254:
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z1, Z1
 	VADDPD        Z1, Z0, Z0
@@ -4931,9 +5610,9 @@ TEXT ·matVecAVX512(SB), NOSPLIT, $0-56
 	MOVQ  dst+48(FP), DX
 	MOVQ  rows+32(FP), BX
 	CMPQ  BX, $0x01
-	JL    done224
+	JL    done261
 
-loop223:
+loop260:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -4941,9 +5620,9 @@ loop223:
 	MOVQ   cols+40(FP), SI
 	XORQ   DI, DI
 	CMPQ   SI, $0x20
-	JL     done226
+	JL     done263
 
-loop225:
+loop262:
 	VMOVUPD     (AX)(DI*1), Z4
 	VMOVUPD     64(AX)(DI*1), Z5
 	VMOVUPD     128(AX)(DI*1), Z6
@@ -4959,29 +5638,29 @@ loop225:
 	ADDQ        $0x00000100, DI
 	SUBQ        $0x20, SI
 	CMPQ        SI, $0x20
-	JGE         loop225
+	JGE         loop262
 
-done226:
+done263:
 	CMPQ SI, $0x08
-	JL   done228
+	JL   done265
 
-loop227:
+loop264:
 	VMOVUPD     (AX)(DI*1), Z4
 	VMOVUPD     (CX)(DI*1), Z5
 	VFMADD231PD Z4, Z5, Z0
 	ADDQ        $0x00000040, DI
 	SUBQ        $0x08, SI
 	CMPQ        SI, $0x08
-	JGE         loop227
+	JGE         loop264
 
-done228:
+done265:
 	CMPQ        SI, $0x00
-	JE          done229
+	JE          done266
 	VMOVUPD.Z   (AX)(DI*1), K1, Z4
 	VMOVUPD.Z   (CX)(DI*1), K1, Z5
 	VFMADD231PD Z4, Z5, Z0
 
-done229:
+done266:
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z1, Z1
 	VADDPD        Z1, Z0, Z0
@@ -4997,9 +5676,9 @@ done229:
 	ADDQ          xStride+24(FP), CX
 	SUBQ          $0x01, BX
 	CMPQ          BX, $0x01
-	JGE           loop223
+	JGE           loop260
 
-done224:
+done261:
 	VZEROUPPER
 	RET
 
@@ -5019,15 +5698,15 @@ TEXT ·combineAVX512(SB), NOSPLIT, $0-80
 	VBROADCASTSD beta+72(FP), Z1
 	MOVQ         rows+48(FP), BX
 	CMPQ         BX, $0x01
-	JL           done231
+	JL           done268
 
-loop230:
+loop267:
 	MOVQ cols+56(FP), SI
 	XORQ DI, DI
 	CMPQ SI, $0x20
-	JL   done233
+	JL   done270
 
-loop232:
+loop269:
 	VMOVUPD     (DX)(DI*1), Z2
 	VMOVUPD     64(DX)(DI*1), Z3
 	VMOVUPD     128(DX)(DI*1), Z4
@@ -5051,13 +5730,13 @@ loop232:
 	ADDQ        $0x00000100, DI
 	SUBQ        $0x20, SI
 	CMPQ        SI, $0x20
-	JGE         loop232
+	JGE         loop269
 
-done233:
+done270:
 	CMPQ SI, $0x08
-	JL   done235
+	JL   done272
 
-loop234:
+loop271:
 	VMOVUPD     (DX)(DI*1), Z2
 	VMULPD      Z1, Z2, Z2
 	VMOVUPD     (CX)(DI*1), Z3
@@ -5066,26 +5745,26 @@ loop234:
 	ADDQ        $0x00000040, DI
 	SUBQ        $0x08, SI
 	CMPQ        SI, $0x08
-	JGE         loop234
+	JGE         loop271
 
-done235:
+done272:
 	CMPQ        SI, $0x00
-	JE          done236
+	JE          done273
 	VMOVUPD.Z   (DX)(DI*1), K1, Z2
 	VMULPD      Z1, Z2, Z2
 	VMOVUPD.Z   (CX)(DI*1), K1, Z3
 	VFMADD231PD Z0, Z3, Z2
 	VMOVUPD     Z2, K1, (AX)(DI*1)
 
-done236:
+done273:
 	ADDQ dstStride+8(FP), AX
 	ADDQ aStride+24(FP), CX
 	ADDQ bStride+40(FP), DX
 	SUBQ $0x01, BX
 	CMPQ BX, $0x01
-	JGE  loop230
+	JGE  loop267
 
-done231:
+done268:
 	VZEROUPPER
 	RET
 
@@ -5103,15 +5782,15 @@ TEXT ·hadamardAVX512(SB), NOSPLIT, $0-64
 	KMOVW SI, K1
 	MOVQ  rows+48(FP), BX
 	CMPQ  BX, $0x01
-	JL    done238
+	JL    done275
 
-loop237:
+loop274:
 	MOVQ cols+56(FP), SI
 	XORQ DI, DI
 	CMPQ SI, $0x20
-	JL   done240
+	JL   done277
 
-loop239:
+loop276:
 	VMOVUPD (CX)(DI*1), Z0
 	VMOVUPD 64(CX)(DI*1), Z1
 	VMOVUPD 128(CX)(DI*1), Z2
@@ -5131,13 +5810,13 @@ loop239:
 	ADDQ    $0x00000100, DI
 	SUBQ    $0x20, SI
 	CMPQ    SI, $0x20
-	JGE     loop239
+	JGE     loop276
 
-done240:
+done277:
 	CMPQ SI, $0x08
-	JL   done242
+	JL   done279
 
-loop241:
+loop278:
 	VMOVUPD (CX)(DI*1), Z0
 	VMOVUPD (DX)(DI*1), Z1
 	VMULPD  Z1, Z0, Z0
@@ -5145,25 +5824,25 @@ loop241:
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x08, SI
 	CMPQ    SI, $0x08
-	JGE     loop241
+	JGE     loop278
 
-done242:
+done279:
 	CMPQ      SI, $0x00
-	JE        done243
+	JE        done280
 	VMOVUPD.Z (CX)(DI*1), K1, Z0
 	VMOVUPD.Z (DX)(DI*1), K1, Z1
 	VMULPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (AX)(DI*1)
 
-done243:
+done280:
 	ADDQ dstStride+8(FP), AX
 	ADDQ aStride+24(FP), CX
 	ADDQ bStride+40(FP), DX
 	SUBQ $0x01, BX
 	CMPQ BX, $0x01
-	JGE  loop237
+	JGE  loop274
 
-done238:
+done275:
 	VZEROUPPER
 	RET
 
@@ -5182,15 +5861,15 @@ TEXT ·rotateAVX512(SB), NOSPLIT, $0-64
 	VBROADCASTSD sin+56(FP), Z1
 	MOVQ         rows+32(FP), DX
 	CMPQ         DX, $0x01
-	JL           done245
+	JL           done282
 
-loop244:
+loop281:
 	MOVQ cols+40(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x20
-	JL   done247
+	JL   done284
 
-loop246:
+loop283:
 	VMOVUPD      (AX)(SI*1), Z2
 	VMOVUPD      64(AX)(SI*1), Z3
 	VMOVUPD      128(AX)(SI*1), Z4
@@ -5226,13 +5905,13 @@ loop246:
 	ADDQ         $0x00000100, SI
 	SUBQ         $0x20, BX
 	CMPQ         BX, $0x20
-	JGE          loop246
+	JGE          loop283
 
-done247:
+done284:
 	CMPQ BX, $0x08
-	JL   done249
+	JL   done286
 
-loop248:
+loop285:
 	VMOVUPD      (AX)(SI*1), Z2
 	VMOVUPD      (CX)(SI*1), Z3
 	VMULPD       Z0, Z2, Z4
@@ -5244,11 +5923,11 @@ loop248:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x08, BX
 	CMPQ         BX, $0x08
-	JGE          loop248
+	JGE          loop285
 
-done249:
+done286:
 	CMPQ         BX, $0x00
-	JE           done250
+	JE           done287
 	VMOVUPD.Z    (AX)(SI*1), K1, Z2
 	VMOVUPD.Z    (CX)(SI*1), K1, Z3
 	VMULPD       Z0, Z2, Z4
@@ -5258,14 +5937,14 @@ done249:
 	VFNMADD231PD Z1, Z2, Z3
 	VMOVUPD      Z3, K1, (CX)(SI*1)
 
-done250:
+done287:
 	ADDQ xStride+8(FP), AX
 	ADDQ yStride+24(FP), CX
 	SUBQ $0x01, DX
 	CMPQ DX, $0x01
-	JGE  loop244
+	JGE  loop281
 
-done245:
+done282:
 	VZEROUPPER
 	RET
 
@@ -5287,9 +5966,9 @@ TEXT ·spinAVX512(SB), NOSPLIT, $0-8
 	VBROADCASTSD x3fd5555555555555<>+0(SB), Z12
 	MOVQ         rounds+0(FP), AX
 	CMPQ         AX, $0x01
-	JL           done252
+	JL           done289
 
-loop251:
+loop288:
 	VFMADD231PD Z12, Z12, Z0
 	VFMADD231PD Z12, Z12, Z1
 	VFMADD231PD Z12, Z12, Z2
@@ -5304,8 +5983,8 @@ loop251:
 	VFMADD231PD Z12, Z12, Z11
 	SUBQ        $0x01, AX
 	CMPQ        AX, $0x01
-	JGE         loop251
+	JGE         loop288
 
-done252:
+done289:
 	VZEROUPPER
 	RET

@@ -42,6 +42,9 @@ func (l level) String() string { return [...]string{"portable", "avx2", "avx512"
 // Level names the instructions in use.
 func Level() string { return active.String() }
 
+// PanelCols is the fewest columns at which a Product of several rows reaches its full speed.
+func PanelCols() int { return [...]int{portable: 8, avx2: 8, avx512: 32}[active] }
+
 // Product sets c = alpha a b + beta c, without blocking for the cache. With beta zero, c is not read.
 func Product(c matrix.Dense, alpha float64, a, b matrix.Dense, beta float64) {
 	require(holds(&c, a.Rows, b.Cols) && holds(&a, c.Rows, b.Rows) && holds(&b, a.Cols, c.Cols))

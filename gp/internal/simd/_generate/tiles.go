@@ -80,7 +80,7 @@ func (t *tiler) emit() {
 	}
 	place(several)
 	for vectors := t.panel; vectors > 0; vectors /= 2 {
-		panels(vectors, 6, 4, 2, 1)
+		panels(vectors, 6, 5, 4, 2, 1)
 	}
 	t.ifAny(cols, func() {
 		t.setMask(cols)
@@ -92,8 +92,16 @@ func (t *tiler) emit() {
 // column covers every row of one panel with tiles of the given heights, tallest first.
 func (t *tiler) column(vectors int, heights []int, partial bool) {
 	a, c, rows := copyOf(argument("a")), copyOf(argument("c")), copyOf(argument("rows"))
+	short := t.label("short")
 	for _, height := range heights {
+		if height == 4 {
+			place(short)
+		}
 		t.whileAtLeast(rows, height, func() {
+			if height == 6 { // two tiles of four keep the multipliers busy, and a last one of two would not
+				CMPQ(rows, Imm(8))
+				JE(short)
+			}
 			t.tile(a, c, height, vectors, partial)
 			advance(a, t.aRow, height)
 			advance(c, argument("cStride"), height)
