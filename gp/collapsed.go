@@ -55,7 +55,8 @@ type collapsed struct {
 	uu      kernel.Block
 	jitter  float64
 	r, u, v matrix.Dense // R, U and Uᵀ
-	whiten  bool         // the lanes sum A and not Kfu
+	whiten  bool         // the lanes sum A, and not Kfu less centre
+	centre  []float64
 	phi     matrix.Dense // Φ
 	b       []float64
 	trace   float64 // tr Kff
@@ -81,7 +82,7 @@ func newCollapsed(m *Model, x matrix.Dense, y []float64, searching bool) *collap
 	size := m.Inducing.Rows
 	c := &collapsed{
 		model: m, y: y, searching: searching, keep: searching && worthKeeping(m.Kernel, x.Rows*size),
-		uu: m.Kernel.NewBlock(), own: newGradient(m),
+		uu: m.Kernel.NewBlock(), own: newGradient(m), centre: make([]float64, size),
 		b: make([]float64, size), c: make([]float64, size), weights: make([]float64, size),
 	}
 	c.gatherTask, c.spreadTask = c.gatherLane, c.spreadLane
@@ -104,33 +105,66 @@ func (c *collapsed) gather() error {
 	}
 	linalg.InverseT(c.v, c.r)
 	linalg.Transpose(c.u, c.v)
-	c.whiten = !c.searching || len(c.y) < 2*z.Rows || !c.wellConditioned(jitterScale(kuu))
+	c.whiten = !c.searching || len(c.y) < 2*z.Rows || !c.wellConditioned(c.centreOn(kuu))
+	sum := c.sumLanes()
+	if !c.whiten && !c.wellConditioned(linalg.Trace(sum.phi)/float64(len(c.y)*z.Rows)) {
+		c.whiten = true // the rows scatter more widely than the inducing points foretold
+		sum = c.sumLanes()
+	}
+	if c.trace = sum.trace; c.whiten {
+		c.phi.Copy(sum.phi)
+		copy(c.b, sum.b)
+	} else {
+		c.whitenSums(sum)
+	}
+	return nil
+}
 
+func (c *collapsed) sumLanes() *lane {
 	par.Run(len(c.lanes), c.gatherTask)
 	sum := &c.lanes[0]
 	for i := 1; i < len(c.lanes); i++ {
 		sum.add(&c.lanes[i])
 	}
 	linalg.Mirror(sum.phi)
-	if c.trace = sum.trace; c.whiten {
-		c.phi.Copy(sum.phi)
-		copy(c.b, sum.b)
-	} else {
-		linalg.Sandwich(c.phi, sum.phi, c.u, linalg.UpperB, &c.scratch[0].a)
-		linalg.VecMul(c.b, sum.b, c.u, linalg.UpperB)
-	}
-	return nil
+	return sum
 }
 
-// wellConditioned reports whether Φ may be had as Uᵀ(Kuf Kfu)U, which saves a product for every row but squares
-// the condition number. That moves the bound by at most about ε variance² tr Kuu⁻¹/s a row.
-func (c *collapsed) wellConditioned(variance float64) bool {
-	const epsilon, harmless = 1e-16, 1e-8
-	var traceInverse float64
-	for i := range c.v.Rows {
-		traceInverse += simd.Dot(c.v.Row(i), c.v.Row(i))
+// centreOn sets centre to the mean row of Kuu, and returns the mean square of Kuu about it.
+func (c *collapsed) centreOn(kuu matrix.Dense) float64 {
+	w, size := &c.scratch[0], float64(kuu.Rows)
+	linalg.VecMul(c.centre, w.repeat(1/size, kuu.Rows), kuu, linalg.Plain)
+	return squares(w.less(kuu, c.centre)) / (size * size)
+}
+
+// wellConditioned reports whether Φ may be had from Uᵀ(DᵀD)U, where D is Kfu less centre in each row. That saves a product
+// for every row but squares the condition number, which moves the bound by about ε scatter tr Kuu⁻¹/s a row, for a mean
+// square of D of scatter. Long length scales make tr Kuu⁻¹ large, but they make the scatter small.
+func (c *collapsed) wellConditioned(scatter float64) bool {
+	const epsilon, harmless = 1e-16, 1e-9
+	return epsilon*scatter*squares(c.v)/c.noise < harmless
+}
+
+// squares returns the sum of the squares of a's elements.
+func squares(a matrix.Dense) (sum float64) {
+	for i := range a.Rows {
+		sum += simd.Dot(a.Row(i), a.Row(i))
 	}
-	return epsilon*variance*variance*traceInverse/c.noise < harmless
+	return sum
+}
+
+// whitenSums sets b, and Φ = Uᵀ(DᵀD)U + pqᵀ + qpᵀ with p = Uᵀcentre and q = Uᵀ(Kuf 1) - np/2.
+func (c *collapsed) whitenSums(sum *lane) {
+	w := &c.scratch[0]
+	linalg.VecMul(c.b, sum.b, c.u, linalg.UpperB)
+	linalg.Sandwich(c.phi, sum.phi, c.u, linalg.UpperB, &w.a)
+	linalg.Resize(&w.a, 2, len(c.b))
+	p, q := w.a.Row(0), w.a.Row(1)
+	linalg.VecMul(p, c.centre, c.u, linalg.UpperB)
+	linalg.VecMul(q, sum.total, c.u, linalg.UpperB)
+	simd.Axpy(q, -float64(len(c.y))/2, p)
+	linalg.AddOuter(c.phi, 1, p, q)
+	linalg.AddOuter(c.phi, 1, q, p)
 }
 
 // solve finds the optimal q(u) for what was gathered and returns the negative bound.

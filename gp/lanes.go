@@ -25,6 +25,7 @@ type lane struct {
 	strips []strip
 	phi    matrix.Dense // upper triangle
 	b      []float64
+	total  []float64 // of the rows of Kfu, unless they are whitened
 	trace  float64
 	gradient
 }
@@ -43,6 +44,22 @@ type scratch struct {
 	block kernel.Block
 }
 
+// repeat returns n copies of v, in diag.
+func (w *scratch) repeat(v float64, n int) []float64 {
+	linalg.Grow(&w.diag, n)
+	for i := range w.diag {
+		w.diag[i] = v
+	}
+	return w.diag
+}
+
+// less returns k with row taken from each of its rows, in a.
+func (w *scratch) less(k matrix.Dense, row []float64) matrix.Dense {
+	linalg.Resize(&w.a, k.Rows, k.Cols)
+	simd.Combine(w.a, 1, k, -1, matrix.Dense{Rows: k.Rows, Cols: k.Cols, Data: row}) // a stride of zero repeats it
+	return w.a
+}
+
 // newLanes divides the rows.
 func newLanes(m *Model, x matrix.Dense, y []float64) []lane {
 	const stripCells, maxLanes = 1 << 14, 16
@@ -52,7 +69,7 @@ func newLanes(m *Model, x matrix.Dense, y []float64) []lane {
 	lanes := make([]lane, min(strips, maxLanes, max(4, strips/4*2)))
 	for i := range lanes {
 		l := &lanes[i]
-		l.b, l.gradient = make([]float64, size), newGradient(m)
+		l.b, l.total, l.gradient = make([]float64, size), make([]float64, size), newGradient(m)
 		linalg.Resize(&l.phi, size, size)
 		first := i * x.Rows / len(lanes)
 		rows := (i+1)*x.Rows/len(lanes) - first
@@ -67,6 +84,7 @@ func newLanes(m *Model, x matrix.Dense, y []float64) []lane {
 func (l *lane) add(other *lane) {
 	simd.Combine(l.phi, 1, l.phi, 1, other.phi)
 	simd.Axpy(l.b, 1, other.b)
+	simd.Axpy(l.total, 1, other.total)
 	l.trace += other.trace
 }
 
@@ -92,15 +110,18 @@ func (c *collapsed) gatherLane(worker, i int) {
 	for j := range l.strips {
 		s := &l.strips[j]
 		c.fill(s, w, j == 0)
-		a := s.k
+		a, earlier := s.k, float64(min(j, 1))
 		if c.whiten {
 			linalg.Resize(&w.a, a.Rows, a.Cols)
 			linalg.Mul(w.a, 1, a, c.u, 0, linalg.UpperB)
 			a = w.a
 		}
-		earlier := float64(min(j, 1))
-		linalg.Mul(l.phi, 1, a, a, earlier, linalg.TransA|linalg.UpperC)
 		linalg.Mul(matrix.RowVector(l.b), 1, matrix.RowVector(s.y), a, earlier, linalg.Plain)
+		if !c.whiten {
+			linalg.Mul(matrix.RowVector(l.total), 1, matrix.RowVector(w.repeat(1, a.Rows)), a, earlier, linalg.Plain)
+			a = w.less(a, c.centre)
+		}
+		linalg.Mul(l.phi, 1, a, a, earlier, linalg.TransA|linalg.UpperC)
 		linalg.Grow(&w.diag, s.x.Rows)
 		s.block.Diag(w.diag, s.x)
 		var trace float64
@@ -129,12 +150,7 @@ func (c *collapsed) spreadLane(worker, i int) {
 		linalg.Mul(w.a, 1/c.noise, s.k, c.g, 0, linalg.Plain)
 		linalg.AddOuter(w.a, -1/c.noise, s.y, c.weights)
 		s.block.Backward(w.a, l.params, matrix.Dense{}, dz)
-		linalg.Grow(&w.diag, s.x.Rows)
-		diag, slope := w.diag, 0.5/c.noise
-		for k := range diag {
-			diag[k] = slope
-		}
-		s.block.DiagBackward(diag, s.x, l.params, matrix.Dense{})
+		s.block.DiagBackward(w.repeat(0.5/c.noise, s.x.Rows), s.x, l.params, matrix.Dense{})
 	}
 }
 

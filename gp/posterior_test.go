@@ -1,6 +1,7 @@
 package gp
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -172,8 +173,29 @@ func TestEveryRouteGivesTheSameObjective(t *testing.T) {
 	}
 }
 
+// Long length scales must not force the slow route, and inducing points huddled amid the rows must.
+func TestTheShortCutIsTakenOnlyWhereItIsHarmless(t *testing.T) {
+	x, y := wavyData(15, 600, 3)
+	for _, c := range []struct {
+		length, huddle float64
+		whiten         bool
+	}{{20, 1, false}, {2, 1e-3, true}} {
+		m := startedModel(t, kernel.Matern32(0, 1, 2), x, y, 40)
+		for i := range m.Inducing.Data {
+			m.Inducing.Data[i] *= c.huddle
+		}
+		for i, value := range []float64{50, c.length, c.length, c.length, 0.01} {
+			m.Params()[i].Raw = math.Log(value)
+		}
+		quick := newCollapsed(m, x, y, true)
+		if off := must(quick.forward()) + must(m.Bound(x, y)); quick.whiten != c.whiten || !(math.Abs(off) < 1e-8*600) {
+			t.Errorf("%+v: whiten is %v, and the bound is off by %g", c, quick.whiten, off)
+		}
+	}
+}
+
 func TestEvaluationsAndStepsDoNotAllocate(t *testing.T) {
-	for _, s := range []size{{300, 20}, {100, 0}} {
+	for _, s := range []size{{300, 20}, {100, 0}, {200, 0}} {
 		predict, step := s.steps(t)
 		for name, work := range map[string]func(){"evaluation": s.evaluation(t), "prediction": predict, "slide": step} {
 			if allocations := testing.AllocsPerRun(20, work); allocations > 0 {
