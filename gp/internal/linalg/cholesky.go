@@ -2,10 +2,8 @@ package linalg
 
 import (
 	"math"
-	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"gptui/gp/internal/par"
 	"gptui/gp/internal/simd"
@@ -24,9 +22,10 @@ func Cholesky(r, a matrix.Dense, ridge float64) bool {
 	across := ceilDiv(r.Rows, side)
 	*f = factoring{r: r, a: a, ridge: ridge, side: side, done: slices.Grow(f.done[:0], across)[:across]}
 	clear(f.done)
+	f.progress.L = &f.mu
 	par.Run(across*(across+1)/2, f)
 	f.r, f.a = matrix.Dense{}, matrix.Dense{}
-	return !f.failed.Load()
+	return !f.failed
 }
 
 // blockSide cuts a triangle of side n finely enough to keep the cores busy, unless it is too small to share.
@@ -39,11 +38,14 @@ func blockSide(n int) int {
 
 // factoring computes a factor block by block, along its rows. A block needs only blocks that were started before it.
 type factoring struct {
-	r, a   matrix.Dense
-	ridge  float64
-	side   int
-	done   []atomic.Int32 // counts the finished blocks of each column
-	failed atomic.Bool
+	r, a  matrix.Dense
+	ridge float64
+	side  int
+
+	mu       sync.Mutex
+	progress sync.Cond
+	done     []int // counts the finished blocks of each column
+	failed   bool
 }
 
 var factorings = sync.Pool{New: func() any { return new(factoring) }}
@@ -54,34 +56,39 @@ func (f *factoring) Do(_, piece int) {
 		i++
 		j -= len(f.done) - i
 	}
-	defer f.done[j].Add(1)
-	if !f.await(i, i) || !f.await(j, i) {
-		return
-	}
+	ok := f.await(i, i) && f.await(j, i) && f.compute(i, j)
+	f.mu.Lock()
+	f.done[j]++
+	f.failed = f.failed || !ok
+	f.mu.Unlock()
+	f.progress.Broadcast()
+}
+
+func (f *factoring) compute(i, j int) bool {
 	top, left := i*f.side, j*f.side
 	rows, cols := min(f.side, f.r.Rows-top), min(f.side, f.r.Rows-left)
 	block, above := f.r.View(top, left, rows, cols), f.r.View(0, top, top, rows)
 	block.Copy(f.a.View(top, left, rows, cols))
 	if i == j {
 		AddDiagonal(block, f.ridge)
-		if !factorLess(block, above) {
-			f.failed.Store(true)
-		}
-		return
+		return factorLess(block, above)
 	}
 	subtract(block, above, f.r.View(0, left, top, cols), Plain)
-	if f.await(i, i+1) {
-		solveT(f.r.View(top, top, rows, rows), block)
+	if !f.await(i, i+1) {
+		return false
 	}
+	solveT(f.r.View(top, top, rows, rows), block)
+	return true
 }
 
 // await returns once a column has so many finished blocks, and reports whether all is still well.
-// Waits are rare, and shorter than a sleeping thread takes to wake.
 func (f *factoring) await(column, blocks int) bool {
-	for int(f.done[column].Load()) < blocks && !f.failed.Load() {
-		runtime.Gosched()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for f.done[column] < blocks && !f.failed {
+		f.progress.Wait()
 	}
-	return !f.failed.Load()
+	return !f.failed
 }
 
 // subtract takes aᵀb from c, on one core.
