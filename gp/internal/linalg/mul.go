@@ -69,12 +69,9 @@ type product struct {
 	form        Form
 }
 
-// packed holds copies of one tile of each operand, close together so that they stay in cache.
-type packed struct{ a, b matrix.Dense }
-
 var (
 	products = sync.Pool{New: func() any { return new(product) }}
-	packs    = sync.Pool{New: func() any { return new(packed) }}
+	packs    = sync.Pool{New: func() any { return new(matrix.Dense) }}
 )
 
 // direct multiplies operands that are tiles of a larger product, starting at its row i0, column j0 and depth k0.
@@ -128,7 +125,8 @@ func (p *product) viewA(i, k, rows, depth int) matrix.Dense {
 	return p.a.View(i, k, rows, depth)
 }
 
-// Do computes one tile of c.
+// Do computes one tile of c. Each panel of b is used up at once, but a is read again for every panel,
+// so its tiles are copied close together.
 func (p *product) Do(_, piece int) {
 	down := ceilDiv(p.c.Rows, tileRows)
 	i, j := piece%down*tileRows, piece/down*tileCols
@@ -136,24 +134,20 @@ func (p *product) Do(_, piece int) {
 	if p.form&UpperC != 0 && i >= j+cols {
 		return
 	}
-	pack := packs.Get().(*packed)
+	pack := packs.Get().(*matrix.Dense)
 	defer packs.Put(pack)
 	tile := *p
 	tile.c = p.c.View(i, j, rows, cols)
 	from, to := p.depthRange(j, cols)
 	for k := from; k == from || k < to; k += tileDepth {
 		depth := min(tileDepth, to-k)
-		tile.a = copyTo(&pack.a, p.viewA(i, k, rows, depth))
-		tile.b = copyTo(&pack.b, p.b.View(k, j, depth, cols))
+		a := p.viewA(i, k, rows, depth)
+		Resize(pack, a.Rows, a.Cols)
+		pack.Copy(a)
+		tile.a, tile.b = *pack, p.b.View(k, j, depth, cols)
 		tile.direct(i, j, k)
 		tile.beta = 1
 	}
-}
-
-func copyTo(dst *matrix.Dense, src matrix.Dense) matrix.Dense {
-	Resize(dst, src.Rows, src.Cols)
-	dst.Copy(src)
-	return *dst
 }
 
 func spread(pieces int, task par.Task, form Form) {
