@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -19,6 +20,9 @@ const (
 	RuleCost        Rule = "cost"        // |mean| against the round trip, in basis points
 	RuleHalt        Rule = "halt"        // 1 if the book is halted
 )
+
+// OfSignal reports whether r measures the forecast's strength. The others are checks of health.
+func (r Rule) OfSignal() bool { return r == RuleConfidence || r == RuleCost }
 
 // Check is one rule's verdict on one bar.
 type Check struct {
@@ -67,6 +71,13 @@ func Rules() []Rule {
 		rules = append(rules, check.Rule)
 	}
 	return rules
+}
+
+// CompareRules orders rules as they are applied. Any that only another version of the gate has come last, by name.
+func CompareRules(a, b Rule) int {
+	lastFirst := Rules()
+	slices.Reverse(lastFirst)
+	return cmp.Or(slices.Index(lastFirst, b)-slices.Index(lastFirst, a), cmp.Compare(a, b))
 }
 
 // SkippableRules lists the rules that a book may ignore. None trades on a stale feed or through a halt.

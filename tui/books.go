@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -194,7 +195,7 @@ func drawdownCard(s *scene) card {
 func skippedCard(s *scene, width int) card {
 	var rows []line
 	trip := 1e4 * s.Start.Settings.Costs.RoundTrip()
-	for _, rule := range risk.Rules() {
+	for _, rule := range slices.SortedFunc(maps.Keys(s.symbol.Tally.Skipped), risk.CompareRules) {
 		if skipped := s.symbol.Tally.Skipped[rule]; skipped.Bars > 0 {
 			each := skipped.GrossBps / float64(skipped.Bars)
 			rows = append(rows, line{

@@ -24,6 +24,14 @@ var ruleWords = map[risk.Rule]struct{ shut, measures string }{
 	risk.RuleHalt:        {"entries are halted", "by you or a loss limit"},
 }
 
+// shutWords says why a rule shut the gate. One that ruleWords lacks goes by its name.
+func shutWords(rule risk.Rule) string {
+	if words, known := ruleWords[rule]; known || rule == "" {
+		return words.shut
+	}
+	return string(rule) + " check failed"
+}
+
 // comparison writes a check's value against its limit, with the relation that holds.
 func comparison(check risk.Check) string {
 	decimals, unit := 2, ""
@@ -67,20 +75,16 @@ func tick(s *scene, check risk.Check) span {
 func checkLine(s *scene, check risk.Check, width int, explained bool) line {
 	const nameWidth, valueWidth = 12, 16
 	value := comparison(check)
-	l := line{tick(s, check), plain.Text(" " + string(check.Rule)), spaces(nameWidth - len(check.Rule)), plain.Text(value)}
+	l := line{tick(s, check), plain.Text(" " + string(check.Rule)), spaces(max(nameWidth-len(check.Rule), 1)), plain.Text(value)}
 	room := width - 2 - nameWidth - max(valueWidth, len(value)+1)
 	l = append(l, spaces(max(valueWidth-len(value), 1)))
 	if measures := ruleWords[check.Rule].measures; explained && room >= canvas.Width(ruleWords[risk.RuleCost].measures) {
 		return append(l, dim.Text(measures))
 	}
-	if isSignal(check) && room >= 4 {
+	if check.Rule.OfSignal() && room >= 4 {
 		l = append(l, gauge(check.Value/check.Limit, min(room, 20), pick(check.Pass, good, warn))...)
 	}
 	return l
-}
-
-func isSignal(check risk.Check) bool {
-	return check.Rule == risk.RuleConfidence || check.Rule == risk.RuleCost
 }
 
 // gauge is a line filled to a share of its width.
@@ -110,7 +114,7 @@ func verdict(bar view.Bar) line {
 	}
 	l := line{sideWord(bar.Decision.Side)}
 	if reason := bar.Decision.Reason; reason != "" {
-		l = append(l, plain.Text(" "+ruleWords[reason].shut))
+		l = append(l, plain.Text(" "+shutWords(reason)))
 	}
 	return l
 }
@@ -159,7 +163,7 @@ func gateCard(s *scene, bar view.Bar, width int, roomy bool) card {
 	width -= cardMargin
 	var failed []string
 	for _, check := range bar.Decision.Checks {
-		if roomy || isSignal(check) {
+		if roomy || check.Rule.OfSignal() {
 			c.lines = append(c.lines, checkLine(s, check, width, false))
 		} else if !check.Pass {
 			failed = append(failed, string(check.Rule))

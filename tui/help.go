@@ -3,7 +3,10 @@ package tui
 import "gptui/tui/canvas"
 
 // helpPane shows the key map and a glossary.
-type helpPane struct{ board }
+type helpPane struct {
+	board
+	views int
+}
 
 var glossary = [][2]string{
 	{"bp", "A basis point: one hundredth of a percent."},
@@ -29,7 +32,7 @@ var glossary = [][2]string{
 func (p *helpPane) draw(r region, _ *scene) {
 	p.layOut(r, 2, func(width int) [][]card {
 		var keys []card
-		for _, group := range keyGroups {
+		for _, group := range keyGroups(p.views) {
 			c := card{title: titled(group.title)}
 			for _, k := range group.keys {
 				c.lines = append(c.lines, defined(k.Help().Key, k.Help().Desc, width)...)

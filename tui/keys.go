@@ -1,6 +1,9 @@
 package tui
 
 import (
+	"strconv"
+	"strings"
+
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 )
@@ -19,7 +22,6 @@ var (
 	keyInterrupt = bind("", "", "ctrl+c")
 	keyHelp      = bind("?", "help", "?")
 	keyBack      = bind("esc", "back", "esc")
-	keyView      = bind("1-6", "change view", "1", "2", "3", "4", "5", "6")
 	keySymbol    = bind("tab", "symbol", "tab")
 	keySymbolUp  = bind("", "", "shift+tab")
 	keyDown      = bind("j/k", "move", "j", "down")
@@ -66,33 +68,42 @@ var (
 	keyClearText = bind("ctrl+u", "clear", "ctrl+u")
 )
 
+// keyView numbers the views, of which there can be nine.
+func keyView(views int) binding {
+	return bind("1-"+strconv.Itoa(views), "change view", strings.Split("123456789"[:views], "")...)
+}
+
 // saying returns a binding under other words, for a place where it does something more particular.
 func saying(b binding, does string) binding {
 	b.SetHelp(b.Help().Key, does)
 	return b
 }
 
-// keyGroups is the key map as the help shows it.
-var keyGroups = []struct {
+type keyGroup struct {
 	title string
 	keys  []binding
-}{
-	{"Look", []binding{
-		keyView, saying(keySymbol, "next symbol"), saying(keyDown, "move; so do arrows and the wheel"), keyPageDown, keyTop,
-		saying(keyOpen, "why this bar traded or did not"), saying(keyZoomOut, "zoom the chart"),
-		saying(keySheet, "next sheet of the books"), saying(keyFilter, "filter the events"), keyBack, saying(keyQuit, "quit, or detach"),
-	}},
-	{"Act, on paper", []binding{
-		saying(keyBuy, "ticket to buy, to sell"), saying(keyClose, "close the manual position"),
-		saying(keyFlatten, "flatten every book"), saying(keyHalt, "halt or resume entries"),
-		saying(keyClear, "clear a drawdown halt"), saying(keyNote, "note on the selected bar"),
-		saying(keyAdd, "add a symbol"), saying(keyRemove, "remove this symbol"),
-	}},
-	{"Travel in time", []binding{
-		saying(keyPause, "pause or resume the view"), saying(keyStep, "one bar back, forward"), saying(keySeek, "go to a time"),
-		saying(keyJump, "jump forward, back"), saying(keyJumpKind, "choose what to jump to"), keyFirst,
-		saying(keySlower, "replay slower, faster"),
-	}},
+}
+
+// keyGroups is the key map as the help shows it.
+func keyGroups(views int) []keyGroup {
+	return []keyGroup{
+		{"Look", []binding{
+			keyView(views), saying(keySymbol, "next symbol"), saying(keyDown, "move; so do arrows and the wheel"), keyPageDown, keyTop,
+			saying(keyOpen, "why this bar traded or did not"), saying(keyZoomOut, "zoom the chart"),
+			saying(keySheet, "next sheet of the books"), saying(keyFilter, "filter the events"), keyBack, saying(keyQuit, "quit, or detach"),
+		}},
+		{"Act, on paper", []binding{
+			saying(keyBuy, "ticket to buy, to sell"), saying(keyClose, "close the manual position"),
+			saying(keyFlatten, "flatten every book"), saying(keyHalt, "halt or resume entries"),
+			saying(keyClear, "clear a drawdown halt"), saying(keyNote, "note on the selected bar"),
+			saying(keyAdd, "add a symbol"), saying(keyRemove, "remove this symbol"),
+		}},
+		{"Travel in time", []binding{
+			saying(keyPause, "pause or resume the view"), saying(keyStep, "one bar back, forward"), saying(keySeek, "go to a time"),
+			saying(keyJump, "jump forward, back"), saying(keyJumpKind, "choose what to jump to"), keyFirst,
+			saying(keySlower, "replay slower, faster"),
+		}},
+	}
 }
 
 // rowsOf is how far down a key moves a list.

@@ -163,10 +163,10 @@ func (m *model) press(k tea.KeyMsg) tea.Cmd {
 		return tea.Quit
 	case key.Matches(k, keyHelp):
 		_, showing := m.over.(*helpPane)
-		m.over = pick[pane](showing, nil, &helpPane{})
+		m.over = pick[pane](showing, nil, &helpPane{views: len(m.tabs)})
 	case m.over != nil && key.Matches(k, keyBack):
 		m.over = nil
-	case key.Matches(k, keyView):
+	case key.Matches(k, keyView(len(m.tabs))):
 		return m.react(reaction{show: m.tabs[k.Runes[0]-'1'].name})
 	case key.Matches(k, keySymbol, keySymbolUp):
 		return m.react(reaction{focus: m.nextSymbol(s, pick(key.Matches(k, keySymbol), 1, -1))})

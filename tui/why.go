@@ -93,7 +93,7 @@ func checksCard(s *scene, bar view.Bar, width int) card {
 		c.lines = append(c.lines, checkLine(s, check, width-cardMargin, true))
 	}
 	for _, other := range bar.Decision.Others {
-		c.lines = append(c.lines, labelled(other.Book+" book", 14, sideWord(other.Side), dim.Text(" "+ruleWords[other.Reason].shut)))
+		c.lines = append(c.lines, labelled(other.Book+" book", 14, sideWord(other.Side), dim.Text(" "+shutWords(other.Reason))))
 	}
 	return c
 }

@@ -137,7 +137,7 @@ func (b Bar) Nearness(skipped []risk.Rule) float64 {
 	for _, check := range b.Decision.Checks {
 		switch {
 		case check.Pass || slices.Contains(skipped, check.Rule):
-		case check.Rule == risk.RuleConfidence || check.Rule == risk.RuleCost:
+		case check.Rule.OfSignal():
 			nearness = min(nearness, check.Value/check.Limit)
 		default:
 			return 0

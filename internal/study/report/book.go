@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/shopspring/decimal"
@@ -151,3 +152,6 @@ func (b *book) result(s *Summary) Book {
 	delete(r.Skipped, "")
 	return r
 }
+
+// shutBy lists the rules that have shut the book's gate.
+func (b Book) shutBy() []risk.Rule { return slices.SortedFunc(maps.Keys(b.Skipped), risk.CompareRules) }

@@ -144,7 +144,7 @@ func (r Result) reasons() []page.Block {
 				label = ""
 			}
 		}
-		for _, rule := range risk.Rules() {
+		for _, rule := range b.shutBy() {
 			add(string(rule), b.Skipped[rule])
 		}
 		add("(open)", b.Open)

@@ -266,3 +266,20 @@ func TestRaceUsesOnlyCommonBars(t *testing.T) {
 		t.Errorf("got %d bars and %q", race.Bars, race.verdict())
 	}
 }
+
+func TestARuleOfAnotherVersionIsReported(t *testing.T) {
+	records := run{bars: 50}.records()
+	for i, record := range records {
+		if d, ok := record.(journal.Decision); ok {
+			d.Side, d.Reason = risk.Flat, "funding"
+			records[i] = d
+		}
+	}
+	r := fold(t, records, Span{})
+	if text := printed(t, r); !strings.Contains(text, "main funding 49 100.0%") {
+		t.Errorf("the rule is not among the reasons in\n%s", text)
+	}
+	if got, want := r.Books[risk.Main].whyFlat(), ": the funding check shut its gate on 100.0% of bars"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

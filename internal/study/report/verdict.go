@@ -91,7 +91,7 @@ func (b Book) story() string {
 // whyFlat names the rule that shut the gate most often.
 func (b Book) whyFlat() string {
 	most := risk.RuleFeed
-	for _, rule := range risk.Rules() {
+	for _, rule := range b.shutBy() {
 		if b.Skipped[rule].Bars > b.Skipped[most].Bars {
 			most = rule
 		}

@@ -1,0 +1,36 @@
+package tui
+
+import (
+	"testing"
+
+	"gptui/journal"
+	"gptui/risk"
+)
+
+func TestARuleWithNoWordsGoesByItsName(t *testing.T) {
+	const rule risk.Rule = "funding_window"
+	m := newMarket(t)
+	c := m.list("BTC", 67_412.5, 0.01)
+	m.run(3, journal.PhaseLive)
+	for range 2 {
+		m.closeBar(c, m.now, journal.PhaseLive)
+		m.now += m.reader.Header().Interval.Span(1)
+	}
+	for i, record := range m.pending {
+		if d, ok := record.(journal.Decision); ok {
+			d.Side, d.Reason, d.Checks = risk.Flat, rule, append(d.Checks, risk.Check{Rule: rule, Value: 3, Limit: 2})
+			m.pending[i] = d
+		}
+	}
+	m.commit()
+	o := m.live().resize(200, 60).sees("FLAT funding_window check failed", "✗ funding_window 3.00 > 2.00")
+	o.keys("5").sees("Bars skipped", "funding_window")
+}
+
+func TestAnotherViewGetsItsKey(t *testing.T) {
+	o := newMarket(t).live()
+	o.keys("7").misses("7 extra")
+	o.tabs = append(o.tabs, tab{name: "extra", short: "extra", pane: &calibrationView{}})
+	o.keys("7").sees("[7 extra]", "Where outcomes fell")
+	o.keys("?").sees("1-7")
+}
