@@ -30,6 +30,15 @@ type Skipped struct {
 	GrossBps float64 `json:"gross_bps"` // summed over the bars
 }
 
+// Plus returns s with one more bar.
+func (s Skipped) Plus(score calibration.Score) Skipped {
+	s.Bars++
+	if score.Mean != 0 {
+		s.GrossBps += float64(math.Copysign(1e4, score.Mean) * score.Return)
+	}
+	return s
+}
+
 // Add counts an outcome, given the Reason of its Decision.
 func (t *Tally) Add(o Outcome, reason risk.Rule) {
 	t.Time, t.Symbol = o.Time, o.Symbol
@@ -44,12 +53,7 @@ func (t *Tally) Add(o Outcome, reason risk.Rule) {
 	if t.Skipped == nil {
 		t.Skipped = map[risk.Rule]Skipped{}
 	}
-	skipped := t.Skipped[reason]
-	skipped.Bars++
-	if o.Mean != 0 {
-		skipped.GrossBps += float64(math.Copysign(1e4, o.Mean) * o.Return)
-	}
-	t.Skipped[reason] = skipped
+	t.Skipped[reason] = t.Skipped[reason].Plus(o.Score)
 }
 
 // Clone returns a copy that shares nothing with t.

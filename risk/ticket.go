@@ -21,6 +21,14 @@ type Ticket struct {
 	Hold         time.Duration
 }
 
+// ErrNoQuote is why nothing can be entered while the feed is stale.
+var ErrNoQuote = errors.New("the feed has no fresh quote")
+
+// HoldBars is the holding time in whole bars, and at least one.
+func (t Ticket) HoldBars(interval exchange.Interval) int {
+	return max(int(t.Hold/interval.Duration()), 1)
+}
+
 // Validate says why the ticket cannot be placed at this quote.
 func (t Ticket) Validate(market exchange.Market, quote exchange.Quote) error {
 	side, below, above := 1.0, "below", "above"
@@ -29,7 +37,7 @@ func (t Ticket) Validate(market exchange.Market, quote exchange.Quote) error {
 	}
 	switch {
 	case !quote.Valid():
-		return errors.New("the feed has no fresh quote")
+		return ErrNoQuote
 	case t.Hold <= 0 || t.Hold > MaxHold:
 		return errors.New("the holding time must be positive and at most a year")
 	case !(t.Stop >= 0 && t.Target >= 0) || math.IsInf(t.Stop+t.Target, 0):

@@ -80,7 +80,7 @@ func (t *ticketDialog) work(s *scene) *draft {
 	if d.Hold, err = parseLasting(d.texts[fieldHold]); err != nil {
 		d.fault(errors.New("write the holding time like 45m, 4h or 2d"))
 	}
-	bars := max(int(d.Hold/s.Interval.Duration()), 1)
+	bars := d.HoldBars(s.Interval)
 	d.remarks[fieldHold] = page.Counted(bars, "bar")
 	if f := s.symbol.Last().Forecast; f != nil && d.quote.Valid() {
 		d.bands = new(f.BandsAhead(bars))

@@ -1,9 +1,13 @@
 package calibration
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
 
 // Normal is Φ, the standard normal distribution function.
-func Normal(z float64) float64 { return math.Erfc(-z/math.Sqrt2) / 2 }
+func Normal(z float64) float64 { return distuv.UnitNormal.CDF(z) }
 
 // Nominal is the share of outcomes that belongs outside the k-sigma band.
 func Nominal(k int) float64 { return 2 * Normal(-float64(k)) }

@@ -54,7 +54,7 @@ func (d *Desk) ticket(in journal.Command) error {
 	}
 	o := order{ticket: &in.Ticket}
 	if s.forecast != nil {
-		bands := s.forecast.BandsAhead(max(int(in.Ticket.Hold/d.interval.Duration()), 1))
+		bands := s.forecast.BandsAhead(in.Ticket.HoldBars(d.interval))
 		o.tailMove = risk.TailMove(in.Ticket.Quantity.IsNegative(), bands.Lo(3), bands.Hi(3))
 	}
 	d.book(risk.Manual).orders[in.Symbol] = o

@@ -32,7 +32,7 @@ func (d *Desk) quote(in journal.Quote) (used bool) {
 		if !ordered {
 			continue
 		}
-		err := errors.New("the feed has no fresh quote")
+		err := risk.ErrNoQuote
 		if fresh {
 			err = d.execute(b, s, o, in)
 		}

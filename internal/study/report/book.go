@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -125,10 +124,7 @@ func (b *book) heldUntil(t exchange.Time, span Span) time.Duration {
 }
 
 func (b *book) judge(reason risk.Rule, score calibration.Score) {
-	bars := b.gate[reason]
-	bars.Bars++
-	bars.GrossBps += 1e4 * float64(cmp.Compare(score.Mean, 0)) * score.Return
-	b.gate[reason] = bars
+	b.gate[reason] = b.gate[reason].Plus(score)
 }
 
 // result finishes the book at the end of the summary's period.
