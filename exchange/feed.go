@@ -55,8 +55,6 @@ type Ticker struct {
 	Quote Quote
 	// Forming is the bar in progress; it is zero before its first update.
 	Forming Bar
-	// Heard is when the stream last carried data for the symbol.
-	Heard Time
 }
 
 // Event is a Closed or a Status.

@@ -66,7 +66,7 @@ func (s *search) context(history func(symbol string) []Entry) ([]Entry, error) {
 			found = append(found, s.latest(Positions, 1, "book = ?2 AND symbol = ?3", book, symbol)...)
 		}
 	}
-	return InSequence(found), s.failure()
+	return inSequence(found), s.failure()
 }
 
 // Curves returns records spread over the session up to record at, in sequence, for charts: one
@@ -87,11 +87,11 @@ func (r *Reader) Curves(at Seq, symbol string) ([]Entry, error) {
 			found = append(found, curve(Equities, "book = ?2", book)...)
 		}
 	}
-	return InSequence(found), s.failure()
+	return inSequence(found), s.failure()
 }
 
-// InSequence sorts entries in place and drops repeats, as when Context and Curves are folded together.
-func InSequence(entries []Entry) []Entry {
+// inSequence sorts entries in place and drops repeats.
+func inSequence(entries []Entry) []Entry {
 	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Seq, b.Seq) })
 	return slices.CompactFunc(entries, func(a, b Entry) bool { return a.Seq == b.Seq })
 }

@@ -42,7 +42,7 @@ func seqs(entries ...[]Entry) (numbers []Seq) {
 	return numbers
 }
 
-func sorted(entries ...[]Entry) []Seq { return seqs(InSequence(slices.Concat(entries...))) }
+func sorted(entries ...[]Entry) []Seq { return seqs(inSequence(slices.Concat(entries...))) }
 
 // The subtests share one journal, long enough that its larger tables take more than one page.
 func TestReader(t *testing.T) {
@@ -120,7 +120,7 @@ func testLatest(t *testing.T, r *Reader, all []Entry) {
 	for _, at := range []int{0, 5, 6, 300, len(all)} {
 		got, err := r.Latest(Boundaries|Checkpoints, "AAA", Seq(at))
 		must(t, err)
-		want := InSequence(slices.Concat([]Entry{{}}, where[Boundary](all[:at], "AAA"), where[Checkpoint](all[:at], "AAA")))
+		want := inSequence(slices.Concat([]Entry{{}}, where[Boundary](all[:at], "AAA"), where[Checkpoint](all[:at], "AAA")))
 		same(t, "latest", got, want[len(want)-1])
 	}
 }
@@ -148,7 +148,7 @@ func testLandmarks(t *testing.T, r *Reader, all []Entry) {
 			return before != d.Side
 		}
 		for landmark, marks := range map[Landmark][]Entry{
-			AtBar: where[Bar](all, symbol), AtLiveBar: where(all, symbol, isLive), AtFill: where[Fill](all, symbol), AtRefit: where[Fit](all, symbol),
+			AtLiveBar: where(all, symbol, isLive), AtFill: where[Fill](all, symbol), AtRefit: where[Fit](all, symbol),
 			AtGateChange: where(all, symbol, changed), AtMiss: where(all, symbol, ofKind(KindMiss)), AtNote: where(all, symbol, ofKind(KindNote)),
 		} {
 			var forth, back []Seq

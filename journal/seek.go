@@ -67,8 +67,7 @@ type Landmark int
 
 // The landmarks, and the record that marks each.
 const (
-	AtBar        Landmark = iota // a Bar
-	AtLiveBar                    // a Bar of PhaseLive
+	AtLiveBar    Landmark = iota // a Bar of PhaseLive
 	AtFill                       // a Fill
 	AtGateChange                 // a Decision whose Side is not that of the one before; the gate starts flat
 	AtRefit                      // a Fit
@@ -108,8 +107,6 @@ func (r *Reader) Previous(landmark Landmark, symbol string, from Seq) (Seq, erro
 func (l Landmark) rows(symbol string) string {
 	t, condition := Events.table(), "TRUE"
 	switch l {
-	case AtBar:
-		t = Bars.table()
 	case AtLiveBar:
 		t, condition = Bars.table(), fmt.Sprintf("phase = '%s'", PhaseLive)
 	case AtFill:

@@ -146,7 +146,7 @@ func (f *Feed) Ticker(symbol string) exchange.Ticker {
 	if w == nil {
 		return exchange.Ticker{}
 	}
-	ticker := exchange.Ticker{Forming: w.forming, Heard: w.heard}
+	ticker := exchange.Ticker{Forming: w.forming}
 	if f.outage == nil && !w.barred && w.fresh(f.client.clock) {
 		ticker.Quote = w.quote
 	}
