@@ -7,7 +7,6 @@ import (
 
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
-	"github.com/shopspring/decimal"
 
 	"gptui/exchange"
 	"gptui/internal/page"
@@ -210,51 +209,5 @@ func skippedCard(s *scene, width int) card {
 		lines: table(width-cardMargin, []column{
 			{title: "shut by", left: true}, {title: "bars"}, {title: "gross", spare: 2}, {title: "a bar", spare: 1}, {title: "after costs"},
 		}, rows),
-	}
-}
-
-func fillSide(fill journal.Fill) span {
-	return pick(fill.Quantity.IsPositive(), good.Text("▲ buy"), bad.Text("▼ sell"))
-}
-
-var fillColumns = []column{
-	{title: "time", left: true}, {title: "book", left: true}, {title: "symbol", left: true, spare: 4}, {left: true, width: 6},
-	{title: "quantity", spare: 3}, {title: "price", spare: 1}, {title: "cost", spare: 6}, {title: "why", left: true, spare: 5}, {title: "closed", spare: 2},
-}
-
-func (v *booksView) fillsCard(s *scene) card {
-	_, selected, _ := v.selected(s)
-	price := s.priceColumn()
-	row := func(i int) line {
-		fill := s.Fills[len(s.Fills)-1-i]
-		return line{
-			dim.Text(s.moment(fill.Time)), plain.Text(fill.Book), plain.Text(fill.Symbol), fillSide(fill.Fill), plain.Text(fill.Quantity.Abs().String()),
-			plain.Text(price(fill.Symbol, fill.Price.InexactFloat64())), dim.Text(money(fill.Cost())),
-			dim.Text(string(fill.Reason) + pick(fill.Late, ", late", "")), pick(fill.Held.IsZero(), result(fill.Result), span{}),
-		}
-	}
-	return card{title: titled("Fills"), plotRows: 3, plot: func(r region) { list(r, fillColumns, len(s.Fills), selected, row) }}
-}
-
-// auditCard itemises the selected fill.
-func (v *booksView) auditCard(s *scene, width int) card {
-	fill, _, found := v.selected(s)
-	if !found {
-		return card{title: titled("Audit"), lines: paragraph(dim.Text("Nothing has traded. An honest gate stays shut on most bars."), width)}
-	}
-	fine := func(v decimal.Decimal, decimals int) string { return page.Fixed(v.InexactFloat64(), decimals) }
-	decimals := s.Symbol(fill.Symbol).Decimals() + 2
-	closed := s.Interval.Floor(fill.Time)
-	return card{
-		title: append(titled("Audit "), plain.Text(fill.Book+" "+fill.Symbol+" "), fillSide(fill.Fill)),
-		aside: line{dim.Text(s.format(fill.Time, "2006-01-02 15:04:05.000 MST"))},
-		lines: slices.Concat(
-			paragraph(plain.Textf("%s at %s against a mid of %s, %s after the %s close.", fill.Quantity.Abs(),
-				fine(fill.Price, decimals), fine(fill.Mid, decimals), fill.Time.Sub(closed), s.barTime(closed)), width),
-			paragraph(plain.Textf("Fee %s + spread %s + slippage %s = %s %s.",
-				fine(fill.Fee, 4), fine(fill.Spread, 4), fine(fill.Slippage, 4), fine(fill.Cost(), 4), s.Currency()), width),
-			paragraph(dim.Textf("Held after it: %s%s. Net of that position: %s.",
-				fill.Held, pick(fill.Held.IsNegative(), ", a simulated short", ""), result(fill.Result).Text), width),
-		),
 	}
 }

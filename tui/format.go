@@ -10,6 +10,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"gptui/internal/page"
+	"gptui/tui/canvas"
 )
 
 // bps writes a fraction in basis points.
@@ -75,4 +76,21 @@ func countdown(d time.Duration) string {
 	}
 	d = max(d, 0)
 	return fmt.Sprintf("%d:%02d", d/time.Minute, d%time.Minute/time.Second)
+}
+
+// pick is yes if the condition holds, and otherwise no. Both are evaluated.
+func pick[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+// gauge is a line filled to a share of its width.
+func gauge(share float64, width int, fg canvas.Color) line {
+	filled := 0
+	if share > 0 {
+		filled = int(min(share, 1) * float64(width))
+	}
+	return line{fg.Text(strings.Repeat("━", max(filled, 0))), faint.Text(strings.Repeat("─", max(width-filled, 0)))}
 }

@@ -53,13 +53,6 @@ func comparison(check risk.Check) string {
 	return page.Fixed(check.Value, decimals) + relation + page.Fixed(check.Limit, decimals) + unit
 }
 
-func pick[T any](condition bool, yes, no T) T {
-	if condition {
-		return yes
-	}
-	return no
-}
-
 // tick marks a check as passed, failed, or failed but ignored by the main book.
 func tick(s *scene, check risk.Check) span {
 	switch {
@@ -85,15 +78,6 @@ func checkLine(s *scene, check risk.Check, width int, explained bool) line {
 		l = append(l, gauge(check.Value/check.Limit, min(room, 20), pick(check.Pass, good, warn))...)
 	}
 	return l
-}
-
-// gauge is a line filled to a share of its width.
-func gauge(share float64, width int, fg canvas.Color) line {
-	filled := 0
-	if share > 0 {
-		filled = int(min(share, 1) * float64(width))
-	}
-	return line{fg.Text(strings.Repeat("━", max(filled, 0))), faint.Text(strings.Repeat("─", max(width-filled, 0)))}
 }
 
 // sideWord names a side. Spot markets have no shorts.

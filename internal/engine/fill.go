@@ -133,14 +133,3 @@ func (d *Desk) fill(b *book, in journal.Quote, quantity decimal.Decimal, reason 
 	}
 	d.tell(journal.KindFill, in.Symbol, "%s %s %s at %s (%s)", b.name, verb, quantity.Abs(), eightDigits(execution.Price), remark)
 }
-
-func signed(amount decimal.Decimal) string {
-	if amount.Round(2).IsNegative() {
-		return amount.StringFixed(2)
-	}
-	return "+" + amount.StringFixed(2)
-}
-
-func eightDigits(price decimal.Decimal) decimal.Decimal {
-	return price.Round(8 - int32(price.NumDigits()) - price.Exponent())
-}

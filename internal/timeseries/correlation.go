@@ -60,6 +60,3 @@ func ARCHLM(x []float64, lags int) (Whiteness, error) {
 	q := float64(r.rows) * (1 - r.unexplained(r.size)/r.unexplained(1))
 	return Whiteness{lags, q, distuv.ChiSquared{K: float64(lags)}.Survival(q)}, nil
 }
-
-// Squares returns the square of each value.
-func Squares(x []float64) []float64 { return floats.MulTo(make([]float64, len(x)), x, x) }

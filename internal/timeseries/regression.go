@@ -6,7 +6,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
 )
 
 // ErrRegular reports a series that its own past explains exactly, which leaves nothing to test.
@@ -93,19 +92,4 @@ func (r *regression) slopes() []float64 {
 		b[i] /= r.factor.At(i, i)
 	}
 	return b[1:]
-}
-
-func centred(x []float64) []float64 {
-	c := slices.Clone(x)
-	floats.AddConst(-stat.Mean(x, nil), c)
-	return c
-}
-
-// Detrend returns x less its least-squares line, and that line's rise in one step.
-func Detrend(x []float64) (rest []float64, slope float64) {
-	steps := floats.Span(make([]float64, len(x)), 0, float64(len(x)-1))
-	start, slope := stat.LinearRegression(steps, x, nil, false)
-	rest = floats.AddScaledTo(steps, x, -slope, steps)
-	floats.AddConst(-start, rest)
-	return rest, slope
 }

@@ -29,3 +29,6 @@ func (p *Periods) Add(bar int, amount float64) {
 	}
 	p.Sums[at] += amount
 }
+
+// MinPeriods is the fewest periods that anything here is estimated from.
+const MinPeriods = 30
