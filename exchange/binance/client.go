@@ -22,7 +22,7 @@ type Client struct {
 	url      *url.URL
 	interval exchange.Interval
 	api      *api.Client
-	gate     *gate
+	throttle *throttle
 	clock    *clock
 
 	mu        sync.Mutex
@@ -41,11 +41,11 @@ func NewClient(config Config) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{url: u, interval: config.Interval, api: api.NewClient("", ""), clock: newClock()}
-	c.gate = &gate{
+	c.throttle = &throttle{
 		next: cmp.Or(config.Transport, http.DefaultTransport), slots: make(chan struct{}, maxRequests),
 		inspect: c.identify, weightLimit: defaultWeightLimit,
 	}
-	c.api.BaseURL, c.api.HTTPClient = u.String(), &http.Client{Transport: c.gate}
+	c.api.BaseURL, c.api.HTTPClient = u.String(), &http.Client{Transport: c.throttle}
 	return c, nil
 }
 
@@ -112,9 +112,9 @@ func (c *Client) serverTime(ctx context.Context) (exchange.Time, error) {
 	return stated, nil
 }
 
-// explain unwraps what the gate said. Any other error comes from reading a reply.
+// explain unwraps what the throttle said. Any other error comes from reading a reply.
 func (c *Client) explain(err error) error {
-	if known, ok := errors.AsType[gateError](err); ok {
+	if known, ok := errors.AsType[throttleError](err); ok {
 		return known.error
 	}
 	return unreachable(c.url.Host, fmt.Errorf("its reply is not Binance's (%w)", err))

@@ -35,7 +35,7 @@ func (c *Client) Listing(ctx context.Context, symbol string) (Listing, error) {
 	}
 	for _, limit := range info.RateLimits {
 		if limit.RateLimitType == "REQUEST_WEIGHT" && limit.Interval == "MINUTE" && limit.IntervalNum == 1 && limit.Limit > 0 {
-			c.gate.setWeightLimit(int(limit.Limit))
+			c.throttle.setWeightLimit(int(limit.Limit))
 		}
 	}
 	at := slices.IndexFunc(info.Symbols, func(s api.Symbol) bool { return s.Symbol == symbol })

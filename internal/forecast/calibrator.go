@@ -27,7 +27,7 @@ type calibrator struct {
 	// Haste is what is left of the last alarm's rate.
 	Haste float64
 	// The forecast that awaits its outcome.
-	At                 setting
+	At                 situation
 	Momentum           features.MomentumRow
 	Shown, Uncorrected distribution
 }
@@ -36,7 +36,7 @@ func newCalibrator() calibrator {
 	return calibrator{Shape: shape{Weights: nextBarPrior}, Lean: leanPrior}
 }
 
-func (c *calibrator) issue(mean, scale float64, at setting, momentum features.MomentumRow) {
+func (c *calibrator) issue(mean, scale float64, at situation, momentum features.MomentumRow) {
 	c.At, c.Momentum = at, momentum
 	w, lean := c.Shape.widths(at).times(scale), c.Lean.at(momentum)
 	c.Shown, c.Uncorrected = leaning(mean, w.times(math.Exp(c.Correction)), lean), leaning(mean, w, lean)

@@ -11,8 +11,8 @@ var sizeRate, levelRate = features.Rate(300), features.Rate(2500)
 
 const (
 	// regimeStep is how fast, in log volatility, the bounds between regimes follow the market.
-	regimeStep    = 0.003
-	maxLogSetting = 2
+	regimeStep      = 0.003
+	maxLogSituation = 2
 )
 
 // climate is what is known of the market apart from any model.
@@ -33,9 +33,9 @@ func (c *climate) add(m features.Move) {
 // floor keeps a scale from vanishing while the price stands still.
 func (c *climate) floor(scale float64) float64 { return max(scale, c.Tick/4, c.Size.Mean/50) }
 
-// setting describes a forecast of the given scale, made at the given recent deviation of returns.
-func (c *climate) setting(scale, deviation float64) setting {
-	return setting{1, clamp(math.Log(deviation/c.floor(c.Level.Mean)), maxLogSetting), clamp(math.Log(deviation/scale), maxLogSetting)}
+// situation describes a forecast of the given scale, made at the given recent deviation of returns.
+func (c *climate) situation(scale, deviation float64) situation {
+	return situation{1, clamp(math.Log(deviation/c.floor(c.Level.Mean)), maxLogSituation), clamp(math.Log(deviation/scale), maxLogSituation)}
 }
 
 // regime places a volatility among the recent ones, and counts it as one of them.

@@ -17,7 +17,7 @@ type horizon struct {
 // openForecast is a forecast whose bars have not all closed.
 type openForecast struct {
 	Made         bool // and no gap has come since
-	At           setting
+	At           situation
 	Distribution distribution
 	Return       float64 // so far
 }
@@ -50,7 +50,7 @@ func (h *horizon) settle(o outcome) (mark calibration.AheadMark, ended bool) {
 }
 
 // issue forecasts from the next bar's distribution, whose widths it never undercuts.
-func (h *horizon) issue(next distribution, scale float64, at setting) Horizon {
+func (h *horizon) issue(next distribution, scale float64, at situation) Horizon {
 	w := h.shape.widths(at).times(scale * math.Sqrt(float64(len(h.open))))
 	for k := range w {
 		w[k] = max(w[k], next.Below[k], next.Above[k])

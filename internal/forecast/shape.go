@@ -6,12 +6,12 @@ import (
 	"gptui/internal/calibration"
 )
 
-// setting is what the shape of a forecast depends on: a constant 1, then the logs of recent
+// situation is what the shape of a forecast depends on: a constant 1, then the logs of recent
 // volatility over its long-run level and over the model's scale.
-type setting [3]float64
+type situation [3]float64
 
-// weights give, for each knot, the log of its width over the scale as a linear function of the setting.
-type weights [len(knots)]setting
+// weights give, for each knot, the log of its width over the scale as a linear function of the situation.
+type weights [len(knots)]situation
 
 // The weights that learning starts from are rounded from what it reaches on recorded markets.
 // Tails are fat, and fatter in calm times; over many bars volatility returns to its level.
@@ -46,13 +46,13 @@ const (
 
 // shape learns the widths of a model's errors over its scale, by online quantile regression:
 // a width grows when an outcome falls outside it and shrinks when one does not, so in the long
-// run its coverage is nominal, and its misses are uncorrelated with the setting.
+// run its coverage is nominal, and its misses are uncorrelated with the situation.
 type shape struct {
 	Weights weights
 	Bars    float64
 }
 
-func (s *shape) widths(at setting) (w widths) {
+func (s *shape) widths(at situation) (w widths) {
 	for k := range w {
 		w[k] = math.Exp(clamp(dot(s.Weights[k][:], at[:]), maxLogFactor))
 		if k > 0 {
@@ -84,9 +84,9 @@ func excessOf(miss float64) (e excess) {
 // scaleError is one outcome's estimate of the error in the log of all the widths.
 func (e excess) scaleError() float64 { return dot(e[:], knotWorth[:]) }
 
-// learn takes in the outcome of a forecast made at a setting. Its worth is under 1 if
+// learn takes in the outcome of a forecast made at a situation. Its worth is under 1 if
 // it overlaps with others.
-func (s *shape) learn(at setting, e excess, worth float64) {
+func (s *shape) learn(at situation, e excess, worth float64) {
 	s.Bars = min(s.Bars+worth, shapeMemoryBars*worth)
 	bars := (s.Bars + shapePriorBars) / worth
 	for k := range s.Weights {

@@ -123,13 +123,13 @@ func (s *Stream) forecast(m features.Move) (*Forecast, error) {
 		return nil, err
 	}
 	scale := climate.floor(p.scale)
-	at := climate.setting(scale, baseline)
+	at := climate.situation(scale, baseline)
 	state.Model.issue(p.mean, scale, at, momentum)
 	if s.normal {
 		own := symmetric(p.mean, widths(knots).times(scale))
 		state.Model.Shown, state.Model.Uncorrected = own, own
 	}
-	state.Baseline.issue(0, baseline, climate.setting(baseline, baseline), momentum)
+	state.Baseline.issue(0, baseline, climate.situation(baseline, baseline), momentum)
 	state.Regime = uint8(climate.regime(baseline))
 
 	shown := state.Model.Shown

@@ -25,9 +25,9 @@ const (
 	weightShare = 0.8
 )
 
-// gate is the http.RoundTripper that every REST call passes. It obeys the rate limits,
+// throttle is the http.RoundTripper that every REST call passes. It obeys the rate limits,
 // bounds replies in size and time, and turns refusals into errors.
-type gate struct {
+type throttle struct {
 	next  http.RoundTripper
 	slots chan struct{}
 	// inspect sees the headers of each good reply, and may reject it.
@@ -38,24 +38,24 @@ type gate struct {
 	weightLimit int
 }
 
-// gateError carries the gate's own errors past the wrapping of http.Client.
-type gateError struct{ error }
+// throttleError carries the throttle's own errors past the wrapping of http.Client.
+type throttleError struct{ error }
 
-func (g *gate) RoundTrip(request *http.Request) (*http.Response, error) {
+func (g *throttle) RoundTrip(request *http.Request) (*http.Response, error) {
 	select {
 	case g.slots <- struct{}{}:
 		defer func() { <-g.slots }()
 	case <-request.Context().Done():
-		return nil, gateError{request.Context().Err()}
+		return nil, throttleError{request.Context().Err()}
 	}
 	reply, err := g.send(request)
 	if err != nil {
-		return nil, gateError{err}
+		return nil, throttleError{err}
 	}
 	return reply, nil
 }
 
-func (g *gate) send(request *http.Request) (*http.Response, error) {
+func (g *throttle) send(request *http.Request) (*http.Response, error) {
 	if hold := g.held(); hold != nil {
 		return nil, hold
 	}
@@ -90,7 +90,7 @@ func (g *gate) send(request *http.Request) (*http.Response, error) {
 }
 
 // pace holds requests for the rest of the minute once most of its weight is used.
-func (g *gate) pace(header http.Header) {
+func (g *throttle) pace(header http.Header) {
 	used, _ := strconv.Atoi(header.Get("X-MBX-USED-WEIGHT-1M"))
 	g.mu.Lock()
 	limit := g.weightLimit
@@ -102,13 +102,13 @@ func (g *gate) pace(header http.Header) {
 	g.extend(&HoldError{"this minute's request weight is nearly used up", time.Now().Add(time.Minute - time.Duration(stamped.Second())*time.Second)})
 }
 
-func (g *gate) setWeightLimit(limit int) {
+func (g *throttle) setWeightLimit(limit int) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.weightLimit = limit
 }
 
-func (g *gate) extend(hold *HoldError) {
+func (g *throttle) extend(hold *HoldError) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.hold == nil || hold.Until.After(g.hold.Until) {
@@ -116,7 +116,7 @@ func (g *gate) extend(hold *HoldError) {
 	}
 }
 
-func (g *gate) held() *HoldError {
+func (g *throttle) held() *HoldError {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.hold != nil && !time.Now().Before(g.hold.Until) {
