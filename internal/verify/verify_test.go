@@ -2,6 +2,7 @@ package verify
 
 import (
 	"database/sql"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -87,5 +88,16 @@ func TestTheChainCatchesAnEditThatNothingRecomputes(t *testing.T) {
 	db.Close()
 	if got := check(t, path); got.Identical || !strings.Contains(got.Damage, "events") {
 		t.Errorf("got %+v", got)
+	}
+}
+
+// A change to the model must raise its revision, and none to the books may rewrite the past.
+func TestTheFormat1FixtureVerifies(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "format1.db")
+	if err := os.WriteFile(path, must(os.ReadFile("../../journal/testdata/format1.db")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if got := check(t, path); !got.Identical || got.Fills == 0 || got.Forecasts+got.Foreign == 0 {
+		t.Errorf("got %v", got)
 	}
 }
