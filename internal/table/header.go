@@ -62,6 +62,37 @@ func (t *Table) ColumnName(column int) string {
 	return "column " + strconv.Itoa(column+1)
 }
 
+// distinctNames names each column from the row of the header that best tells them apart, so that
+// neither a row of groups above it nor one of units below it is taken for the names.
+func (t *Table) distinctNames() []string {
+	var best []string
+	var uses map[string]int // of each label in best
+	for _, labels := range t.Header {
+		counts := map[string]int{}
+		for _, label := range labels {
+			counts[label]++
+		}
+		if delete(counts, ""); len(counts) > len(uses) {
+			best, uses = labels, counts
+		}
+	}
+	names := make([]string, t.Width)
+	for column := range names {
+		labels := t.Labels(column)
+		switch {
+		case len(labels) == 0:
+			names[column] = t.ColumnName(column)
+		case column == 0 && len(t.Header[len(t.Header)-1]) == 1: // pandas names its index on a row of its own
+			names[column] = labels[len(labels)-1]
+		case column < len(best) && uses[best[column]] == 1:
+			names[column] = best[column]
+		default:
+			names[column] = strings.Join(labels, " ")
+		}
+	}
+	return names
+}
+
 // firstDataRow finds where the data begins, given the usual number of values in a row.
 func firstDataRow(rows []Row, usual int) int {
 	start := slices.IndexFunc(rows, func(row Row) bool {

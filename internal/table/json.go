@@ -1,6 +1,8 @@
 package table
 
 import (
+	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -19,8 +21,12 @@ const (
 
 var errLargeJSON = errors.New("a JSON value is past the limit of 256 MiB or 10 million entries: save it as a plain array of rows")
 
-// isJSON does not match a title such as "[BTCUSDT]".
-var isJSON = regexp.MustCompile(`^\s*(\{|\[\s*[\[\]{"\d])`).Match
+// jsonStart does not match a title such as "[BTCUSDT]".
+var jsonStart = regexp.MustCompile(`^\s*(\{|\[\s*[\[\]{"\d])`)
+
+func isJSON(head []byte) bool {
+	return jsonStart.MatchReader(bufio.NewReader(withoutComments(bytes.NewReader(head))))
+}
 
 // jsonFile is an array of rows, a row to a line, or an object with one table inside.
 // A row is an array or an object.
@@ -52,7 +58,7 @@ func (j *jsonFile) scan(yield func(Row) bool) error {
 	if j.held == nil {
 		err := j.stream(emit)
 		if _, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			return fmt.Errorf("bad JSON after %d rows: %w", row.Line, err)
+			return fmt.Errorf("bad JSON after %d rows, so correct the file or save it again: %w", row.Line, err)
 		} else if err != nil {
 			return err
 		}
@@ -71,7 +77,7 @@ func (j *jsonFile) stream(emit func(node) bool) error {
 	if err != nil {
 		return err
 	}
-	r := &jsonReader{in: limitedReader{in: in, left: maxJSONBytes, err: errLargeJSON}}
+	r := &jsonReader{in: limitedReader{in: withoutComments(in), left: maxJSONBytes, err: errLargeJSON}}
 	r.decoder = jsontext.NewDecoder(&r.in, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	var n node
 	for count := 1; ; count++ {

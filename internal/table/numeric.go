@@ -80,15 +80,16 @@ func (n *Numeric) columnReaders(t *Table) ([]func(Row) (float64, error), error) 
 	if err != nil {
 		return nil, err
 	}
+	names := t.distinctNames()
 	var readers []func(Row) (float64, error)
 	for _, column := range columns {
-		name := t.ColumnName(column)
+		name := names[column]
 		n.Columns = append(n.Columns, name)
 		if !t.HoldsDates(column) {
 			readers = append(readers, func(row Row) (float64, error) {
 				value, ok := mark.Number(row.Cell(column))
 				if !ok {
-					return 0, fmt.Errorf("%.40s is %s, not a number", name, row.Cell(column).Quote())
+					return 0, fmt.Errorf("%.40s is %s, not a number: correct it, or remove that row or column", name, row.Cell(column).Quote())
 				}
 				return value, nil
 			})

@@ -26,11 +26,19 @@ var numericCases = map[string]string{
 	"0,1,2,3\n5,6,7,8\n":                        "[0 1 2 3] [5 6 7 8]",
 	"day,y\n1970-01-02,5\n1970-01-03 12:00,6\n": "[day y] [1 5 2.5 6]",
 	`[{"x":1,"y":2},{"y":4,"x":3}]`:             "[x y] [1 2 3 4]",
-	"x,y\n1,\n3,4\n":                            `stdin line 2: y is "", not a number`,
-	"x,y\nNA,2\n3,4\n":                          `stdin line 2: x is "NA", not a number`,
-	"x,kind,y\n1,cat,2\n":                       `stdin line 2: kind is "cat", not a number`,
+	"x,y\n1,\n3,4\n":                            `stdin line 2: y is "", not a number: correct it, or remove that row or column`,
+	"x,y\nNA,2\n3,4\n":                          `stdin line 2: x is "NA", not a number: correct it, or remove that row or column`,
+	"x,kind,y\n1,cat,2\n":                       `stdin line 2: kind is "cat", not a number: correct it, or remove that row or column`,
 	"x,y\n1,2\n3,4,5\n1,2\n":                    "stdin line 3: 3 cells in a table of 2 columns",
-	"x,y\n":                                     "stdin: no rows of numbers found",
+	"in,,out\na,b,y\n1,2,3\n":                   "[a b y] [1 2 3]",
+	"a,b,y\nm,s,kg\n1,2,3\n":                    "[a b y] [1 2 3]",
+	"a,a,b\nx,y,y\n1,2,3\n":                     "[a x a y b] [1 2 3]",
+	"Price,Open,Close\nTicker,X,X\nDate,,\n1970-01-02,2,3\n": "[Date Open Close] [1 2 3]",
+	"```json\n[{\"x\":1,\"y\":2}]\n```\n":                    "[x y] [1 2]",
+	"// saved\r\n{\"x\":[1,3],\r\n  # why\r\n\"y\":[2,4]}":   "[x y] [1 2 3 4]",
+	"# saved\nx,y\n1,2\n":                                    "[x y] [1 2]",
+	"SQLite format 3\x00":                                    "stdin: this is a database, not a table: for a journal, `gptui export JOURNAL --table bars` prints one",
+	"x,y\n":                                                  "stdin: no rows of numbers found",
 }
 
 func TestReadNumeric(t *testing.T) {
@@ -92,5 +100,13 @@ func TestGzipStopsAtItsLimit(t *testing.T) {
 	}
 	if n, err := io.Copy(io.Discard, in); !errors.Is(err, errExpands) || n > 100_000 {
 		t.Errorf("read %d bytes, then %v", n, err)
+	}
+}
+
+func TestCommentsAreToldOnlyAtTheStartOfALine(t *testing.T) {
+	long := strings.Repeat("#", 200_000)
+	got, err := io.ReadAll(withoutComments(strings.NewReader(long + "\n[" + long + "\n// end")))
+	if want := "[" + long + "\n"; err != nil || string(got) != want {
+		t.Errorf("got %d bytes and %v, want %d", len(got), err, len(want))
 	}
 }

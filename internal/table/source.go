@@ -167,6 +167,8 @@ func (w Walker) unpack(ctx context.Context, s source) error {
 		f = &parquetFile{source: s}
 	case is("ARROW1"):
 		f = &featherFile{source: s}
+	case is("SQLite f"):
+		err = errors.New("this is a database, not a table: for a journal, `gptui export JOURNAL --table bars` prints one")
 	case is("FEA1"):
 		err = errors.New("this is Feather version 1: save it again as version 2")
 	case is("\xd0\xcf\x11\xe0"):
