@@ -35,6 +35,8 @@ const (
 	Hour   = Interval(time.Hour)
 	Day    = 24 * Hour
 	Week   = 7 * Day
+	// Month is the mean calendar month. It names the bars of a file, and nothing can step by it.
+	Month = 2_629_746 * Second
 )
 
 // Intervals lists the lengths that can be streamed. Binance's 3d has no documented
@@ -66,6 +68,9 @@ func ParseInterval(name string) (Interval, error) {
 
 // String spells i as Binance does, in the largest unit that divides it.
 func (i Interval) String() string {
+	if i == Month {
+		return "1M"
+	}
 	for at, unit := range []Interval{Week, Day, Hour, Minute, Second} {
 		if i > 0 && i%unit == 0 {
 			return fmt.Sprintf("%d%c", i/unit, "wdhms"[at])

@@ -25,6 +25,7 @@ a folder of them; or - for standard input. Files are merged by symbol and time.`
   gptui candles export.csv --symbol BTCUSDT --date-order day-first`,
 	}
 	history, asJSON := historyFlags(cmd), jsonFlag(cmd)
+	history.options.Months = true
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if len(paths) == 0 {
 			if info, err := os.Stdin.Stat(); err != nil || info.Mode()&os.ModeCharDevice != 0 {

@@ -30,6 +30,9 @@ func inferInterval(bars []exchange.Bar) (interval exchange.Interval, clear bool)
 	if total == 0 {
 		return 0, false
 	}
+	if areMonths(steps, total) {
+		return exchange.Month, total >= 2
+	}
 	candidates := exchange.Intervals()
 	if steps[commonest] > 1 && commonest < 28*exchange.Day {
 		candidates = append(candidates, commonest)
@@ -41,6 +44,17 @@ func inferInterval(bars []exchange.Bar) (interval exchange.Interval, clear bool)
 		}
 	}
 	return commonest, false
+}
+
+// areMonths reports whether most steps are a calendar month, give or take a weekend, and not just four weeks.
+func areMonths(steps map[exchange.Interval]int, total int) bool {
+	months := 0
+	for step, n := range steps {
+		if (step - exchange.Month).Duration().Abs() < 4*exchange.Day.Duration() {
+			months += n
+		}
+	}
+	return 2*months > total && 2*steps[4*exchange.Week] <= months
 }
 
 func explains(interval exchange.Interval, steps map[exchange.Interval]int, total int) bool {

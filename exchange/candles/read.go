@@ -29,6 +29,7 @@ type Options struct {
 	table.Options
 	Symbol      string // picks this symbol if the files name it; otherwise renames their bars
 	SkipBadRows bool
+	Months      bool              // accept monthly bars, whose Interval is only their mean length
 	Interval    exchange.Interval // resample upward to this
 	From, To    exchange.Time     // keep bars that open in [From, To); zero is no bound
 	Bars        int               // keep this many of each symbol: the first with From, else the last
@@ -85,9 +86,9 @@ func (r *reading) all(ctx context.Context, paths []string) ([]exchange.Series, e
 	case len(all) > 0:
 		return all, nil
 	case r.bars > 0 && (r.options.From != 0 || r.options.To != 0):
-		return nil, errors.New("no bars lie between --from and --to")
+		return nil, errors.New("no bars lie between --from and --to: without them, `gptui candles --json` shows the span of the files")
 	}
-	return nil, fmt.Errorf("no bars in %s", strings.Join(paths, ", "))
+	return nil, fmt.Errorf("no bars in %s: name a candle file, or a folder that holds some", strings.Join(paths, ", "))
 }
 
 // applySymbol carries out Options.Symbol.
@@ -136,6 +137,9 @@ func (r *reading) series(symbol string) (exchange.Series, error) {
 	if series.Interval, _ = inferInterval(series.Bars); series.Interval == 0 {
 		series.Interval = cmp.Or(r.options.Interval, exchange.Minute)
 		r.warnings.add("one bar", fmt.Sprintf("%s: one bar shows no interval, so it is taken as %s; --interval sets another", symbol, series.Interval))
+	}
+	if series.Interval == exchange.Month && (!r.options.Months || r.options.Interval != 0) {
+		return series, fmt.Errorf("%s has monthly bars, which have no fixed length: use weekly or shorter ones", symbol)
 	}
 	if r.options.Interval != 0 && r.options.Interval != series.Interval {
 		if series, err = r.resample(series); err != nil {

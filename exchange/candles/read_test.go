@@ -266,3 +266,23 @@ func TestReadStopsWithItsContext(t *testing.T) {
 		}
 	}
 }
+
+func TestMonthlyBarsAreNamedOrRefused(t *testing.T) {
+	content := header
+	for _, month := range []int{1, 2, 3, 4, 6, 7} {
+		content += fmt.Sprintf("2023-%02d-01,5,6,4,5,1\n", month)
+	}
+	dir := []string{folder(t, "BTCUSDT.csv", content)}
+	_, summary, err := Read(t.Context(), dir, Options{Months: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if c := summary.Symbols[0]; c.Interval != "1M" || c.Bars != 6 || c.MissingBars != 1 || len(summary.Warnings) != 1 {
+		t.Errorf("got %+v, want six 1M bars and a warning that May is missing", summary)
+	}
+	for _, options := range []Options{{}, {Months: true, Interval: exchange.Week}} {
+		if _, _, err := Read(t.Context(), dir, options); err == nil || !strings.Contains(err.Error(), "monthly") {
+			t.Errorf("%+v: got %v, want a refusal of monthly bars", options, err)
+		}
+	}
+}

@@ -45,7 +45,7 @@ func (r *reading) describe(s exchange.Series) {
 	span, longest, offGrid := s.Interval.Span(1), 0, 0
 	var longestAfter, firstOffGrid exchange.Time
 	for at, bar := range s.Bars {
-		if s.Interval.Floor(bar.OpenTime) != bar.OpenTime {
+		if s.Interval != exchange.Month && s.Interval.Floor(bar.OpenTime) != bar.OpenTime {
 			if offGrid++; offGrid == 1 {
 				firstOffGrid = bar.OpenTime
 			}
