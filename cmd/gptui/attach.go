@@ -17,8 +17,9 @@ func attachCommand() *cobra.Command {
 		Short: "Open the desk on a running session",
 		Long: `Open the desk, commands included, on a session that is running in another process.
 Quitting detaches and leaves it running. JOURNAL is a file or a session's name.`,
-		Example: "  gptui attach\n  gptui attach night",
-		Args:    cobra.MaximumNArgs(1),
+		Example:           "  gptui attach\n  gptui attach night",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeSession,
 	}
 	settings, place := configFlag(cmd), placeFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -48,6 +49,7 @@ func placeFlags(cmd *cobra.Command) *session.Place {
 	place := &session.Place{}
 	cmd.Flags().StringVar(&place.Name, "session", "", "the session's `name`")
 	cmd.Flags().StringVar(&place.Path, "journal", "", "the session's journal, as a `file` anywhere")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("session", completeSession))
 	return place
 }
 
@@ -59,7 +61,7 @@ func dialSession(place session.Place, args []string) (*journal.Reader, *session.
 	case place.Path != "":
 		path = place.Path
 	case place.Name != "":
-		path, err = journal.SessionPath(place.Name)
+		path, err = sessionPath(place.Name)
 	case len(args) > 0:
 		path, err = journalPath(args)
 	default:
@@ -68,13 +70,13 @@ func dialSession(place session.Place, args []string) (*journal.Reader, *session.
 	if err != nil {
 		return nil, nil, err
 	}
-	remote, err := session.Dial(path)
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", path, err)
-	}
 	reader, err := journal.Open(path)
 	if err != nil {
-		return nil, nil, errors.Join(err, remote.Close())
+		return nil, nil, err
+	}
+	remote, err := session.Dial(path)
+	if err != nil {
+		return nil, nil, errors.Join(fmt.Errorf("%s: %w", path, err), reader.Close())
 	}
 	return reader, remote, nil
 }

@@ -2,10 +2,7 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -40,16 +37,11 @@ func (o backtestOutputs) record(run *report.Run, inputs []string, walk func() er
 		}()
 		run.Checkpoints, run.Sinks = true, append(run.Sinks, writer.Append)
 	}
-	if o.forecasts != "" {
-		if journal.IsJournal(o.forecasts) || isAmong(o.forecasts, append(inputs, o.journal)) {
-			return fmt.Errorf("--forecasts would overwrite %s, which is a journal or an input: name another file", o.forecasts)
-		}
-		file, createErr := os.Create(o.forecasts)
-		if createErr != nil {
-			return createErr
-		}
+	if o.forecasts == "" {
+		return walk()
+	}
+	return writeOutput("--forecasts", o.forecasts, append(inputs, o.journal), func(file *os.File) error {
 		rows := export.Forecasts.NewWriter(file)
-		defer func() { err = cmp.Or(err, rows.Flush(), file.Close()) }()
 		run.Sinks = append(run.Sinks, func(records ...journal.Record) error {
 			for _, record := range records {
 				if err := rows.Write(record); err != nil {
@@ -58,19 +50,6 @@ func (o backtestOutputs) record(run *report.Run, inputs []string, walk func() er
 			}
 			return nil
 		})
-	}
-	return walk()
-}
-
-// isAmong reports whether a file exists and is one of the others, under any name, or lies in one.
-func isAmong(path string, others []string) bool {
-	path, _ = filepath.Abs(path) // on failure it is empty, and so does not exist
-	info, err := os.Stat(path)
-	if err != nil || path == filepath.Dir(path) {
-		return false
-	}
-	return isAmong(filepath.Dir(path), others) || slices.ContainsFunc(others, func(other string) bool {
-		otherInfo, err := os.Stat(other)
-		return err == nil && os.SameFile(info, otherInfo)
+		return cmp.Or(walk(), rows.Flush())
 	})
 }

@@ -24,6 +24,9 @@ so the gate opens often; on real markets it nearly never does. Each run is a new
 	speed := cmd.Flags().Float64("speed", 30, "market seconds per second")
 	seed := cmd.Flags().Uint64("seed", 1, "chooses the market")
 	cmd.RunE = func(cmd *cobra.Command, symbols []string) error {
+		if *speed == 0 {
+			return errNoSpeed
+		}
 		settings.symbols, settings.interval = symbols, exchange.Minute.String()
 		c, err := settings.load()
 		if err != nil {

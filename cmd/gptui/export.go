@@ -20,10 +20,12 @@ func exportCommand() *cobra.Command {
 JOURNAL is a file or a session's name; without it, the session written last.`,
 		Example: `  gptui export --table forecasts > forecasts.csv
   gptui export run.db --table bars --symbol ETHUSDT`,
-		Args: cobra.MaximumNArgs(1),
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeSession,
 	}
 	name := cmd.Flags().String("table", export.Forecasts.Name, "the table's `name`: "+strings.Join(export.Names(), ", "))
-	symbol := cmd.Flags().String("symbol", "", "leave out the rows of other symbols")
+	complete(cmd, "table", export.Names())
+	symbol := cmd.Flags().String("symbol", "", "leave out the rows of all but this `symbol`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		table, err := export.Named(*name)
 		if err != nil {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -12,7 +11,6 @@ import (
 	"gptui/internal/regress"
 	"gptui/internal/table"
 	"gptui/internal/text"
-	"gptui/journal"
 )
 
 func fitCommand() *cobra.Command {
@@ -32,40 +30,48 @@ constant, joined by + and *. Each acts on the columns that it names, or on all.`
 	}
 	o, show, reading := fitFlags(cmd), pageFlags(cmd), tableFlags(cmd)
 	predictions := cmd.Flags().String("predictions", "", "write the held-out rows' predictions to this CSV `file`")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if cmd.Flags().Changed("rows") && o.Rows < 0 || cmd.Flags().Changed("test") && o.Test < 0 {
+			return usageError{errors.New("--rows and --test cannot be negative")}
+		}
 		if err := o.Check(); err != nil {
 			return usageError{err}
 		}
 		if *predictions != "" && o.Test == 0 {
 			return usageError{errors.New("--predictions writes the held-out rows, and --test 0 leaves none")}
 		}
-		if *predictions != "" && (journal.IsJournal(*predictions) || isAmong(*predictions, args)) {
-			return fmt.Errorf("--predictions would overwrite %s, which is a journal or the table: name another file", *predictions)
-		}
 		reading.Stdin = cmd.InOrStdin()
-		t, err := table.ReadNumeric(cmd.Context(), args[0], o.RowsToRead(), *reading)
+		var result regress.Result
+		if *predictions == "" {
+			result, err = fitTable(cmd, args[0], *reading, *o)
+		} else {
+			err = writeOutput("--predictions", *predictions, args, func(file *os.File) (err error) {
+				if result, err = fitTable(cmd, args[0], *reading, *o); err != nil {
+					return err
+				}
+				return result.WritePredictions(file)
+			})
+		}
 		if err != nil {
 			return err
 		}
-		for _, note := range t.Notes {
-			fmt.Fprintln(cmd.ErrOrStderr(), "note:", text.Printable(note))
-		}
-		bar := newProgress(cmd)
-		o.Progress = bar.show
-		result, err := regress.Run(cmd.Context(), t, *o)
-		if bar.clear(); err != nil {
-			return err
-		}
-		if err := show(result); err != nil || *predictions == "" {
-			return err
-		}
-		file, err := os.Create(*predictions)
-		if err != nil {
-			return err
-		}
-		return cmp.Or(result.WritePredictions(file), file.Close())
+		return show(result)
 	}
 	return cmd
+}
+
+func fitTable(cmd *cobra.Command, path string, reading table.Options, o regress.Options) (regress.Result, error) {
+	t, err := table.ReadNumeric(cmd.Context(), path, o.RowsToRead(), reading)
+	if err != nil {
+		return regress.Result{}, err
+	}
+	for _, note := range t.Notes {
+		fmt.Fprintln(cmd.ErrOrStderr(), "note:", text.Printable(note))
+	}
+	bar := newProgress(cmd)
+	defer bar.clear()
+	o.Progress = bar.show
+	return untilInterrupted(cmd.Context(), func() (regress.Result, error) { return regress.Run(cmd.Context(), t, o) })
 }
 
 func fitFlags(cmd *cobra.Command) *regress.Options {

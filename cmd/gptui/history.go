@@ -28,6 +28,7 @@ func historyFlags(cmd *cobra.Command) *history {
 		h.options.Interval, err = exchange.ParseInterval(name)
 		return err
 	})
+	complete(cmd, "interval", exchange.IntervalNames())
 	timeFlag(cmd, &h.options.From, "from", "keep bars that open at or after this `time`, such as 2024-01-31")
 	timeFlag(cmd, &h.options.To, "to", "keep bars that open before this `time`")
 	return h

@@ -25,7 +25,7 @@ var layers = [][]string{
 	{"risk", "features", "internal/timeseries"},
 	{"exchange", "gp"},
 	{"internal/table", "internal/page"},
-	{"internal/text"},
+	{"internal/text", "internal/atomicfile"},
 }
 
 func placeOf(folder string) (layer int, root string) {

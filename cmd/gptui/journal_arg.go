@@ -20,15 +20,25 @@ func journalPath(args []string) (string, error) {
 	if err == nil && !info.IsDir() {
 		return name, nil
 	}
-	if path, err := journal.SessionPath(name); err == nil {
-		if _, err := os.Stat(path); err == nil {
-			return path, nil
-		}
+	if path, err := sessionPath(name); err == nil {
+		return path, nil
 	}
 	if errors.Is(err, fs.ErrPermission) {
 		return "", err
 	}
 	return "", fmt.Errorf("%q is neither a journal file nor a session: gptui sessions lists them", name)
+}
+
+// sessionPath finds the journal of a session that exists.
+func sessionPath(name string) (string, error) {
+	path, err := journal.SessionPath(name)
+	if err != nil {
+		return "", err
+	}
+	if _, err = os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("there is no session %q: gptui sessions lists them", name)
+	}
+	return path, err
 }
 
 func latestSession() (string, error) {

@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -54,12 +56,24 @@ With no command it resumes its session, adding any symbols that you name, or sta
 	return cmd
 }
 
-// symbolArgs keeps a mistyped command from being looked up as a symbol.
+// symbolArgs keeps a mistyped command or a file from being looked up as a symbol.
 func symbolArgs(cmd *cobra.Command, args []string) error {
-	if len(args) > 0 && args[0] != exchange.NormalSymbol(args[0]) {
-		if meant := cmd.SuggestionsFor(args[0]); len(meant) > 0 {
-			return fmt.Errorf("unknown command %q: did you mean %q?", args[0], meant[0])
-		}
+	if len(args) == 0 || args[0] == exchange.NormalSymbol(args[0]) {
+		return nil
+	}
+	word := args[0]
+	if _, err := os.Stat(word); err == nil && filepath.Ext(word) != "" {
+		return fmt.Errorf("%q is a file, not a symbol: `gptui backtest` takes candles, and `gptui replay` a journal", word)
+	}
+	meant := cmd.SuggestionsFor(word)
+	switch word {
+	case "version":
+		meant = []string{"gptui --version"}
+	case "live", "run", "start":
+		meant = []string{"gptui"}
+	}
+	if len(meant) > 0 {
+		return fmt.Errorf("unknown command %q: did you mean %q?", word, meant[0])
 	}
 	return nil
 }

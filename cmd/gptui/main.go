@@ -10,10 +10,9 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
-
-	"gptui/internal/text"
 )
 
 func main() {
@@ -22,7 +21,8 @@ func main() {
 		signals = append(signals, syscall.SIGHUP)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), signals...)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	// A second signal ends the process at once, unless it is the echo that timeout(1) sends to the group.
+	context.AfterFunc(ctx, func() { time.AfterFunc(200*time.Millisecond, stop) })
 	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
@@ -34,22 +34,23 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	root.SilenceErrors, root.SilenceUsage = true, true
+	addCompletionCommand(root)
+	showUsageOnBadArgs(root)
 
 	// Whatever cobra rejects before a command starts is wrong usage.
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
-		started = err == nil
-		return err
+		started = true
+		if cmd.Flags().Changed("json") && cmd.Flags().Changed("html") {
+			return usageError{errors.New("give --json or --html, not both")}
+		}
+		return nil
 	}
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0
 	}
-	message := text.Printable(err.Error())
-	if errors.Is(err, context.Canceled) {
-		message = "interrupted"
-	}
+	message := explain(err)
 	if _, wrong := errors.AsType[usageError](err); wrong || !started {
 		fmt.Fprintf(stderr, "gptui: %s (see %s --help)\n", message, cmd.CommandPath())
 		return 2
@@ -58,5 +59,20 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	return 1
 }
 
-// usageError is a mistake in the command line itself.
-type usageError struct{ error }
+// untilInterrupted returns what work does, or leaves it behind once ctx ends: factoring one large
+// matrix takes many seconds and cannot be stopped.
+func untilInterrupted[T any](ctx context.Context, work func() (T, error)) (T, error) {
+	var result, none T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = work()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
+}

@@ -13,7 +13,6 @@ type paged interface{ Page() page.Page }
 func pageFlags(cmd *cobra.Command) (show func(paged) error) {
 	asJSON := jsonFlag(cmd)
 	asHTML := cmd.Flags().Bool("html", false, "print the result as one self-contained HTML page")
-	cmd.MarkFlagsMutuallyExclusive("json", "html")
 	return func(result paged) error {
 		switch {
 		case *asJSON:

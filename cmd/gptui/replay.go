@@ -17,8 +17,9 @@ func replayCommand() *cobra.Command {
 		Long: `Play a session back as it was recorded: step both ways, go to a time, or jump to the next
 fill, gate change, refit, big miss or note. JOURNAL is a file or a session's name;
 without it, choose from a list. In the screen, ? shows the keys.`,
-		Example: "  gptui replay\n  gptui replay demo\n  gptui backtest bars.csv --journal run.db && gptui replay run.db",
-		Args:    cobra.MaximumNArgs(1),
+		Example:           "  gptui replay\n  gptui replay demo.1\n  gptui backtest bars.csv --journal run.db && gptui replay run.db",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeSession,
 	}
 	settings := configFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -16,7 +16,8 @@ JOURNAL is a file or a session's name; without it, the session written last.`,
 		Example: `  gptui report
   gptui report --from 2026-04-03 --to 2026-04-04
   gptui report run.db --html > report.html`,
-		Args: cobra.MaximumNArgs(1),
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeSession,
 	}
 	show := pageFlags(cmd)
 	var span report.Span

@@ -63,13 +63,19 @@ func (f *settingFlags) loadOver(base config.Config) (config.Config, error) {
 	if err != nil {
 		return config.Config{}, err
 	}
+	unflagged := c
 	if len(f.symbols) > 0 {
 		c.Symbols = f.symbols
 	}
 	c.Interval = cmp.Or(f.interval, c.Interval)
 	c.Model.Name, c.Model.Kernel = cmp.Or(f.model, c.Model.Name), cmp.Or(f.kernel, c.Model.Kernel)
 	c.Feed.RESTURL, c.Feed.StreamURL = cmp.Or(f.restURL, c.Feed.RESTURL), cmp.Or(f.streamURL, c.Feed.StreamURL)
-	return c.Resolve()
+	if c, err = c.Resolve(); err != nil {
+		if _, fileErr := unflagged.Resolve(); fileErr == nil {
+			err = usageError{err}
+		}
+	}
+	return c, err
 }
 
 // modelsFlag adds a --model that may be repeated or hold a list.

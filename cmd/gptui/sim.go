@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"regexp"
@@ -15,6 +16,9 @@ import (
 	"gptui/exchange/sim"
 	"gptui/internal/text"
 )
+
+// errNoSpeed keeps a typed 0 from being taken for the simulator's default.
+var errNoSpeed = usageError{errors.New("--speed must be at least 1")}
 
 func simCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -44,6 +48,9 @@ Faults: ` + strings.Trim(fmt.Sprint(sim.Faults()), "[]"),
 		return err
 	})
 	cmd.RunE = func(cmd *cobra.Command, paths []string) (err error) {
+		if config.Speed == 0 {
+			return errNoSpeed
+		}
 		idle, needs := []string{"symbol", "from", "to", "bars"}, "needs a candle file"
 		if len(paths) > 0 {
 			idle, needs = []string{"seed", "edge", "symbols"}, "is for the synthetic market: name no file with it"

@@ -13,11 +13,12 @@ import (
 
 func statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "status [JOURNAL]",
-		Short:   "Say whether a running session is healthy",
-		Long:    "Say whether a running session is healthy. It exits with 1 if the session is dead, any symbol is stale or all are halted.",
-		Example: "  gptui status\n  gptui status night --json",
-		Args:    cobra.MaximumNArgs(1),
+		Use:               "status [JOURNAL]",
+		Short:             "Say whether a running session is healthy",
+		Long:              "Say whether a running session is healthy. It exits with 1 if the session is dead, any symbol is stale or all are halted.",
+		Example:           "  gptui status\n  gptui status night --json",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeSession,
 	}
 	place, asJSON := placeFlags(cmd), jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -37,7 +37,9 @@ func newStudy[R paged](name, question, example string) (*cobra.Command, func(run
 				return err
 			}
 			bar := newProgress(cmd)
-			result, err := run(cmd.Context(), study.Study{Series: series, Progress: func(share float64) { bar.show(name, share) }})
+			result, err := untilInterrupted(cmd.Context(), func() (R, error) {
+				return run(cmd.Context(), study.Study{Series: series, Progress: func(share float64) { bar.show(name, share) }})
+			})
 			bar.clear()
 			if err != nil {
 				return err

@@ -16,8 +16,9 @@ func verifyCommand() *cobra.Command {
 		Long: `Check a journal's hash chain, recompute its forecasts from the checkpoints, bars and
 recorded fits, and recompute its decisions, fills and balances from the recorded forecasts.
 It prints "identical", or fails with the first bar and field that differ.`,
-		Example: "  gptui verify\n  gptui verify run.db --json",
-		Args:    cobra.MaximumNArgs(1),
+		Example:           "  gptui verify\n  gptui verify run.db --json",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeSession,
 	}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -80,7 +80,10 @@ func (d Download) Run(ctx context.Context) (Result, error) {
 	}
 	fetched, err := j.fill(ctx, bars, part)
 	if err != nil {
-		return Result{}, fmt.Errorf("%w; the same command resumes the download", err)
+		if ctx.Err() != nil || errors.Is(err, exchange.ErrUnreachable) {
+			err = fmt.Errorf("%w; the same command resumes the download", err)
+		}
+		return Result{}, err
 	}
 	if bars = merge(bars, fetched); len(bars) == 0 {
 		return Result{}, fmt.Errorf("the exchange has no closed %s bars from %v to %v: try another --from", j.Symbol, j.From, j.To)
@@ -109,6 +112,9 @@ func (d Download) begin(ctx context.Context) (*job, error) {
 	}
 	if _, err := retry(ctx, j, func() (binance.Listing, error) { return client.Listing(ctx, d.Symbol) }); err != nil {
 		return nil, err
+	}
+	if d.From > client.Now() {
+		return nil, fmt.Errorf("--from is in the future: the exchange's time is %v", exchange.Second.Floor(client.Now()))
 	}
 	now := j.interval.Floor(client.Now())
 	j.To = min(cmp.Or(d.To, now), now)

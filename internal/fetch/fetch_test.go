@@ -156,7 +156,8 @@ func TestRefusalsLeaveNoFile(t *testing.T) {
 		"unknown symbol":    func(f *fixture) { f.Symbol = "NOPE" },
 		"not a .csv":        func(f *fixture) { f.Path += ".gz" },
 		"over the limit":    func(f *fixture) { f.From = 1 },
-		"no closed BTCUSDT": func(f *fixture) { f.From = f.server.Now().Add(time.Hour) },
+		"no closed BTCUSDT": func(f *fixture) { f.To = f.bars[0].OpenTime },
+		"in the future":     func(f *fixture) { f.From = f.server.Now().Add(time.Hour) },
 		"cannot reach":      func(f *fixture) { f.server.Inject(sim.Offline, time.Hour) },
 		"banned":            func(f *fixture) { f.Progress = func(float64) { f.server.Inject(sim.Ban, time.Hour) } },
 	} {

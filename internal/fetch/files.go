@@ -9,12 +9,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/gofrs/flock"
 
 	"gptui/exchange"
 	"gptui/exchange/candles"
+	"gptui/internal/atomicfile"
 )
 
 func writeBars(out io.Writer, symbol string, bars []exchange.Bar) error {
@@ -79,19 +79,7 @@ func readOwn(ctx context.Context, path, symbol string) ([]exchange.Bar, error) {
 
 // replace puts a finished file at path in one step.
 func replace(path, symbol string, bars []exchange.Bar) error {
-	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode()
-	}
-	if err := cmp.Or(writeBars(file, symbol, bars), file.Chmod(mode), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return atomicfile.Write(path, func(file *os.File) error { return cmp.Or(writeBars(file, symbol, bars), file.Sync()) })
 }
 
 // partFile is the log of an unfinished download: a candle file in the order of arrival.

@@ -82,7 +82,7 @@ func (r Run) report(ctx context.Context, walked func(bars int)) (Result, error) 
 		return Result{}, err
 	}
 	if !forecast {
-		return Result{}, fmt.Errorf("%s gave %s no forecast: a model first learns from up to 300 bars in which the price moves both ways, so give it more",
+		return Result{}, fmt.Errorf("%s gave %s no forecast: a model first learns from up to 300 bars that follow no gap and in which the price moves both ways, so give it more",
 			page.Counted(allBars, "bar"), r.Settings.Model.Name)
 	}
 	return summary.Result()
