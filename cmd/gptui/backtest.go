@@ -111,6 +111,7 @@ func openWhatIf(cmd *cobra.Command, path string, span report.Span) (source, erro
 		return source{}, errors.Join(err, reader.Close())
 	}
 	s := source{run: report.Run{Span: span, Simulated: original.Simulated}, base: config.Defaults(), original: &original, reader: reader}
-	s.run.History, s.base.Settings = span.Rerun(history), original.Chosen()
+	s.run.History, s.base.Settings = span.Rerun(history), original.Settings
+	s.base.Model = s.base.Model.Chosen()
 	return s, nil
 }

@@ -67,6 +67,9 @@ func (f *settingFlags) loadOver(base config.Config) (config.Config, error) {
 	if len(f.symbols) > 0 {
 		c.Symbols = f.symbols
 	}
+	if f.model != "" { // a file saved from gptui config spells out the defaults of its own model
+		c.Model = c.Model.Chosen()
+	}
 	c.Interval = cmp.Or(f.interval, c.Interval)
 	c.Model.Name, c.Model.Kernel = cmp.Or(f.model, c.Model.Name), cmp.Or(f.kernel, c.Model.Kernel)
 	c.Feed.RESTURL, c.Feed.StreamURL = cmp.Or(f.restURL, c.Feed.RESTURL), cmp.Or(f.streamURL, c.Feed.StreamURL)

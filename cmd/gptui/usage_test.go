@@ -112,3 +112,14 @@ func TestAnInterruptDoesNotWaitForArithmetic(t *testing.T) {
 		t.Errorf("got %v, want the interruption", err)
 	}
 }
+
+func TestASavedConfigTakesAnotherModel(t *testing.T) {
+	scratch(t)
+	if err := os.WriteFile("saved.toml", []byte(gptui(t, "config").stdout), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	got, want := gptui(t, "config", "--config", "saved.toml", "--model", "exact"), gptui(t, "config", "--model", "exact")
+	if got.code != 0 || got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}

@@ -73,6 +73,22 @@ func (s Settings) Resolve() (Settings, error) {
 	return s, nil
 }
 
+// Chosen takes the model's own defaults out again, so that another model would get its own.
+func (s Settings) Chosen() Settings {
+	m, _ := s.model() // an unknown model has none
+	unset(&s.Kernel, m.own.Kernel)
+	unset(&s.Window, m.own.Window)
+	unset(&s.Inducing, m.own.Inducing)
+	unset(&s.RefitEvery, m.own.RefitEvery)
+	return s
+}
+
+func unset[T comparable](value *T, standard T) {
+	if *value == standard {
+		*value = *new(T)
+	}
+}
+
 func (s Settings) model() (model, error) {
 	at := slices.Index(Models(), s.Name)
 	if at < 0 {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"gptui/internal/forecast"
 	"gptui/internal/page"
 	"gptui/internal/session"
 	"gptui/journal"
@@ -43,25 +42,6 @@ func (s Span) Rerun(history session.History) session.History {
 		}
 	}
 	return history
-}
-
-// Chosen returns the report's settings with the model's own defaults taken out again, so that
-// a what-if with another model gets that one's.
-func (r Result) Chosen() journal.Settings {
-	settings := r.Settings
-	m := &settings.Model
-	own, _ := forecast.Settings{Name: m.Name}.Resolve() // it fills in the defaults even if it then finds a fault
-	unset(&m.Kernel, own.Kernel)
-	unset(&m.Window, own.Window)
-	unset(&m.Inducing, own.Inducing)
-	unset(&m.RefitEvery, own.RefitEvery)
-	return settings
-}
-
-func unset[T comparable](value *T, standard T) {
-	if *value == standard {
-		*value = *new(T)
-	}
 }
 
 // Against returns r as a what-if of the original.
