@@ -42,7 +42,11 @@ var commonQuotes = []string{"FDUSD", "USDT", "USDC", "BUSD", "USD", "EUR", "GBP"
 // both assets are empty. No trading rule applies.
 func GuessMarket(symbol string) Market {
 	for _, quote := range commonQuotes {
-		if base, found := strings.CutSuffix(symbol, quote); found && base != "" {
+		base, found := strings.CutSuffix(symbol, quote)
+		if quote == "BUSD" && len(base) < 3 {
+			continue // BNBUSD is BNB in dollars
+		}
+		if found && base != "" {
 			return Market{Symbol: symbol, BaseAsset: base, QuoteAsset: quote}
 		}
 	}
