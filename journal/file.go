@@ -2,7 +2,9 @@ package journal
 
 import (
 	"database/sql"
+	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -104,4 +106,19 @@ func sizeOf(path string) int64 {
 		return 0
 	}
 	return info.Size()
+}
+
+// Move renames a journal whose writer has closed, or a damaged one that no writer could open.
+func Move(path, to string, damaged bool) error {
+	// A log that outlasts the writer means a reader, and would pass to the next journal of this name.
+	// A damaged journal has had no writer to fold in its log, so that goes with it.
+	if _, err := os.Stat(path + walSuffix); !errors.Is(err, fs.ErrNotExist) {
+		if !damaged {
+			return fmt.Errorf("another program, such as gptui replay, has %s open: close that first", path)
+		}
+		if err := os.Rename(path+walSuffix, to+walSuffix); err != nil {
+			return err
+		}
+	}
+	return os.Rename(path, to)
 }

@@ -66,18 +66,9 @@ func FreeName(name string) (numbered, path string, err error) {
 
 // setAside renames a closed journal, and returns its new name.
 func setAside(path, name string, damaged bool) (string, error) {
-	// A log that outlasts the writer means a reader, and would pass to the next journal of this name.
-	// A damaged journal has had no writer to fold in its log, so that goes with it.
-	logged := exists(path + "-wal")
-	if logged && !damaged {
-		return "", fmt.Errorf("another program, such as gptui replay, has %s open: close that first", path)
-	}
 	name, to, err := FreeName(name)
-	if err == nil && logged {
-		err = os.Rename(path+"-wal", to+"-wal")
-	}
 	if err != nil {
 		return "", err
 	}
-	return name, os.Rename(path, to)
+	return name, journal.Move(path, to, damaged)
 }
