@@ -80,13 +80,24 @@ func addTile(upper, lower *[4]float64, alpha float64, a0, a1 []float64, step int
 	lower[0], lower[1], lower[2], lower[3] = lower[0]+alpha*l0, lower[1]+alpha*l1, lower[2]+alpha*l2, lower[3]+alpha*l3
 }
 
+// distancesGo keeps four sums at a time in registers.
 func distancesGo(c, a, b matrix.Dense) {
 	for i := range c.Rows {
-		out := c.Row(i)
-		clear(out)
-		for k, x := range a.Row(i) {
-			for j, z := range b.Row(k)[:len(out)] {
-				out[j] += (x - z) * (x - z)
+		out, row, j := c.Row(i), a.Row(i), 0
+		for ; j+4 <= len(out); j += 4 {
+			var s0, s1, s2, s3 float64
+			for k, x := range row {
+				z := b.Data[k*b.Stride+j:][:4]
+				d0, d1, d2, d3 := x-z[0], x-z[1], x-z[2], x-z[3]
+				s0, s1, s2, s3 = s0+d0*d0, s1+d1*d1, s2+d2*d2, s3+d3*d3
+			}
+			out[j], out[j+1], out[j+2], out[j+3] = s0, s1, s2, s3
+		}
+		for ; j < len(out); j++ {
+			out[j] = 0
+			for k, x := range row {
+				d := x - b.At(k, j)
+				out[j] += d * d
 			}
 		}
 	}
