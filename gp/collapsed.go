@@ -105,7 +105,7 @@ func (c *collapsed) gather() error {
 	}
 	linalg.InverseT(c.v, c.r)
 	linalg.Transpose(c.u, c.v)
-	c.whiten = !c.searching || len(c.y) < 2*z.Rows || !c.wellConditioned(c.centreOn(kuu))
+	c.whiten = !c.searching || len(c.y) < 3*z.Rows || !c.wellConditioned(c.centreOn(kuu))
 	sum := c.sumLanes()
 	if !c.whiten && !c.wellConditioned(linalg.Trace(sum.phi)/float64(len(c.y)*z.Rows)) {
 		c.whiten = true // the rows scatter more widely than the inducing points foretold

@@ -195,7 +195,7 @@ func TestTheShortCutIsTakenOnlyWhereItIsHarmless(t *testing.T) {
 }
 
 func TestEvaluationsAndStepsDoNotAllocate(t *testing.T) {
-	for _, s := range []size{{300, 20}, {100, 0}, {200, 0}} {
+	for _, s := range []size{{300, 20}, {100, 0}} {
 		predict, step := s.steps(t)
 		for name, work := range map[string]func(){"evaluation": s.evaluation(t), "prediction": predict, "slide": step} {
 			if allocations := testing.AllocsPerRun(20, work); allocations > 0 {

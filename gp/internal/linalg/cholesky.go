@@ -16,9 +16,12 @@ const factorLeaf, solveLeaf = 32, 16
 // Cholesky sets the upper triangle of r to R, where a + ridge I = RᵀR, in n³/3 operations. It reads the upper triangle
 // of a, which r may be, and leaves the lower triangle of r arbitrary. It reports false if the sum is not positive definite.
 func Cholesky(r, a matrix.Dense, ridge float64) bool {
+	side := blockSide(r.Rows)
+	if r.Rows <= side {
+		return (&factoring{r: r, a: a, ridge: ridge, side: side}).diagonal(0)
+	}
 	f := factorings.Get().(*factoring)
 	defer factorings.Put(f)
-	side := blockSide(r.Rows)
 	across := ceilDiv(r.Rows, side)
 	*f = factoring{r: r, a: a, ridge: ridge, side: side, done: slices.Grow(f.done[:0], across)[:across]}
 	clear(f.done)
@@ -64,20 +67,32 @@ func (f *factoring) Do(_, piece int) {
 	f.progress.Broadcast()
 }
 
-func (f *factoring) compute(i, j int) bool {
+// start copies block (i, j) from a to r. It returns that, and the rows of r above it.
+func (f *factoring) start(i, j int) (block, above matrix.Dense) {
 	top, left := i*f.side, j*f.side
 	rows, cols := min(f.side, f.r.Rows-top), min(f.side, f.r.Rows-left)
-	block, above := f.r.View(top, left, rows, cols), f.r.View(0, top, top, rows)
+	block = f.r.View(top, left, rows, cols)
 	block.Copy(f.a.View(top, left, rows, cols))
+	return block, f.r.View(0, left, top, cols)
+}
+
+func (f *factoring) diagonal(i int) bool {
+	block, above := f.start(i, i)
+	AddDiagonal(block, f.ridge)
+	return factorLess(block, above)
+}
+
+func (f *factoring) compute(i, j int) bool {
 	if i == j {
-		AddDiagonal(block, f.ridge)
-		return factorLess(block, above)
+		return f.diagonal(i)
 	}
-	subtract(block, above, f.r.View(0, left, top, cols), Plain)
+	block, above := f.start(i, j)
+	top := above.Rows
+	subtract(block, f.r.View(0, top, top, f.side), above, Plain)
 	if !f.await(i, i+1) {
 		return false
 	}
-	solveT(f.r.View(top, top, rows, rows), block)
+	solveT(f.r.View(top, top, f.side, f.side), block)
 	return true
 }
 

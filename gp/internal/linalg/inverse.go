@@ -10,6 +10,10 @@ import (
 // InverseT sets v to the lower triangular R⁻ᵀ, zeros included, in n³/3 operations.
 // The inverse of the matrix that r factors is vᵀv.
 func InverseT(v, r matrix.Dense) {
+	if r.Rows <= blockSide(r.Rows) {
+		invertBand(v, r)
+		return
+	}
 	task := inversions.Get().(*inversion)
 	*task = inversion{v, r}
 	par.Run(ceilDiv(r.Rows, blockSide(r.Rows)), task)

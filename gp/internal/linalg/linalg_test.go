@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
+	"slices"
 	"testing"
 
 	"gptui/gp/internal/simd"
@@ -109,6 +111,23 @@ func TestFactorSolveAndInvert(t *testing.T) {
 		SolveVecT(r, rhs.Data)
 		SolveVec(r, rhs.Data)
 		wantEqual(t, "A⁻¹b", rhs, x)
+	}
+}
+
+func TestFactorAndInverseDoNotDependOnTheCores(t *testing.T) {
+	const n = 400
+	a := positiveDefinite(rand.New(rand.NewPCG(5, 5)), n)
+	inverse := func(cores int) []float64 {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
+		r, v := matrix.New(n, n), matrix.New(n, n)
+		if !Cholesky(r, a, 1) {
+			t.Fatalf("did not factor on %d cores", cores)
+		}
+		InverseT(v, r)
+		return v.Data
+	}
+	if !slices.Equal(inverse(1), inverse(7)) {
+		t.Error("one core and seven disagree")
 	}
 }
 

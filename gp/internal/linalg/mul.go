@@ -80,12 +80,12 @@ func (p *product) direct(i0, j0, k0 int) {
 		p.multiply(p.c, p.a, p.b)
 		return
 	}
-	step := panelCols
-	if p.c.Rows > 1 {
-		step = simd.PanelCols()
-		if p.c.Cols <= 4*panelCols {
-			step = min(step, panelCols/2) // narrow panels are a little slower, but waste less of a small triangle
-		}
+	step := simd.PanelCols()
+	switch {
+	case p.c.Rows == 1:
+		step = panelCols
+	case p.c.Cols <= 4*panelCols:
+		step = min(step, panelCols/2) // narrow panels are a little slower, but waste less of a small triangle
 	}
 	for j := 0; j < p.c.Cols; j += step {
 		cols := min(step, p.c.Cols-j)
