@@ -55,7 +55,8 @@ type collapsed struct {
 	uu      kernel.Block
 	jitter  float64
 	r, u, v matrix.Dense // R, U and Uᵀ
-	whiten  bool         // the lanes sum A, and not Kfu less centre
+	whiten  bool         // the lanes sum A and not Kfu
+	centred bool         // they take centre from each row of Kfu
 	centre  []float64
 	phi     matrix.Dense // Φ
 	b       []float64
@@ -105,10 +106,14 @@ func (c *collapsed) gather() error {
 	}
 	linalg.InverseT(c.v, c.r)
 	linalg.Transpose(c.u, c.v)
-	c.whiten = !c.searching || len(c.y) < 3*z.Rows || !c.wellConditioned(c.centreOn(kuu))
+	variance := jitterScale(kuu)
+	careful := !c.searching || len(c.y) < 3*z.Rows
+	plain := !careful && c.wellConditioned(variance*variance)
+	c.centred = !careful && !plain && c.wellConditioned(c.centreOn(kuu))
+	c.whiten = !plain && !c.centred
 	sum := c.sumLanes()
-	if !c.whiten && !c.wellConditioned(linalg.Trace(sum.phi)/float64(len(c.y)*z.Rows)) {
-		c.whiten = true // the rows scatter more widely than the inducing points foretold
+	if c.centred && !c.wellConditioned(linalg.Trace(sum.phi)/float64(len(c.y)*z.Rows)) {
+		c.centred, c.whiten = false, true // the rows scatter more widely than the inducing points foretold
 		sum = c.sumLanes()
 	}
 	if c.trace = sum.trace; c.whiten {
@@ -137,9 +142,9 @@ func (c *collapsed) centreOn(kuu matrix.Dense) float64 {
 	return squares(w.less(kuu, c.centre)) / (size * size)
 }
 
-// wellConditioned reports whether Φ may be had from Uᵀ(DᵀD)U, where D is Kfu less centre in each row. That saves a product
+// wellConditioned reports whether Φ may be had from Uᵀ(DᵀD)U, where D is Kfu, centred or not. That saves a product
 // for every row but squares the condition number, which moves the bound by about ε scatter tr Kuu⁻¹/s a row, for a mean
-// square of D of scatter. Long length scales make tr Kuu⁻¹ large, but they make the scatter small.
+// square of D of scatter. Long length scales make tr Kuu⁻¹ large, but they make the centred scatter small.
 func (c *collapsed) wellConditioned(scatter float64) bool {
 	const epsilon, harmless = 1e-16, 1e-9
 	return epsilon*scatter*squares(c.v)/c.noise < harmless
@@ -153,11 +158,14 @@ func squares(a matrix.Dense) (sum float64) {
 	return sum
 }
 
-// whitenSums sets b, and Φ = Uᵀ(DᵀD)U + pqᵀ + qpᵀ with p = Uᵀcentre and q = Uᵀ(Kuf 1) - np/2.
+// whitenSums sets b, and Φ = Uᵀ(DᵀD)U. Centring adds pqᵀ + qpᵀ, with p = Uᵀcentre and q = Uᵀ(Kuf 1) - np/2.
 func (c *collapsed) whitenSums(sum *lane) {
 	w := &c.scratch[0]
 	linalg.VecMul(c.b, sum.b, c.u, linalg.UpperB)
 	linalg.Sandwich(c.phi, sum.phi, c.u, linalg.UpperB, &w.a)
+	if !c.centred {
+		return
+	}
 	linalg.Resize(&w.a, 2, len(c.b))
 	p, q := w.a.Row(0), w.a.Row(1)
 	linalg.VecMul(p, c.centre, c.u, linalg.UpperB)

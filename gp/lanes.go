@@ -25,7 +25,7 @@ type lane struct {
 	strips []strip
 	phi    matrix.Dense // upper triangle
 	b      []float64
-	total  []float64 // of the rows of Kfu, unless they are whitened
+	total  []float64 // of the rows of Kfu, if they are centred
 	trace  float64
 	gradient
 }
@@ -82,7 +82,11 @@ func newLanes(m *Model, x matrix.Dense, y []float64) []lane {
 }
 
 func (l *lane) add(other *lane) {
-	simd.Combine(l.phi, 1, l.phi, 1, other.phi)
+	const band = 16 // rows, taken from the diagonal on
+	for i, n := 0, l.phi.Rows; i < n; i += band {
+		sum := l.phi.View(i, i, min(band, n-i), n-i)
+		simd.Combine(sum, 1, sum, 1, other.phi.View(i, i, sum.Rows, sum.Cols))
+	}
 	simd.Axpy(l.b, 1, other.b)
 	simd.Axpy(l.total, 1, other.total)
 	l.trace += other.trace
@@ -117,7 +121,7 @@ func (c *collapsed) gatherLane(worker, i int) {
 			a = w.a
 		}
 		linalg.Mul(matrix.RowVector(l.b), 1, matrix.RowVector(s.y), a, earlier, linalg.Plain)
-		if !c.whiten {
+		if c.centred {
 			linalg.Mul(matrix.RowVector(l.total), 1, matrix.RowVector(w.repeat(1, a.Rows)), a, earlier, linalg.Plain)
 			a = w.less(a, c.centre)
 		}

@@ -188,7 +188,7 @@ func TestTheShortCutIsTakenOnlyWhereItIsHarmless(t *testing.T) {
 			m.Params()[i].Raw = math.Log(value)
 		}
 		quick := newCollapsed(m, x, y, true)
-		if off := must(quick.forward()) + must(m.Bound(x, y)); quick.whiten != c.whiten || !(math.Abs(off) < 1e-8*600) {
+		if off := must(quick.forward()) + must(m.Bound(x, y)); quick.whiten != c.whiten || quick.centred == c.whiten || !(math.Abs(off) < 1e-8*600) {
 			t.Errorf("%+v: whiten is %v, and the bound is off by %g", c, quick.whiten, off)
 		}
 	}
