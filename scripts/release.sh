@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds dist/: an archive for each system, and their SHA-256 checksums.
 #   scripts/release.sh [VERSION]        the default is what git describes
-#   scripts/release.sh --compile-only   checks that every target compiles
+#   scripts/release.sh --compile-only   checks that the other systems' builds compile
 set -euo pipefail
 cd "$(dirname "$0")/.."
 export CGO_ENABLED=0
@@ -9,6 +9,7 @@ targets=({linux,darwin,windows}/{amd64,arm64})
 
 if [ "${1:-}" = --compile-only ]; then
   for target in "${targets[@]}"; do
+    [ "$target" != "$(go env GOOS)/$(go env GOARCH)" ] || continue # the tests build this one
     # Optimising would nearly double the time and prove nothing more.
     GOOS=${target%/*} GOARCH=${target#*/} go build -gcflags='all=-N -l -dwarf=false' ./...
   done
