@@ -10,8 +10,8 @@ import (
 	"github.com/shopspring/decimal"
 
 	"gptui/exchange"
-	"gptui/internal/calibration"
 	"gptui/internal/forecast"
+	"gptui/internal/forecast/calibration"
 	"gptui/risk"
 )
 

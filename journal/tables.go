@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"gptui/exchange"
-	"gptui/internal/calibration"
 	"gptui/internal/forecast"
+	"gptui/internal/forecast/calibration"
 	"gptui/risk"
 )
 

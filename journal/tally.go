@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"gptui/exchange"
-	"gptui/internal/calibration"
+	"gptui/internal/forecast/calibration"
 	"gptui/risk"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"gptui/internal/calibration"
+	"gptui/internal/forecast/calibration"
 	"gptui/internal/page"
 	"gptui/internal/view"
 	"gptui/tui/canvas"

@@ -11,9 +11,9 @@ import (
 	"github.com/shopspring/decimal"
 
 	"gptui/exchange"
-	"gptui/internal/calibration"
 	"gptui/internal/engine"
 	"gptui/internal/forecast"
+	"gptui/internal/forecast/calibration"
 	"gptui/internal/session"
 	"gptui/journal"
 	"gptui/risk"

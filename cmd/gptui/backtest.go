@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"gptui/internal/config"
+	"gptui/internal/report"
 	"gptui/internal/session"
-	"gptui/internal/study/report"
 	"gptui/journal"
 )
 

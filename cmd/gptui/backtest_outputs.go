@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"gptui/internal/export"
+	"gptui/internal/report"
 	"gptui/internal/session"
-	"gptui/internal/study/report"
 	"gptui/journal"
 )
 

@@ -13,8 +13,8 @@ import (
 	"gptui/exchange/candles"
 	"gptui/exchange/sim"
 	"gptui/internal/config"
+	"gptui/internal/report"
 	"gptui/internal/session"
-	"gptui/internal/study/report"
 )
 
 // marketFile writes hourly synthetic bars from 2024-01-01 as a candle file.

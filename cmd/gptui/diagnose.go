@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"gptui/internal/study/diagnose"
+	"gptui/internal/research/diagnose"
 )
 
 func diagnoseCommand() *cobra.Command {

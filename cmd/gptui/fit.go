@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gptui/internal/regress"
+	"gptui/internal/research/regress"
 	"gptui/internal/table"
 	"gptui/internal/text"
 )

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"gptui/internal/regress"
+	"gptui/internal/research/regress"
 )
 
 // numericFile writes a table with the given header, and so many rows from row.

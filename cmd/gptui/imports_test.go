@@ -15,23 +15,26 @@ import (
 // layers and from itself.
 var layers = [][]string{
 	{"cmd"},
-	{"tui", "internal/study", "internal/regress", "internal/alert", "internal/headless", "internal/doctor", "internal/fetch"},
+	{"tui", "internal/research", "internal/alert", "internal/headless", "internal/doctor", "internal/fetch"},
+	{"internal/report"},
 	{"internal/view", "internal/verify", "internal/config", "internal/export"},
 	{"internal/session"},
 	{"internal/engine"},
 	{"journal"},
 	{"internal/forecast"},
-	{"internal/calibration"},
-	{"risk", "features", "internal/timeseries"},
+	{"internal/forecast/calibration"},
+	{"risk", "features", "internal/research/timeseries", "internal/research/stats"},
 	{"exchange", "gp"},
 	{"internal/table", "internal/page"},
 	{"internal/text", "internal/atomicfile"},
 }
 
+// placeOf finds the layer of the nearest listed folder at or above the given one.
 func placeOf(folder string) (layer int, root string) {
-	for layer, roots := range layers {
-		if at := slices.IndexFunc(roots, func(root string) bool { return strings.HasPrefix(folder+"/", root+"/") }); at >= 0 {
-			return layer, roots[at]
+	for root = folder; root != "."; root = path.Dir(root) {
+		layer = slices.IndexFunc(layers, func(roots []string) bool { return slices.Contains(roots, root) })
+		if layer >= 0 {
+			return layer, root
 		}
 	}
 	return -1, ""

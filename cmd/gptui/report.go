@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"gptui/internal/study/report"
+	"gptui/internal/report"
 )
 
 func reportCommand() *cobra.Command {

@@ -10,7 +10,7 @@ import (
 	"gptui/gp"
 	"gptui/internal/config"
 	"gptui/internal/forecast"
-	"gptui/internal/study"
+	"gptui/internal/research/study"
 )
 
 func studyCommand() *cobra.Command {

@@ -6,8 +6,8 @@ import (
 	"io"
 	"slices"
 
-	"gptui/internal/calibration"
 	"gptui/internal/forecast"
+	"gptui/internal/forecast/calibration"
 	"gptui/journal"
 )
 

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"gptui/exchange"
-	"gptui/internal/timeseries"
+	"gptui/internal/research/timeseries"
 )
 
 var arimaModel = model{

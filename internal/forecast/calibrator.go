@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"gptui/features"
-	"gptui/internal/calibration"
+	"gptui/internal/forecast/calibration"
 )
 
 // The correction moves by a share of each outcome's scale error.

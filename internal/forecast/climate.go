@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"gptui/features"
-	"gptui/internal/calibration"
+	"gptui/internal/forecast/calibration"
 )
 
 var sizeRate, levelRate = features.Rate(300), features.Rate(2500)

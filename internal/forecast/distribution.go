@@ -3,7 +3,7 @@ package forecast
 import (
 	"math"
 
-	"gptui/internal/calibration"
+	"gptui/internal/forecast/calibration"
 )
 
 // knots are the normal deviates z at which a distribution's quantiles are given: the band

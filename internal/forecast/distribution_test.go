@@ -9,7 +9,7 @@ import (
 
 	"gptui/exchange"
 	"gptui/features"
-	"gptui/internal/calibration"
+	"gptui/internal/forecast/calibration"
 )
 
 var fatTailed = leaning(0.2, widths{0.4, 0.9, 2.2, 5}, 0.3)

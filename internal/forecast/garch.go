@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"gptui/exchange"
-	"gptui/internal/timeseries"
+	"gptui/internal/research/timeseries"
 )
 
 var garchModel = model{

@@ -3,7 +3,7 @@ package forecast
 import (
 	"math"
 
-	"gptui/internal/calibration"
+	"gptui/internal/forecast/calibration"
 )
 
 // horizon forecasts the return over several bars and scores each forecast when it ends.

@@ -9,7 +9,7 @@ import (
 	"gptui/exchange"
 	"gptui/exchange/candles"
 	"gptui/exchange/sim"
-	"gptui/internal/calibration"
+	"gptui/internal/forecast/calibration"
 	"gptui/internal/realdata"
 )
 

@@ -3,7 +3,7 @@ package forecast
 import (
 	"math"
 
-	"gptui/internal/calibration"
+	"gptui/internal/forecast/calibration"
 )
 
 // situation is what the shape of a forecast depends on: a constant 1, then the logs of recent

@@ -7,7 +7,7 @@ import (
 
 	"gptui/exchange"
 	"gptui/features"
-	"gptui/internal/calibration"
+	"gptui/internal/forecast/calibration"
 )
 
 // Stream runs one model over one symbol's bars. It holds what all models share: the shape

@@ -7,7 +7,7 @@ import (
 
 	"gptui/exchange"
 	"gptui/exchange/sim"
-	"gptui/internal/calibration"
+	"gptui/internal/forecast/calibration"
 )
 
 // walker drives a stream on a schedule of refits, as the engine does.

@@ -2,7 +2,7 @@ package view
 
 import (
 	"gptui/exchange"
-	"gptui/internal/calibration"
+	"gptui/internal/forecast/calibration"
 	"gptui/journal"
 	"gptui/risk"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"gptui/exchange"
-	"gptui/internal/calibration"
+	"gptui/internal/forecast/calibration"
 	"gptui/journal"
 	"gptui/risk"
 )

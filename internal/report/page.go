@@ -9,7 +9,7 @@ import (
 
 	"gptui/exchange"
 	"gptui/internal/page"
-	"gptui/internal/study/stats"
+	"gptui/internal/research/stats"
 	"gptui/journal"
 	"gptui/risk"
 )

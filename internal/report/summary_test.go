@@ -10,9 +10,9 @@ import (
 
 	"gptui/exchange"
 	"gptui/exchange/sim"
-	"gptui/internal/calibration"
 	"gptui/internal/engine"
 	"gptui/internal/forecast"
+	"gptui/internal/forecast/calibration"
 	"gptui/journal"
 	"gptui/risk"
 )

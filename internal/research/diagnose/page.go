@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"gptui/internal/page"
-	"gptui/internal/timeseries"
+	"gptui/internal/research/timeseries"
 )
 
 // Page lays out one symbol in full, or several side by side.

@@ -9,7 +9,7 @@ import (
 
 	"gptui/gp"
 	"gptui/internal/page"
-	"gptui/internal/study/stats"
+	"gptui/internal/research/stats"
 )
 
 // candidates are the kernels to choose among.

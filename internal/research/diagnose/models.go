@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"gptui/internal/timeseries"
+	"gptui/internal/research/timeseries"
 )
 
 // AR is the autoregression of the returns whose order, from 1 to residualLags, has the least AIC.

@@ -10,9 +10,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"gptui/internal/page"
+	"gptui/internal/report"
+	"gptui/internal/research/stats"
 	"gptui/internal/session"
-	"gptui/internal/study/report"
-	"gptui/internal/study/stats"
 	"gptui/journal"
 	"gptui/risk"
 )

@@ -3,7 +3,7 @@ package report
 import (
 	"fmt"
 
-	"gptui/internal/calibration"
+	"gptui/internal/forecast/calibration"
 	"gptui/internal/page"
 	"gptui/journal"
 	"gptui/risk"

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"gptui/exchange"
-	"gptui/internal/study/stats"
+	"gptui/internal/research/stats"
 	"gptui/journal"
 	"gptui/risk"
 )

@@ -14,7 +14,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"gptui/exchange"
-	"gptui/internal/timeseries"
+	"gptui/internal/research/timeseries"
 )
 
 // Limits, and the level under which a p-value counts as a finding.

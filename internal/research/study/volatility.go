@@ -8,9 +8,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"gptui/exchange"
-	"gptui/internal/calibration"
+	"gptui/internal/forecast/calibration"
 	"gptui/internal/page"
-	"gptui/internal/study/stats"
+	"gptui/internal/research/stats"
 	"gptui/journal"
 )
 

@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"gptui/exchange"
-	"gptui/internal/calibration"
-	"gptui/internal/study/stats"
+	"gptui/internal/forecast/calibration"
+	"gptui/internal/research/stats"
 	"gptui/journal"
 	"gptui/risk"
 )

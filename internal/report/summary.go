@@ -7,8 +7,8 @@ import (
 	"reflect"
 
 	"gptui/exchange"
-	"gptui/internal/calibration"
-	"gptui/internal/study/stats"
+	"gptui/internal/forecast/calibration"
+	"gptui/internal/research/stats"
 	"gptui/journal"
 	"gptui/risk"
 )

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"gptui/internal/calibration"
+	"gptui/internal/forecast/calibration"
 	"gptui/internal/page"
-	"gptui/internal/study/report"
+	"gptui/internal/report"
 	"gptui/journal"
 )
 

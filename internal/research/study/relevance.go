@@ -14,7 +14,7 @@ import (
 
 	"gptui/gp/kernel"
 	"gptui/internal/page"
-	"gptui/internal/study/stats"
+	"gptui/internal/research/stats"
 )
 
 const (

@@ -14,8 +14,8 @@ import (
 
 	"gptui/exchange"
 	"gptui/internal/page"
+	"gptui/internal/report"
 	"gptui/internal/session"
-	"gptui/internal/study/report"
 	"gptui/journal"
 )
 
