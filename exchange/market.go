@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/shopspring/decimal"
@@ -36,17 +37,22 @@ var symbolSeparators = strings.NewReplacer("/", "", "-", "", "_", "", " ", "")
 func NormalSymbol(name string) string { return strings.ToUpper(symbolSeparators.Replace(name)) }
 
 // commonQuotes are the quote assets that a symbol is likely to end in, longest first.
-var commonQuotes = []string{"FDUSD", "USDT", "USDC", "BUSD", "USD", "EUR", "GBP", "JPY", "TRY", "BTC", "ETH", "BNB"}
+var commonQuotes = strings.Fields("FDUSD USDT USDC BUSD TUSD USD EUR GBP JPY CHF CAD AUD NZD TRY BRL KRW BTC ETH BNB")
+
+// tusdBases are the assets taken to be quoted in TUSD. Far more names merely end in T, as in USDTUSD.
+var tusdBases = strings.Fields("BTC ETH BNB XRP SOL ADA LTC BCH TRX ARB SUI DOGE LINK AVAX MATIC PEPE")
 
 // GuessMarket splits a symbol that no exchange describes at a common quote asset. Without one
 // both assets are empty. No trading rule applies.
 func GuessMarket(symbol string) Market {
 	for _, quote := range commonQuotes {
 		base, found := strings.CutSuffix(symbol, quote)
-		if quote == "BUSD" && len(base) < 3 {
-			continue // BNBUSD is BNB in dollars
-		}
-		if found && base != "" {
+		switch {
+		case !found || base == "":
+		case len(base) == 1 && len(quote) == 3 && quote != "USD": // GBTC and ACAD are shares
+		case quote == "BUSD" && (len(base) < 3 || base == "SHI"): // BNB and SHIB in dollars
+		case quote == "TUSD" && !slices.Contains(tusdBases, base):
+		default:
 			return Market{Symbol: symbol, BaseAsset: base, QuoteAsset: quote}
 		}
 	}
