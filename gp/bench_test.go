@@ -37,7 +37,7 @@ func readHeldOut(tb testing.TB, name string, rows int) heldOut {
 }
 
 // nll is the mean negative log density of the held-out rows, in the target's own units.
-func (h heldOut) nll(p predictor) (sum float64) {
+func (h heldOut) nll(p Posterior) (sum float64) {
 	for i, y := range h.testY {
 		f := p.Predict(h.testX.Row(i))
 		sum += (math.Log(2*math.Pi*f.Noisy) + (y-f.Mean)*(y-f.Mean)/f.Noisy) / 2

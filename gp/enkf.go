@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"sync"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -27,7 +28,8 @@ type EnKFOptions struct {
 // EnKF learns a function online with an ensemble Kalman filter (GP-EnKF; Kuzin et al. 2018). It never refits, and
 // follows a function that changes. Each member of the ensemble holds inducing inputs Z, the function's values u
 // there and log hyperparameters, and predicts k(x,Z) K(Z,Z)⁻¹ u. A row costs O(members × m³) for m inducing points,
-// however many came before. The same rows and seed give the same results. It serves one goroutine at a time.
+// however many came before. The same rows and seed give the same results.
+// Predictions from several goroutines take turns.
 type EnKF struct {
 	recent window // the latest rows, over which the inducing points are spread
 	// start holds the starting hyperparameters and the inducing points as they were last spread.
@@ -39,6 +41,7 @@ type EnKF struct {
 	source *rand.PCG
 	random *rand.Rand
 
+	mu                    sync.Mutex // guards the members' blocks and the scratch
 	members               []member
 	mean, spread          []float64 // of each column of state
 	forecasts, gain, work []float64
@@ -56,10 +59,21 @@ type filterStatus struct {
 
 // member is what one member's predictions need of its state.
 type member struct {
+	kernel kernel.Kernel
 	params []*kernel.Param
 	block  kernel.Block
 	r      matrix.Dense // the factor of K(Z,Z)
 	white  []float64    // r⁻ᵀu
+}
+
+// explain returns r⁻ᵀK(Z,x), which has no rows before the member has inducing points.
+func (m *member) explain(x matrix.Dense) matrix.Dense {
+	a := matrix.New(len(m.white), x.Rows)
+	if a.Rows > 0 {
+		linalg.Transpose(a, m.block.Fill(x))
+		linalg.SolveT(m.r, a)
+	}
+	return a
 }
 
 // NewEnKF starts a filter from some warm-up rows, about a hundred, and then takes them in. Length scales start at
@@ -120,7 +134,7 @@ func blankEnKF(start *Model, recent window, scale []float64, members int) *EnKF 
 	}
 	for range members {
 		k := start.Kernel.Clone()
-		f.members = append(f.members, member{params: k.Params(), block: k.NewBlock()})
+		f.members = append(f.members, member{kernel: k, params: k.Params(), block: k.NewBlock()})
 	}
 	return f
 }
@@ -188,9 +202,37 @@ func (f *EnKF) forecast(x []float64) (prior, unexplained float64) {
 // Predict returns the distribution at x: the ensemble's mean, and its variance plus what the inducing points
 // leave unexplained. It panics if x is not as long as a row.
 func (f *EnKF) Predict(x []float64) Prediction {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	prior, unexplained := f.forecast(x)
 	mean, variance := stat.MeanVariance(f.forecasts, nil)
 	return predicted(mean, variance+unexplained, prior, f.noise)
+}
+
+// PredictBatch returns the distribution at each row of x.
+func (f *EnKF) PredictBatch(x matrix.Reader) []Prediction { return predictEach(f, x) }
+
+// Joint returns the distribution of the function at all the rows of x together.
+func (f *EnKF) Joint(x matrix.Reader) Joint {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	rows, members := matrix.From(x), float64(len(f.members))
+	mustHaveWidth(rows.Cols, f.recent.width)
+	covariance, forecasts := matrix.New(rows.Rows, rows.Rows), matrix.New(len(f.members), rows.Rows)
+	for i := range f.members {
+		m := &f.members[i]
+		explained := m.explain(rows)
+		linalg.VecMul(forecasts.Row(i), m.white, explained, linalg.Plain)
+		simd.Combine(covariance, 1, covariance, 1/members, kernel.Gram(m.kernel, rows, rows))
+		linalg.Mul(covariance, -1/members, explained, explained, 1, linalg.TransA)
+	}
+	mean := make([]float64, rows.Rows)
+	for i := range f.members {
+		simd.Axpy(mean, 1/members, forecasts.Row(i))
+	}
+	simd.Combine(forecasts, 1, forecasts, -1, matrix.Repeat(mean, forecasts.Rows))
+	linalg.Mul(covariance, 1/(members-1), forecasts, forecasts, 1, linalg.TransA)
+	return newJoint(mean, covariance, f.noise)
 }
 
 // Add takes in one more row. If the row is refused nothing changes; after ErrSingular the filter is unusable.

@@ -158,13 +158,8 @@ func (f *EnKF) respread() error {
 
 // carry draws a member's values at z, given those at its own inducing points.
 func (f *EnKF) carry(m *member, z matrix.Dense) ([]float64, error) {
-	u := make([]float64, z.Rows)
-	a := matrix.New(len(m.white), z.Rows) // r⁻ᵀK(Z,z)
-	if a.Rows > 0 {
-		linalg.Transpose(a, m.block.Fill(z))
-		linalg.SolveT(m.r, a)
-		linalg.VecMul(u, m.white, a, linalg.Plain)
-	}
+	u, a := make([]float64, z.Rows), m.explain(z)
+	linalg.VecMul(u, m.white, a, linalg.Plain)
 	m.block.Bind(z)
 	unknown := m.block.Fill(z).Clone()
 	jitter := minJitter * jitterScale(unknown)

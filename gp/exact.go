@@ -5,27 +5,21 @@ import (
 
 	"gptui/gp/internal/linalg"
 	"gptui/gp/internal/simd"
-	"gptui/gp/kernel"
 	"gptui/gp/matrix"
 )
 
 // Exact is the posterior of the exact GP over a window of rows that can slide.
-// Predict, Add and DropOldest cost O(n²). It serves one goroutine at a time.
+// Predict, Add and DropOldest cost O(n²).
 type Exact struct {
 	window
+	*predictor
 	model *Model
-	block kernel.Block
-	bound bool // block holds the current rows
-	noise float64
 	ridge float64 // on the diagonal: the noise and any jitter
 
 	// The factor of K + ridge I lies in store from (corner, corner). It creeps down the diagonal as rows come and go.
 	store  matrix.Dense
 	corner int
 	beta   []float64 // r⁻ᵀy
-
-	v     []float64 // r⁻ᵀk for the latest input
-	prior [1]float64
 }
 
 // NewExact conditions a copy of the model on a copy of the data, in O(n³). It searches for nothing. x may have no rows.
@@ -46,7 +40,9 @@ func NewExact(m *Model, x matrix.Dense, y []float64) (*Exact, error) {
 }
 
 func blankExact(m *Model, w window) *Exact {
-	return &Exact{window: w, model: m, block: m.Kernel.NewBlock(), noise: m.Noise.Value()}
+	e := &Exact{window: w, model: m}
+	e.predictor = newPredictor(m, e.inputs(), e.project)
+	return e
 }
 
 // Model returns a copy of the model, from which a later fit can start.
@@ -55,17 +51,19 @@ func (e *Exact) Model() *Model { return e.model.Clone() }
 // r returns the Cholesky factor, whose lower triangle is arbitrary.
 func (e *Exact) r() matrix.Dense { return e.store.View(e.corner, e.corner, e.Len(), e.Len()) }
 
-// Predict returns the distribution at x. It panics if x is not as long as a row.
-func (e *Exact) Predict(x []float64) Prediction {
-	row := e.row(x)
-	if !e.bound {
-		e.block.Bind(e.inputs())
-		e.bound = true
+// project solves for r⁻ᵀk, whose product with beta is the mean.
+func (e *Exact) project(w *workspace, k matrix.Dense) {
+	linalg.Resize(&w.explained, k.Rows, k.Cols)
+	if k.Rows == 1 {
+		w.explained.Copy(k)
+		linalg.SolveVecT(e.r(), w.explained.Row(0))
+	} else {
+		linalg.Resize(&w.turned, k.Cols, k.Rows)
+		linalg.Transpose(w.turned, k)
+		linalg.SolveT(e.r(), w.turned)
+		linalg.Transpose(w.explained, w.turned)
 	}
-	e.v = append(e.v[:0], e.block.Fill(row).Row(0)...)
-	e.block.Diag(e.prior[:], row)
-	linalg.SolveVecT(e.r(), e.v)
-	return predicted(simd.Dot(e.v, e.beta), e.prior[0]-simd.Dot(e.v, e.v), e.prior[0], e.noise)
+	simd.MatVec(w.mean, w.explained, e.beta)
 }
 
 // Add conditions on one more row, by giving the factor one more column. On an error nothing changes.
@@ -77,7 +75,10 @@ func (e *Exact) Add(x []float64, y float64) error {
 	if err := e.admit(x, y); err != nil {
 		return err
 	}
-	p := e.Predict(x)
+	w := e.acquire()
+	defer e.release(w)
+	e.fill(w, matrix.RowVector(x))
+	p := e.prediction(w, 0)
 	pivot := math.Sqrt(p.Latent + e.ridge)
 	innovation := (y - p.Mean) / pivot
 	if !finite([]float64{pivot, innovation}) {
@@ -85,9 +86,9 @@ func (e *Exact) Add(x []float64, y float64) error {
 	}
 	e.makeRoom()
 	e.push(x, y)
-	e.bound = false
+	e.setSupport(e.inputs())
 	r := e.r()
-	for i, v := range e.v {
+	for i, v := range w.explained.Row(0) {
 		r.Set(i, n, v)
 	}
 	r.Set(n, n, pivot)
@@ -131,6 +132,6 @@ func (e *Exact) DropOldest() error {
 	e.beta = e.beta[:r.Rows-1]
 	e.first++
 	e.corner++
-	e.bound = false
+	e.setSupport(e.inputs())
 	return nil
 }

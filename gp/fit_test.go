@@ -216,25 +216,44 @@ func TestBadInputIsRefused(t *testing.T) {
 	certain.Noise.Prior = kernel.HalfNormal(0)
 	failure := func(_ any, err error) error { return err }
 	for want, err := range map[string]error{
-		"no rows":             failure(NewModel(m.Kernel, matrix.Dense{}, nil)),
-		"but 9 targets":       failure(NewModel(m.Kernel, x, y[1:])),
-		"needs 6 inputs":      failure(NewModel(kernel.RBF(5), x, y)),
-		"row 3 holds":         failure(m.FitExact(t.Context(), gap, y, FitOptions{})),
-		"cannot be negative":  failure(m.FitExact(t.Context(), x, y, FitOptions{Restarts: -1})),
-		"at most 10000 rows":  failure(NewExact(m, matrix.New(MaxExactRows+1, 2), make([]float64, MaxExactRows+1))),
-		"call ChooseInducing": failure(NewSparse(must(NewModel(m.Kernel, x, y)), x, y)),
-		"points have 2":       failure(m.FitSparse(t.Context(), wide, y, FitOptions{})),
-		"noise cannot start":  failure(certain.FitExact(t.Context(), x, y, FitOptions{})),
-		"too small a stride":  failure(NewModel(m.Kernel, matrix.Dense{Rows: 10, Cols: 2, Data: x.Data}, y)),
-		"from 1 to":           m.ChooseInducing(x, 0),
-		"4 finite values":     m.SetValues([]float64{1}),
-		"has 1 inputs, not 2": must(NewSparse(m, x, y)).Add([]float64{1}, 0),
-		"the row holds":       must(NewExact(m, x, y)).Add(x.Row(0), math.Inf(1)),
+		"no rows":                failure(NewModel(m.Kernel, matrix.Dense{}, nil)),
+		"but 9 targets":          failure(NewModel(m.Kernel, x, y[1:])),
+		"needs 6 inputs":         failure(NewModel(kernel.RBF(5), x, y)),
+		"matern32 has no inputs": failure(NewModel(kernel.Sum(kernel.Constant(), kernel.Matern32()), x, y)),
+		"deep has no inputs":     failure(NewModel(kernel.Deep(kernel.RBF(0)), x, y)),
+		"negative input":         failure(NewModel(kernel.RBF(-1), x, y)),
+		"count from 0":           failure(NewEnKF(kernel.Deep(kernel.RBF(-2), 0), x, y, EnKFOptions{})),
+		"the 2 features":         failure(NewModel(kernel.Deep(kernel.RBF(2), 0), x, y)),
+		"row 3 holds":            failure(m.FitExact(t.Context(), gap, y, FitOptions{})),
+		"cannot be negative":     failure(m.FitExact(t.Context(), x, y, FitOptions{Restarts: -1})),
+		"at most 10000 rows":     failure(NewExact(m, matrix.New(MaxExactRows+1, 2), make([]float64, MaxExactRows+1))),
+		"call ChooseInducing":    failure(NewSparse(must(NewModel(m.Kernel, x, y)), x, y)),
+		"points have 2":          failure(m.FitSparse(t.Context(), wide, y, FitOptions{})),
+		"noise cannot start":     failure(certain.FitExact(t.Context(), x, y, FitOptions{})),
+		"too small a stride":     failure(NewModel(m.Kernel, matrix.Dense{Rows: 10, Cols: 2, Data: x.Data}, y)),
+		"from 1 to":              m.ChooseInducing(x, 0),
+		"4 finite values":        m.SetValues([]float64{1}),
+		"has 1 inputs, not 2":    must(NewSparse(m, x, y)).Add([]float64{1}, 0),
+		"the row holds":          must(NewExact(m, x, y)).Add(x.Row(0), math.Inf(1)),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error %v, want one that says %q", err, want)
 		}
 	}
+}
+
+func TestValuesSetBeforeNewModelAreWhereItStarts(t *testing.T) {
+	x, y := hiddenWaves(1, 7)
+	k, given := kernel.Periodic(0), []float64{2.5, 1, 31}
+	for i, p := range k.Params() {
+		p.Set(given[i])
+	}
+	k.Params()[0].Prior = kernel.HalfNormal(1)
+	params := must(NewModel(k, x, y)).Kernel.Params()
+	for i, p := range params {
+		wantClose(t, p.Name, p.Value(), given[i], 1e-12)
+	}
+	wantClose(t, "centre of the period's prior", math.Exp(params[2].Prior.Center), 31, 1e-12)
 }
 
 func TestChooseInducingCoversEveryClusterOnce(t *testing.T) {

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"sync"
 
 	"gptui/gp/internal/lstm"
+	"gptui/gp/internal/simd"
 	"gptui/gp/kernel"
 	"gptui/gp/matrix"
 )
@@ -123,8 +125,9 @@ func RestoreLSTM(k kernel.Kernel, data []byte) (*LSTM, error) {
 }
 
 // Hybrid forecasts the next row of a series: an LSTM's forecast, which a GP corrects and gives a variance.
-// It serves one goroutine at a time.
+// The rows of a batch are alternatives for that one row, not a sequence.
 type Hybrid struct {
+	mu                    sync.Mutex // guards the runner and the last forecast
 	model                 *LSTM
 	runner                *lstm.Runner
 	errors                *Sparse
@@ -150,6 +153,13 @@ func NewHybrid(l *LSTM, x matrix.Dense, y []float64) (*Hybrid, error) {
 
 // Forecast returns the network's own forecast for the next row, whose inputs are x. It panics if x is not as long as a row.
 func (h *Hybrid) Forecast(x []float64) float64 {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.forecast(x)
+}
+
+// forecast also sets inputs.
+func (h *Hybrid) forecast(x []float64) float64 {
 	h.shape().row(x)
 	h.model.present(h.presented, x, h.lastTarget)
 	forecast := h.runner.Forecast(h.presented)
@@ -166,10 +176,30 @@ func (h *Hybrid) advance(y, forecast float64) {
 
 // Predict returns the distribution of the next row's target. It panics if x is not as long as a row.
 func (h *Hybrid) Predict(x []float64) Prediction {
-	forecast := h.Forecast(x)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	forecast := h.forecast(x)
 	p := h.errors.Predict(h.inputs)
 	p.Mean += forecast
 	return p
+}
+
+// PredictBatch returns the distribution of the next row's target for each row of inputs that it might have.
+func (h *Hybrid) PredictBatch(x matrix.Reader) []Prediction { return predictEach(h, x) }
+
+// Joint returns the distributions of PredictBatch together.
+func (h *Hybrid) Joint(x matrix.Reader) Joint {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	rows := matrix.From(x)
+	forecasts, inputs := make([]float64, rows.Rows), matrix.New(rows.Rows, h.errors.width)
+	for i := range forecasts {
+		forecasts[i] = h.forecast(rows.Row(i))
+		copy(inputs.Row(i), h.inputs)
+	}
+	joint := h.errors.Joint(inputs)
+	simd.Axpy(joint.Mean, 1, forecasts)
+	return joint
 }
 
 // Add takes in the next row: the network's memory moves on, and the GP learns its error. On an error nothing changes.

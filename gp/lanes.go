@@ -56,7 +56,7 @@ func (w *scratch) repeat(v float64, n int) []float64 {
 // less returns k with row taken from each of its rows, in a.
 func (w *scratch) less(k matrix.Dense, row []float64) matrix.Dense {
 	linalg.Resize(&w.a, k.Rows, k.Cols)
-	simd.Combine(w.a, 1, k, -1, matrix.Dense{Rows: k.Rows, Cols: k.Cols, Data: row}) // a stride of zero repeats it
+	simd.Combine(w.a, 1, k, -1, matrix.Repeat(row, k.Rows))
 	return w.a
 }
 

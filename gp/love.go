@@ -8,7 +8,6 @@ import (
 	"gptui/gp/internal/krylov"
 	"gptui/gp/internal/linalg"
 	"gptui/gp/internal/simd"
-	"gptui/gp/kernel"
 	"gptui/gp/matrix"
 )
 
@@ -17,17 +16,12 @@ const cacheFloor = 1.01
 
 // LOVE is an exact posterior whose variances come from a low-rank Lanczos cache (Pleiss et al. 2018). With a cache of
 // rank k it keeps nk numbers and Predict costs O(nk), where Exact has n² of both. The mean is exact, and the
-// variance is never too small. It serves one goroutine at a time.
+// variance is never too small.
 type LOVE struct {
-	width    int
-	block    kernel.Block
-	noise    float64
+	*predictor
 	alpha    []float64    // (K + noise I)⁻¹y
-	root     matrix.Dense // rootᵀ root ≈ (K + noise I)⁻¹
+	root     matrix.Dense // root rootᵀ ≈ (K + noise I)⁻¹
 	complete bool
-
-	v     []float64
-	prior [1]float64
 }
 
 // LOVE returns the posterior as it now stands, with a cache whose rank is at most about maxRank. It costs O(n²k).
@@ -35,15 +29,15 @@ func (e *Exact) LOVE(ctx context.Context, maxRank int) (*LOVE, error) {
 	if maxRank < 1 || e.Len() == 0 {
 		return nil, fmt.Errorf("gp: a cache needs rows and a positive rank, not %d and %d", e.Len(), maxRank)
 	}
-	x := e.inputs().Clone()
-	l := &LOVE{width: x.Cols, block: e.model.Kernel.Clone().NewBlock(), noise: e.noise, alpha: slices.Clone(e.beta)}
-	l.block.Bind(x)
-	linalg.SolveVec(e.r(), l.alpha)
-	var err error
-	if l.root, l.complete, err = krylov.InverseRoot(ctx, factored(e.r()), x.Rows, maxRank, cacheFloor*e.ridge); err != nil {
+	root, complete, err := krylov.InverseRoot(ctx, factored(e.r()), e.Len(), maxRank, cacheFloor*e.ridge)
+	if err != nil {
 		return nil, singularIfStalled(err)
 	}
-	l.v = make([]float64, l.root.Rows)
+	l := &LOVE{alpha: slices.Clone(e.beta), complete: complete}
+	l.predictor = newPredictor(e.model, e.inputs().Clone(), l.project)
+	linalg.SolveVec(e.r(), l.alpha)
+	linalg.Resize(&l.root, root.Cols, root.Rows)
+	linalg.Transpose(l.root, root)
 	return l, nil
 }
 
@@ -70,11 +64,8 @@ func factored(r matrix.Dense) krylov.Operator {
 // Complete reports whether the cache holds all that matters. If it is too small for that, variances are too large.
 func (l *LOVE) Complete() bool { return l.complete }
 
-// Predict returns the distribution at x. It panics if x is not as long as a row.
-func (l *LOVE) Predict(x []float64) Prediction {
-	row := (&window{width: l.width}).row(x)
-	k := l.block.Fill(row).Row(0)
-	l.block.Diag(l.prior[:], row)
-	simd.MatVec(l.v, l.root, k)
-	return predicted(simd.Dot(k, l.alpha), l.prior[0]-simd.Dot(l.v, l.v), l.prior[0], l.noise)
+func (l *LOVE) project(w *workspace, k matrix.Dense) {
+	simd.MatVec(w.mean, k, l.alpha)
+	linalg.Resize(&w.explained, k.Rows, l.root.Cols)
+	linalg.Mul(w.explained, 1, k, l.root, 0, linalg.Plain)
 }

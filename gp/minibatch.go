@@ -29,11 +29,8 @@ type MinibatchOptions struct {
 	Progress func(done float64)
 }
 
-// Variational is the posterior that FitMinibatch leaves. It keeps no rows. It serves one goroutine at a time.
-type Variational struct{ sparse *Sparse }
-
-// Predict returns the distribution at x, in O(m²). It panics if x is not as long as a row.
-func (v Variational) Predict(x []float64) Prediction { return v.sparse.Predict(x) }
+// Variational is the posterior that FitMinibatch leaves. It keeps no rows. A prediction costs O(m²).
+type Variational struct{ *predictor }
 
 // FitMinibatch maximises the ELBO of the sparse variational GP (Hensman, Fusi and Lawrence 2013) times the priors,
 // on random batches of rows. A step moves the hyperparameters and inducing points by Adam and the whitened q(u) along
@@ -194,7 +191,7 @@ func newVariational(ctx context.Context, m *Model, x matrix.Dense, y []float64) 
 	}
 	s := blankSparse(m.Clone(), window{width: x.Cols})
 	s.adopt(c)
-	return Variational{s}, loss, nil
+	return Variational{s.predictor}, loss, nil
 }
 
 // shuffler visits every row once in a random order, again and again, without a list of them. It scrambles a counter by

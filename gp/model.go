@@ -21,19 +21,11 @@ type Model struct {
 	Inducing matrix.Dense
 }
 
-// Prediction is the normal distribution that a posterior gives at one input.
-type Prediction struct {
-	Mean   float64
-	Latent float64 // variance of the function
-	Noisy  float64 // variance of a new observation: Latent plus the noise
-	Prior  float64 // variance of the function before any data; Latent nears it at unfamiliar inputs
-}
-
 // ErrSingular means that a covariance matrix could not be factored, even with jitter.
 var ErrSingular = errors.New("gp: the covariance matrix is singular: standardise the inputs and the target, or allow more noise")
 
 // NewModel returns a model with a copy of k, whose starting values and priors suit the data.
-// Priors and Fixed values already set on k are kept.
+// Values, priors and Fixed flags already set on k are kept.
 func NewModel(k kernel.Kernel, x matrix.Dense, y []float64) (*Model, error) {
 	const noiseShare, noiseSpread = 0.25, 1.5
 	m := blankModel(k)
@@ -90,6 +82,9 @@ func (m *Model) check(x matrix.Dense, y []float64) error {
 
 // checkRows is check for callers that can do with no rows.
 func (m *Model) checkRows(x matrix.Dense, y []float64) error {
+	if err := kernel.Check(m.Kernel); err != nil {
+		return err
+	}
 	if x.Rows != len(y) {
 		return fmt.Errorf("gp: %d rows of inputs but %d targets", x.Rows, len(y))
 	}
@@ -137,12 +132,6 @@ func factor(r *matrix.Dense, k matrix.Dense, noise, jitter float64) (float64, er
 // jitterScale is the mean of k's diagonal, kept above zero for a kernel that vanishes on every row.
 func jitterScale(k matrix.Dense) float64 {
 	return max(linalg.Trace(k)/float64(max(1, k.Rows)), 1e-100)
-}
-
-// predicted assembles a Prediction. Rounding may have left latent just outside what is possible.
-func predicted(mean, latent, prior, noise float64) Prediction {
-	latent = max(0, min(latent, prior))
-	return Prediction{Mean: mean, Latent: latent, Noisy: latent + noise, Prior: prior}
 }
 
 // Arithmetic names the instructions that this process computes with: "avx512", "avx2" or "portable".

@@ -41,7 +41,7 @@ func TestSparseIsExactWithInducingPointsOnTheData(t *testing.T) {
 
 // sliding is what Exact and Sparse have in common.
 type sliding interface {
-	Predict([]float64) Prediction
+	Posterior
 	Add([]float64, float64) error
 	DropOldest() error
 	Len() int

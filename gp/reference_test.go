@@ -28,7 +28,7 @@ func TestAgainstGPyTorchAndScikitLearn(t *testing.T) {
 	succeed(t, json.Unmarshal(must(os.ReadFile("testdata/reference.json")), &data))
 	rows := func(v []float64) matrix.Dense { return matrix.Of(len(v)/3, 3, v) }
 	x, probes := rows(data.X), rows(data.Probes)
-	compare := func(t *testing.T, likelihood float64, p predictor, want *referencePosterior) {
+	compare := func(t *testing.T, likelihood float64, p Posterior, want *referencePosterior) {
 		t.Helper()
 		wantClose(t, "error of the log likelihood", likelihood-want.Likelihood, 0, 1e-6)
 		for i := range probes.Rows {

@@ -9,8 +9,6 @@ import (
 	"gptui/gp/matrix"
 )
 
-type predictor interface{ Predict([]float64) Prediction }
-
 // long skips a test of large sizes unless it is asked for.
 func long(tb testing.TB) {
 	if os.Getenv("GPTUI_LONG") == "" {
@@ -43,7 +41,7 @@ func (s *scores) add(p Prediction, y float64) {
 func (s scores) rmse() float64     { return math.Sqrt(s.squares / s.count) }
 func (s scores) coverage() float64 { return s.covered / s.count }
 
-func scored(p predictor, x matrix.Dense, y []float64) (s scores) {
+func scored(p Posterior, x matrix.Dense, y []float64) (s scores) {
 	for i, target := range y {
 		s.add(p.Predict(x.Row(i)), target)
 	}
@@ -51,7 +49,7 @@ func scored(p predictor, x matrix.Dense, y []float64) (s scores) {
 }
 
 type learner interface {
-	predictor
+	Posterior
 	Add([]float64, float64) error
 }
 

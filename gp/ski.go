@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"gptui/gp/internal/grid"
 	"gptui/gp/internal/krylov"
@@ -74,7 +75,7 @@ func (e *interpolated) objective(ctx context.Context) objective {
 
 // SKI is the posterior under structured kernel interpolation. Its variances come from a Lanczos cache, as those of LOVE
 // do. With a cache of rank k, Predict costs O(k) on the grid whatever the number of rows, and O(gk) beyond its
-// edge, where it uses the kernel itself. It serves one goroutine at a time.
+// edge, where it uses the kernel itself. Predictions from several goroutines take turns.
 type SKI struct {
 	window // the rows given to Add
 	grid   grid.Grid
@@ -84,6 +85,7 @@ type SKI struct {
 	// Both have a row for each node: its weight in the mean, then in each vector of the cache.
 	byKernel, byStencil matrix.Dense
 	complete            bool
+	kernel              kernel.Kernel
 	nodes, added        kernel.Block
 
 	// For the rows given to Add: what the cache explains of each, the rows of the
@@ -92,7 +94,8 @@ type SKI struct {
 	lower       [][]float64
 	innovations []float64
 
-	weights, at, v []float64 // scratch
+	mu             sync.Mutex // guards the blocks and the scratch
+	weights, at, v []float64  // scratch
 }
 
 // NewSKI conditions the model on the data. See FitSKI for size and for the kernels that it takes.
@@ -114,7 +117,7 @@ func NewSKI(ctx context.Context, m *Model, x matrix.Dense, y []float64, size int
 	s := &SKI{
 		window: window{width: x.Cols}, grid: e.grid, runs: e.grid.Runs(), lags: e.k.Lags, noise: e.noise, complete: complete,
 		byKernel: matrix.New(nodes, 1+root.Rows), byStencil: matrix.New(nodes, 1+root.Rows),
-		nodes: m.Kernel.NewBlock(), added: m.Kernel.NewBlock(), at: make([]float64, 1+root.Rows),
+		kernel: m.Kernel, nodes: m.Kernel.NewBlock(), added: m.Kernel.NewBlock(), at: make([]float64, 1+root.Rows),
 	}
 	s.weights = make([]float64, len(s.runs)*grid.Taps)
 	s.nodes.Bind(e.grid.Points())
@@ -143,9 +146,60 @@ func (s *SKI) Spacing(input int) float64 { return s.grid[input].Step }
 
 // Predict returns the distribution at x. It panics if x is not as long as a row.
 func (s *SKI) Predict(x []float64) Prediction {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.predict(x)
+}
+
+// PredictBatch returns the distribution at each row of x.
+func (s *SKI) PredictBatch(x matrix.Reader) []Prediction { return predictEach(s, x) }
+
+// Joint returns the distribution of the function at all the rows of x together.
+func (s *SKI) Joint(x matrix.Reader) Joint {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	rows := matrix.From(x)
+	mean, explained := make([]float64, rows.Rows), matrix.New(rows.Rows, len(s.at)-1+s.Len())
+	for i := range mean {
+		mean[i] = s.predict(rows.Row(i)).Mean
+		copy(explained.Row(i), slices.Concat(s.at[1:], s.v))
+	}
+	covariance := s.priorCovariance(rows)
+	addGram(covariance, -1, explained)
+	return newJoint(mean, covariance, s.noise)
+}
+
+// priorCovariance returns the covariances of the rows as predict sees them: interpolated on the grid, and exact off it.
+func (s *SKI) priorCovariance(x matrix.Dense) matrix.Dense {
+	k := kernel.Gram(s.kernel, x, x)
+	for i := range x.Rows {
+		var toNodes []float64
+		if !s.grid.Covers(x.Row(i)) {
+			toNodes = s.nodes.Fill(x.Slice(i, i+1)).Row(0)
+		}
+		for j := range x.Rows {
+			switch {
+			case !s.grid.Covers(x.Row(j)):
+				continue
+			case toNodes == nil:
+				k.Set(i, j, s.gridCovariance(x.Row(i), x.Row(j)))
+			default:
+				var value [1]float64
+				s.interpolate(value[:], x.Row(j), matrix.Column(toNodes))
+				k.Set(i, j, value[0])
+			}
+			k.Set(j, i, k.At(i, j))
+		}
+	}
+	return k
+}
+
+// predict leaves in at and v what the cache and the added rows explain of x.
+func (s *SKI) predict(x []float64) Prediction {
 	row, prior := s.row(x), s.lags[0][0]
 	if s.grid.Covers(x) {
-		prior = s.interpolate(x)
+		s.interpolate(s.at, x, s.byStencil)
+		prior = s.gridCovariance(x, x)
 	} else {
 		linalg.VecMul(s.at, s.nodes.Fill(row).Row(0), s.byKernel, linalg.Plain)
 	}
@@ -161,25 +215,31 @@ func (s *SKI) Predict(x []float64) Prediction {
 	return predicted(mean, latent, prior, s.noise)
 }
 
-// interpolate sets at from the nodes about x, and returns the prior variance of that interpolation.
-func (s *SKI) interpolate(x []float64) (prior float64) {
+// interpolate sets dst from the rows of values, one for each node, that lie about x.
+func (s *SKI) interpolate(dst, x []float64, values matrix.Dense) {
 	corner := s.grid.Stencil(s.weights, x)
 	for i, run := range s.runs {
 		weights := matrix.RowVector(s.weights[i*grid.Taps:][:grid.Taps])
-		simd.Product(matrix.RowVector(s.at), 1, weights, s.byStencil.Slice(corner+run, corner+run+grid.Taps), float64(min(i, 1)))
+		simd.Product(matrix.RowVector(dst), 1, weights, values.Slice(corner+run, corner+run+grid.Taps), float64(min(i, 1)))
 	}
-	prior = 1
+}
+
+// gridCovariance returns the prior covariance of the interpolations at x and z.
+func (s *SKI) gridCovariance(x, z []float64) float64 {
+	product := 1.0
 	for j, axis := range s.grid {
-		_, weights := axis.Weights(x[j])
+		xFirst, xWeights := axis.Weights(x[j])
+		zFirst, zWeights := axis.Weights(z[j])
 		var sum float64
-		for a, wa := range weights {
-			for b, wb := range weights {
-				sum += wa * wb * s.lags[j][max(a-b, b-a)]
+		for a, wa := range xWeights {
+			for b, wb := range zWeights {
+				lag := xFirst + a - zFirst - b
+				sum += wa * wb * s.lags[j][max(lag, -lag)]
 			}
 		}
-		prior *= sum
+		product *= sum
 	}
-	return prior
+	return product
 }
 
 // Add conditions on one more row, on or off the grid, with the posterior so far as the prior of an exact GP. After j
@@ -191,7 +251,7 @@ func (s *SKI) Add(x []float64, y float64) error {
 	if err := s.admit(x, y); err != nil {
 		return err
 	}
-	p := s.Predict(x)
+	p := s.predict(x)
 	pivot := math.Sqrt(p.Noisy)
 	innovation := (y - p.Mean) / pivot
 	if !finite([]float64{pivot, innovation}) {

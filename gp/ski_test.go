@@ -131,8 +131,8 @@ func TestLOVENearsExactFromAbove(t *testing.T) {
 	x, y := wavyData(1, 200, 2)
 	exact := must(NewExact(must(NewModel(kernel.RBF(0, 1), x, y)), x, y))
 	small, ample := must(exact.LOVE(t.Context(), 8)), must(exact.LOVE(t.Context(), 200))
-	if small.Complete() || !ample.Complete() || ample.root.Rows > 64 {
-		t.Errorf("complete: %v at rank 8 and %v at rank %d", small.Complete(), ample.Complete(), ample.root.Rows)
+	if small.Complete() || !ample.Complete() || ample.root.Cols > 64 {
+		t.Errorf("complete: %v at rank 8 and %v at rank %d", small.Complete(), ample.Complete(), ample.root.Cols)
 	}
 	probes, _ := wavyData(2, 30, 2)
 	for i := range probes.Rows {
@@ -167,7 +167,7 @@ func BenchmarkLOVE(b *testing.B) {
 			must(exact.LOVE(b.Context(), 512))
 		}
 	})
-	for name, p := range map[string]predictor{"predict": must(exact.LOVE(b.Context(), 512)), "predict exact": exact} {
+	for name, p := range map[string]Posterior{"predict": must(exact.LOVE(b.Context(), 512)), "predict exact": exact} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				p.Predict(x.Row(0))

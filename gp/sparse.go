@@ -5,28 +5,25 @@ import (
 
 	"gptui/gp/internal/linalg"
 	"gptui/gp/internal/simd"
-	"gptui/gp/kernel"
 	"gptui/gp/matrix"
 )
 
 // Sparse is the posterior of the sparse variational GP, with the optimal q(u), over a window of rows that can slide.
-// Predict, Add and DropOldest cost O(m²) for m inducing points and do not allocate. It serves one goroutine at a time.
+// Predict, Add and DropOldest cost O(m²) for m inducing points and do not allocate.
 //
 // With k = k(Z,x) and Σ = Kuu + Kuf Kfu/noise, the mean at x is k·weights and the variance is
 // k(x,x) - kᵀKuu⁻¹k + kᵀΣ⁻¹k. A row changes a square root of Σ⁻¹ by a rank-one term (Potter's method),
 // which keeps variances positive and, unlike a Cholesky update, has no chain of dependent divisions.
 type Sparse struct {
 	window
+	*predictor
 	model *Model
-	block kernel.Block
-	noise float64
 
 	u       matrix.Dense // upper triangular; u uᵀ = Kuu⁻¹
 	t       matrix.Dense // t tᵀ = Σ⁻¹
 	weights []float64
 
-	f, g  []float64 // scratch
-	prior [1]float64
+	f, g []float64 // scratch
 }
 
 // NewSparse conditions a copy of the model, which needs inducing points, on a copy of the data, in O(nm²).
@@ -48,12 +45,12 @@ func NewSparse(m *Model, x matrix.Dense, y []float64) (*Sparse, error) {
 func blankSparse(m *Model, w window) *Sparse {
 	size := m.Inducing.Rows
 	s := &Sparse{
-		window: w, model: m, block: m.Kernel.NewBlock(), noise: m.Noise.Value(),
+		window: w, model: m,
 		weights: make([]float64, size), f: make([]float64, size), g: make([]float64, size),
 	}
 	linalg.Resize(&s.u, size, size)
 	linalg.Resize(&s.t, size, size)
-	s.block.Bind(m.Inducing)
+	s.predictor = newPredictor(m, m.Inducing, s.project)
 	return s
 }
 
@@ -78,15 +75,12 @@ func (s *Sparse) adopt(c *collapsed) {
 // Model returns a copy of the model, from which a later fit can start.
 func (s *Sparse) Model() *Model { return s.model.Clone() }
 
-// Predict returns the distribution at x. It panics if x is not as long as a row.
-func (s *Sparse) Predict(x []float64) Prediction {
-	row := s.row(x)
-	k := s.block.Fill(row).Row(0)
-	s.block.Diag(s.prior[:], row)
-	linalg.VecMul(s.g, k, s.u, linalg.UpperB)
-	linalg.VecMul(s.f, k, s.t, linalg.Plain)
-	prior := s.prior[0]
-	return predicted(simd.Dot(k, s.weights), prior-simd.Dot(s.g, s.g)+simd.Dot(s.f, s.f), prior, s.noise)
+func (s *Sparse) project(w *workspace, k matrix.Dense) {
+	simd.MatVec(w.mean, k, s.weights)
+	linalg.Resize(&w.explained, k.Rows, k.Cols)
+	linalg.Resize(&w.uncertain, k.Rows, k.Cols)
+	linalg.Mul(w.explained, 1, k, s.u, 0, linalg.UpperB)
+	linalg.Mul(w.uncertain, 1, k, s.t, 0, linalg.Plain)
 }
 
 // Add conditions on one more row. On an error nothing changes.
@@ -123,7 +117,9 @@ func (s *Sparse) DropOldest() error {
 // It reports false, and changes nothing, if the row alone holds up so much of the posterior that too few digits would remain.
 func (s *Sparse) update(x []float64, y, noise float64) bool {
 	const minRemainder = 1e-4
-	k := s.block.Fill(matrix.RowVector(x)).Row(0)
+	w := s.acquire()
+	defer s.release(w)
+	k := w.block.Fill(matrix.RowVector(x)).Row(0)
 	linalg.VecMul(s.f, k, s.t, linalg.Plain)
 	ratio := 1 + simd.Dot(s.f, s.f)/noise
 	if !(ratio > minRemainder && ratio <= math.MaxFloat64) {

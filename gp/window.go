@@ -47,10 +47,8 @@ func (w *window) admit(x []float64, y float64) error {
 	return nil
 }
 
-// row views x as a matrix. A wrong length is the caller's bug.
+// row views x as a matrix. It panics if x is not as long as a row.
 func (w *window) row(x []float64) matrix.Dense {
-	if len(x) != w.width {
-		panic(fmt.Sprintf("gp: prediction at %d inputs from a posterior over %d", len(x), w.width))
-	}
+	mustHaveWidth(len(x), w.width)
 	return matrix.RowVector(x)
 }

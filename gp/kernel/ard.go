@@ -49,6 +49,16 @@ func (a *ard) Width() (width int) {
 	return width
 }
 
+func (a *ard) check() error {
+	if len(a.inputs) == 0 && a.name != constantName {
+		return fmt.Errorf("kernel: %s has no inputs: list their columns, or pass kernel.All(n)... for the first n", a.name)
+	}
+	if len(a.inputs) > 0 && slices.Min(a.inputs) < 0 {
+		return fmt.Errorf("kernel: %v has a negative input: columns count from 0", a)
+	}
+	return nil
+}
+
 func (a *ard) String() string { return fmt.Sprint(a.name, a.inputs) }
 
 func (a *ard) clone() ard { return ard{a.name, a.inputs, a.adjacent, slices.Clone(a.params)} }
@@ -152,9 +162,8 @@ func (s *scaled) load(x matrix.Dense) matrix.Dense {
 func (s *scaled) scale(dst, src matrix.Dense) {
 	d := len(s.inputs)
 	dst = dst.View(0, 0, src.Rows, d)
-	// A stride of zero repeats one row.
-	simd.Combine(dst, 1, s.choose(dst, src), -1, matrix.Dense{Rows: src.Rows, Cols: d, Data: s.origin})
-	simd.Hadamard(dst, dst, matrix.Dense{Rows: src.Rows, Cols: d, Data: s.inverse})
+	simd.Combine(dst, 1, s.choose(dst, src), -1, matrix.Repeat(s.origin, src.Rows))
+	simd.Hadamard(dst, dst, matrix.Repeat(s.inverse, src.Rows))
 }
 
 // choose returns the kernel's columns of src: a view if it can, otherwise a copy in spare.

@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"errors"
+
 	"gptui/gp/internal/linalg"
 	"gptui/gp/internal/simd"
 	"gptui/gp/matrix"
@@ -35,6 +37,8 @@ type pair struct{ left, right Kernel }
 func (p pair) Params() []*Param { return append(p.left.Params(), p.right.Params()...) }
 func (p pair) Width() int       { return max(p.left.Width(), p.right.Width()) }
 func (p pair) clone() pair      { return pair{p.left.Clone(), p.right.Clone()} }
+
+func (p pair) check() error { return errors.Join(Check(p.left), Check(p.right)) }
 
 func (p pair) blocks() pairBlock {
 	return pairBlock{left: p.left.NewBlock(), right: p.right.NewBlock(), split: len(p.left.Params())}

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -32,14 +33,11 @@ const (
 //
 // The marginal likelihood does not charge for the network's freedom, so priors do: the weights have normal ones,
 // and the lengths of inner have tight ones, since a short length would undo any shrinking of the weights.
-// Deep panics if inner needs more than two inputs.
+// Check refuses an inner kernel that needs more than two inputs.
 func Deep(inner Kernel, inputs ...int) Kernel {
-	if inner.Width() > deepFeatures {
-		panic(fmt.Sprintf("kernel: %v needs more than the %d features of a deep kernel", inner, deepFeatures))
-	}
 	d := &deep{inner: inner.Clone(), network: ard{name: "deep", inputs: slices.Clone(inputs)}}
 	for _, p := range d.inner.Params() {
-		if p.Input != NoInput {
+		if p.Input >= 0 && p.Input < deepFeatures {
 			p.Name, p.Input = fmt.Sprintf("%s[%s]", p.Name, DeepInputs()[p.Input].Name), NoInput
 		}
 	}
@@ -64,6 +62,13 @@ func (d *deep) Params() []*Param { return append(d.inner.Params(), d.network.Par
 func (d *deep) Width() int       { return d.network.Width() }
 func (d *deep) Clone() Kernel    { return &deep{d.inner.Clone(), d.network.clone()} }
 func (d *deep) String() string   { return fmt.Sprintf("%v(%v)", &d.network, d.inner) }
+
+func (d *deep) check() error {
+	if d.inner.Width() > deepFeatures {
+		return fmt.Errorf("kernel: %v needs more than the %d features of a deep kernel", d.inner, deepFeatures)
+	}
+	return errors.Join(d.network.check(), Check(d.inner))
+}
 
 func (d *deep) NewBlock() Block {
 	return &deepBlock{deep: d, inner: d.inner.NewBlock(), split: len(d.inner.Params())}

@@ -43,6 +43,17 @@ type Block interface {
 	DiagBackward(dd []float64, x matrix.Dense, grad []float64, dx matrix.Dense)
 }
 
+// checker is a kernel that can tell whether it was built with inputs that make sense.
+type checker interface{ check() error }
+
+// Check reports a kernel, or a part of one, that was built with no inputs or with impossible ones.
+func Check(k Kernel) error {
+	if c, ok := k.(checker); ok {
+		return c.check()
+	}
+	return nil
+}
+
 // All returns the inputs 0 to n-1, as in Matern32(All(n)...).
 func All(n int) []int {
 	inputs := make([]int, n)

@@ -28,6 +28,8 @@ type Param struct {
 	Raw   float64 // what a search moves: the value of a Weight, the logarithm of any other
 	Prior Prior
 	Fixed bool // neither Suggest nor a search changes it
+
+	given bool // Set has chosen where a search starts
 }
 
 // Value returns the hyperparameter in its own units.
@@ -38,8 +40,13 @@ func (p *Param) Value() float64 {
 	return math.Exp(p.Raw)
 }
 
-// Set changes the hyperparameter, given in its own units.
+// Set changes the hyperparameter, given in its own units. A search will start there, whatever is suggested later.
 func (p *Param) Set(value float64) {
+	p.assign(value)
+	p.given = true
+}
+
+func (p *Param) assign(value float64) {
 	if p.Role != Weight {
 		value = math.Log(value)
 	}
@@ -47,9 +54,18 @@ func (p *Param) Set(value float64) {
 }
 
 // Suggest offers a starting value and a prior that suit the data. What the user has said wins: a Fixed
-// hyperparameter stays, and one that has a prior keeps it and starts where that prior allows.
+// hyperparameter stays, one that was Set starts there, and one that has a prior keeps it and starts where that prior allows.
 func (p *Param) Suggest(value float64, prior Prior) {
 	if p.Fixed {
+		return
+	}
+	if p.given {
+		if prior.Family == NormalPrior && p.Role != Weight {
+			prior.Center = p.Raw
+		}
+		if p.Prior.Family == NoPrior {
+			p.Prior = prior
+		}
 		return
 	}
 	switch p.Prior.Family {
@@ -62,7 +78,7 @@ func (p *Param) Suggest(value float64, prior Prior) {
 	case HalfNormalPrior, ExponentialPrior:
 		value = min(value, p.Prior.Scale)
 	}
-	p.Set(value)
+	p.assign(value)
 }
 
 // InInputUnits reports whether the value is in the units of its input: a period, or any length but a periodic kernel's.

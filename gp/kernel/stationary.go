@@ -19,7 +19,9 @@ func Matern32(inputs ...int) Kernel { return &stationary{newARD("matern32", inpu
 func Matern52(inputs ...int) Kernel { return &stationary{newARD("matern52", inputs), simd.Matern52} }
 
 // Constant returns the kernel of an unknown offset: its variance, whatever the inputs.
-func Constant() Kernel { return &stationary{newARD("constant", nil), simd.RBF} }
+func Constant() Kernel { return &stationary{newARD(constantName, nil), simd.RBF} }
+
+const constantName = "constant"
 
 type stationary struct {
 	ard

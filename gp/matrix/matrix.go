@@ -4,7 +4,7 @@ package matrix
 // Dense is a row-major view of float64 values: element (i, j) is Data[i*Stride+j].
 // Copies of a Dense share their elements. The zero value is an empty matrix.
 //
-// It has the fields of gonum's blas64.General, so matrix.Dense(m.RawMatrix()) views a *mat.Dense.
+// It has the fields of gonum's blas64.General, and From makes one of any gonum matrix.
 type Dense struct {
 	Rows, Cols int
 	Data       []float64
@@ -26,6 +26,9 @@ func RowVector(v []float64) Dense { return Of(1, len(v), v) }
 
 // Column views v as a matrix of one column.
 func Column(v []float64) Dense { return Of(len(v), 1, v) }
+
+// Repeat views v as each of so many rows. The view is for reading: its rows share their elements.
+func Repeat(v []float64, rows int) Dense { return Dense{Rows: rows, Cols: len(v), Data: v} }
 
 // At returns element (i, j).
 func (m Dense) At(i, j int) float64 { return m.Data[i*m.Stride+j] }
@@ -49,6 +52,15 @@ func (m Dense) Clone() Dense {
 	c := New(m.Rows, m.Cols)
 	c.Copy(m)
 	return c
+}
+
+// Spaced returns a copy of at most count evenly spaced rows.
+func (m Dense) Spaced(count int) Dense {
+	some := New(min(m.Rows, count), m.Cols)
+	for i := range some.Rows {
+		copy(some.Row(i), m.Row(i*m.Rows/some.Rows))
+	}
+	return some
 }
 
 // Copy overwrites m with src, which has the same shape.
