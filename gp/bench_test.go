@@ -21,7 +21,7 @@ type heldOut struct {
 }
 
 func readHeldOut(tb testing.TB, name string, rows int) heldOut {
-	t := must(table.ReadNumeric(tb.Context(), realdata.Path(tb, "tables/"+name+".csv.gz"), rows+1000, table.Options{}))
+	t := must(table.ReadNumeric(tb.Context(), realdata.Path(tb, "tables/"+name+".csv.gz"), table.Selection{MaxRows: rows + 1000}, table.Options{}))
 	all, column := matrix.Of(t.Rows, len(t.Columns), t.Values), make([]float64, t.Rows)
 	var mean, scale float64
 	for j := range all.Cols {

@@ -17,8 +17,9 @@ func fitCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "fit TABLE",
 		Short: "Fit a Gaussian process to a numeric table",
-		Long: `Fit a Gaussian process to a table of numbers whose last column is the target, and
-score it on held-out rows. Inputs and target are standardised by the training rows.
+		Long: `Fit a Gaussian process to a table of numbers, and score it on held-out rows.
+The target is the last column, unless --target names another. Rows with a blank cell
+are left out. Inputs and target are standardised by the training rows.
 
 Kernels are rbf, matern12, matern32, matern52, rq, linear, periodic, spectral and
 constant, joined by + and *. Each acts on the columns that it names, or on all.`,
@@ -61,7 +62,7 @@ constant, joined by + and *. Each acts on the columns that it names, or on all.`
 }
 
 func fitTable(cmd *cobra.Command, path string, reading table.Options, o regress.Options) (regress.Result, error) {
-	t, err := table.ReadNumeric(cmd.Context(), path, o.RowsToRead(), reading)
+	t, err := table.ReadNumeric(cmd.Context(), path, o.Selection(), reading)
 	if err != nil {
 		return regress.Result{}, err
 	}
@@ -78,6 +79,10 @@ func fitFlags(cmd *cobra.Command) *regress.Options {
 	o, flags := new(regress.Options), cmd.Flags()
 	flags.StringVar(&o.Model, "model", "svgp", "the `name` of the method: "+strings.Join(regress.Models(), ", "))
 	flags.StringArrayVar(&o.Kernels, "kernel", nil, "the kernel's `expression`; repeat to compare several (default "+regress.DefaultKernel+")")
+	flags.StringVar(&o.Target, "target", "", "the `column` to predict, by name or number (default the last)")
+	flags.StringSliceVar(&o.Inputs, "inputs", nil, "the `columns` to predict it from (default all the others)")
+	flags.StringSliceVar(&o.Drop, "drop", nil, "leave out these `columns`")
+	cmd.MarkFlagsMutuallyExclusive("inputs", "drop")
 	flags.IntVar(&o.Rows, "rows", regress.Auto, "train on the first `N` rows; 0 takes all that are not held out")
 	flags.IntVar(&o.Test, "test", regress.Auto, "hold out the next `N` rows, or by default a fifth of a short table")
 	flags.Lookup("rows").DefValue, flags.Lookup("test").DefValue = fmt.Sprint(regress.DefaultRows), fmt.Sprint(regress.DefaultTest)

@@ -95,6 +95,26 @@ func TestFitWritesPredictionsAndPlots(t *testing.T) {
 	}
 }
 
+func TestFitChoosesColumnsAndSkipsBlankCells(t *testing.T) {
+	path := numericFile(t, "load,month,temp,remarks", 40, func(i int, random *rand.Rand) string {
+		temp := random.Float64()
+		if i == 3 {
+			return "1,2001-04,,lost"
+		}
+		return fmt.Sprintf("%g,%d-%02d,%g,ok", 10*temp+0.1*random.NormFloat64(), 2001+i/12, 1+i%12, temp)
+	})
+	out := filepath.Join(t.TempDir(), "out.csv")
+	for _, choice := range []string{"--drop=remarks", "--inputs=month,temp"} {
+		r := decoded[regress.Result](t, "fit", path, "--target", "load", choice, "--test", "1", "--predictions", out)
+		if r.Target != "load" || r.Rows != 38 || r.RMSE > 0.5 || r.Relevance[0].Name != "temp" {
+			t.Errorf("%s: %+v", choice, r)
+		}
+		if written, err := os.ReadFile(out); err != nil || !strings.Contains(string(written), "\n40,") {
+			t.Errorf("the last row is not row 40 in %q: %v", written, err)
+		}
+	}
+}
+
 func TestFitSaysWhyItCannot(t *testing.T) {
 	wave := waveFile(t)
 	counted := func(header string, rows int, row string) string {

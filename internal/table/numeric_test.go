@@ -14,25 +14,28 @@ import (
 )
 
 func readNumeric(tb testing.TB, content string, maxRows int) (Numeric, error) {
-	return ReadNumeric(tb.Context(), "-", maxRows, Options{Stdin: strings.NewReader(content)})
+	return ReadNumeric(tb.Context(), "-", Selection{MaxRows: maxRows}, Options{Stdin: strings.NewReader(content)})
 }
 
 var numericCases = map[string]string{
-	"x,y\n1,2\n3,4\n5,oops\n":                   "[x y] [1 2 3 4]",
-	"0,1\n-3,4e1\n":                             "[column 1 column 2] [0 1 -3 40]",
-	"y\n1\n2\n":                                 "[y] [1 2]",
-	"Results\nx;y;\n1,5;2;\n3;4;\n":             "[x y] [1.5 2 3 4]",
-	",x,y\n0,1,2\n1,3,4\n":                      "[x y] [1 2 3 4]",
-	"0,1,2,3\n5,6,7,8\n":                        "[0 1 2 3] [5 6 7 8]",
-	"day,y\n1970-01-02,5\n1970-01-03 12:00,6\n": "[day y] [1 5 2.5 6]",
-	`[{"x":1,"y":2},{"y":4,"x":3}]`:             "[x y] [1 2 3 4]",
-	"x,y\n1,\n3,4\n":                            `stdin line 2: y is "", not a number: correct it, or remove that row or column`,
-	"x,y\nNA,2\n3,4\n":                          `stdin line 2: x is "NA", not a number: correct it, or remove that row or column`,
-	"x,kind,y\n1,cat,2\n":                       `stdin line 2: kind is "cat", not a number: correct it, or remove that row or column`,
-	"x,y\n1,2\n3,4,5\n1,2\n":                    "stdin line 3: 3 cells in a table of 2 columns",
-	"in,,out\na,b,y\n1,2,3\n":                   "[a b y] [1 2 3]",
-	"a,b,y\nm,s,kg\n1,2,3\n":                    "[a b y] [1 2 3]",
-	"a,a,b\nx,y,y\n1,2,3\n":                     "[a x a y b] [1 2 3]",
+	"x,y\n1,2\n3,4\n5,oops\n":                                "[x y] [1 2 3 4]",
+	"0,1\n-3,4e1\n":                                          "[column 1 column 2] [0 1 -3 40]",
+	"y\n1\n2\n":                                              "[y] [1 2]",
+	"Results\nx;y;\n1,5;2;\n3;4;\n":                          "[x y] [1.5 2 3 4]",
+	",x,y\n0,1,2\n1,3,4\n":                                   "[x y] [1 2 3 4]",
+	"0,1,2,3\n5,6,7,8\n":                                     "[0 1 2 3] [5 6 7 8]",
+	"day,y\n1970-01-02,5\n1970-01-03 12:00,6\n":              "[day y] [1 5 2.5 6]",
+	`[{"x":1,"y":2},{"y":4,"x":3}]`:                          "[x y] [1 2 3 4]",
+	"x,y\n1,\n3,4\n":                                         "[x y] [3 4]",
+	"x,y\nNA,2\n3,4\n":                                       "[x y] [3 4]",
+	"x,y\n1,\n2,\n3,4\n":                                     "most rows have a blank cell, the first being y in stdin line 2: fill them in, or leave such columns out with --drop",
+	"Month,y\n1970-01,5\n1970-03,6\n":                        "[Month y] [0 5 59 6]",
+	"Month,y\nFeb 1970,5\nsoon,6\n":                          `stdin line 3: Month is "soon", not a month such as 1949-01`,
+	"x,kind,y\n1,cat,2\n":                                    `stdin line 2: kind is "cat", not a number: correct it, or leave the column out with --drop "kind"`,
+	"x,y\n1,2\n3,4,5\n1,2\n":                                 "stdin line 3: 3 cells in a table of 2 columns",
+	"in,,out\na,b,y\n1,2,3\n":                                "[a b y] [1 2 3]",
+	"a,b,y\nm,s,kg\n1,2,3\n":                                 "[a b y] [1 2 3]",
+	"a,a,b\nx,y,y\n1,2,3\n":                                  "[a x a y b] [1 2 3]",
 	"Price,Open,Close\nTicker,X,X\nDate,,\n1970-01-02,2,3\n": "[Date Open Close] [1 2 3]",
 	"```json\n[{\"x\":1,\"y\":2}]\n```\n":                    "[x y] [1 2]",
 	"// saved\r\n{\"x\":[1,3],\r\n  # why\r\n\"y\":[2,4]}":   "[x y] [1 2 3 4]",
@@ -54,6 +57,26 @@ func TestReadNumeric(t *testing.T) {
 	}
 }
 
+func TestSelectingColumns(t *testing.T) {
+	const content = "a,b,c,remark\n1,2,3,ok\n4,,6,\n7,8,9,late\n"
+	for want, s := range map[string]Selection{
+		"[a b c] [1 2 3 7 8 9] 2":                                       {Drop: []string{"remark"}},
+		"[c a] [3 1 6 4 9 7] 1":                                         {Target: "a", Drop: []string{"b", "4"}},
+		"[c a b] [3 1 2 9 7 8] 2":                                       {Target: "2", Inputs: []string{"c", " a", "c"}},
+		`there is no column "5": the table has a, b, c, remark`:         {Target: "5"},
+		"c is both an input and the target: name another with --target": {Inputs: []string{"c"}, Drop: []string{"remark"}},
+	} {
+		n, err := ReadNumeric(t.Context(), "-", s, Options{Stdin: strings.NewReader(content)})
+		got := fmt.Sprint(n.Columns, n.Values, n.Position(1))
+		if err != nil {
+			got = err.Error()
+		}
+		if got != want {
+			t.Errorf("%+v: got %s, want %s", s, got, want)
+		}
+	}
+}
+
 func FuzzReadNumeric(f *testing.F) {
 	for content := range numericCases {
 		f.Add(content)
@@ -70,7 +93,7 @@ func TestAFilePastTheSizeLimitIsNotRead(t *testing.T) {
 	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, maxFileBytes+1)); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := ReadNumeric(t.Context(), path, 0, Options{}); !errors.Is(err, errTooLarge) {
+	if _, err := ReadNumeric(t.Context(), path, Selection{}, Options{}); !errors.Is(err, errTooLarge) {
 		t.Errorf("got %v", err)
 	}
 }

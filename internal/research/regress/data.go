@@ -25,13 +25,14 @@ func (c column) restore(v float64) float64 { return c.centre + c.scale*v }
 
 // data is a standardised table: the training rows, then the held-out ones.
 type data struct {
-	inputs  []column
-	target  column
-	x       matrix.Dense
-	y       []float64
-	train   int
-	heldOut []float64 // the targets as they were given
-	order   []int     // of the rows in the table, if they were shuffled
+	inputs   []column
+	target   column
+	x        matrix.Dense
+	y        []float64
+	train    int
+	heldOut  []float64         // the targets as they were given
+	order    []int             // of the rows in the table, if they were shuffled
+	position func(row int) int // in the file
 }
 
 // newData takes over the table's memory.
@@ -62,11 +63,11 @@ func newData(t table.Numeric, o Options) (*data, error) {
 		columns[j].dates = true
 	}
 	d := &data{
-		inputs: columns[:width-1], target: columns[width-1], train: train, heldOut: heldOut, order: order,
+		inputs: columns[:width-1], target: columns[width-1], train: train, heldOut: heldOut, order: order, position: t.Position,
 		x: all.View(0, 0, all.Rows, width-1), y: all.View(0, width-1, all.Rows, 1).Clone().Data,
 	}
 	if d.target.dates {
-		return nil, fmt.Errorf("the last column, %q, holds dates: put the target last", d.target.name)
+		return nil, fmt.Errorf("the target, %q, holds dates: put the target last, or name it with --target", d.target.name)
 	}
 	if d.target.constant {
 		return nil, fmt.Errorf("the target, %q, is the same in every training row, so there is nothing to fit", d.target.name)
@@ -124,9 +125,9 @@ func standardise(m matrix.Dense, train int, names []string) ([]column, error) {
 // place returns where a row stood in the table.
 func (d *data) place(row int) int {
 	if d.order == nil {
-		return row
+		return d.position(row)
 	}
-	return d.order[row]
+	return d.position(d.order[row])
 }
 
 func (d *data) kernelInputs() (inputs []kernel.Input) {

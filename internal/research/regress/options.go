@@ -26,15 +26,18 @@ const (
 // Auto, as Rows or Test, takes the default, or less if the table is short.
 const Auto = -1
 
-// Options say what to fit. The last column of the table is the target.
+// Options say what to fit.
 type Options struct {
-	Model   string
-	Kernels []string // one fit for each; with none, the model's own
-	Rows    int      // that train, from the top; 0 takes all that are not held out
-	Test    int      // held out, after those
-	Shuffle bool     // put the rows in a seeded random order first
-	Seed    uint64
-	Plot    bool
+	Model string
+	// Target, Inputs and Drop choose columns, as in table.Selection.
+	Target       string
+	Inputs, Drop []string
+	Kernels      []string // one fit for each; with none, the model's own
+	Rows         int      // that train, from the top; 0 takes all that are not held out
+	Test         int      // held out, after those
+	Shuffle      bool     // put the rows in a seeded random order first
+	Seed         uint64
+	Plot         bool
 	// Only some models take these. Zero leaves each to the model.
 	Inducing, Steps, Batch, Restarts, Grid, Rank int
 	// Progress is told what is being done, and how much of it is.
@@ -77,12 +80,13 @@ func (o Options) Check() error {
 	return nil
 }
 
-// RowsToRead returns how many rows of the table a fit can use.
-func (o Options) RowsToRead() int {
-	if o.Rows == 0 || o.Shuffle {
-		return MaxRows + 1
+// Selection returns the rows and columns of the table that a fit can use.
+func (o Options) Selection() table.Selection {
+	s := table.Selection{MaxRows: MaxRows + 1, Target: o.Target, Inputs: o.Inputs, Drop: o.Drop}
+	if o.Rows != 0 && !o.Shuffle {
+		s.MaxRows = or(o.Rows, DefaultRows) + or(o.Test, DefaultTest)
 	}
-	return or(o.Rows, DefaultRows) + or(o.Test, DefaultTest)
+	return s
 }
 
 // split divides the rows of a table. By default a short table holds out a fifth.
