@@ -3,8 +3,20 @@
 //
 // # Use
 //
-// Inputs are the rows of a [matrix.Dense], and a [kernel.Kernel] says which rows are alike. A [Model] holds
-// the kernel, the noise and any inducing points. A fit searches for those, and a posterior predicts from them:
+// [Fit] takes rows in any units, as a gonum matrix or a [matrix.Dense], to a posterior:
+//
+//	r, err := gp.Fit(ctx, x, y, gp.Options{})
+//	p := r.Predict(row)
+//	draws, err := r.Joint(rows).Sample(100, rand.NewPCG(1, 2))
+//
+// [Options] choose a method, and a [kernel.Kernel] to say which rows are alike. Every method gives a [Posterior], which
+// is safe for concurrent use. A [Prediction] keeps the variance of the function, Latent, apart from that of a new
+// observation, Noisy.
+//
+// # Step by step
+//
+// The steps of Fit can be taken one at a time, as suits a stream that is refitted from its last values. A [Model]
+// holds the kernel, the noise and any inducing points. A search moves those, and a posterior predicts from them:
 //
 //	m, err := gp.NewModel(kernel.Matern32(kernel.All(x.Cols)...), x, y)
 //	err = m.ChooseInducing(x, 128)
@@ -12,9 +24,8 @@
 //	posterior, err := gp.NewSparse(m, x, y)
 //	p := posterior.Predict(row)
 //
-// The mean is zero, so centre the target. Starting values, priors and the search follow the scale of the data,
-// so inputs need no standardising unless they are to be ranked by relevance. A [Prediction] keeps the variance
-// of the function, Latent, apart from that of a new observation, Noisy.
+// Here the mean is zero, so centre the target. Starting values, priors and the search follow the scale of the data,
+// so inputs need no standardising unless they are to be ranked by relevance.
 //
 // # Methods
 //
@@ -43,11 +54,12 @@
 // A fit maximises the marginal likelihood, or the method's bound on it, times the priors, by L-BFGS with
 // analytic gradients. It starts from what the model holds: [NewModel] gives a cold start, and fitting again
 // a warm one, which usually stops after a few evaluations. [FitOptions] cap the evaluations, add restarts and
-// report progress. A fit heeds its context between evaluations.
+// report progress. A fit heeds its context between evaluations. A cold search can stop far from a good fit, which is why
+// [Fit] begins with an exact fit to a sample.
 //
 // The default priors are weak: log-normal on length scales and on the noise, half-normal on variances.
-// To say more, set Prior or Fixed on the kernel's Params before NewModel, or on [Model.Params] after it.
-// With few inputs, [Model.Explore] finds a better start. After a fit, [kernel.Relevance] ranks the inputs.
+// To say more, call Set or set Prior or Fixed on the kernel's Params before NewModel, or on [Model.Params] after it.
+// [kernel.Separate] parts terms that are alike, and with few inputs [Model.Explore] finds a better start. After a fit, [kernel.Relevance] ranks the inputs.
 //
 // # Streams
 //
@@ -68,5 +80,5 @@
 // digits of each evaluation, on the instructions that [Arithmetic] names. GODEBUG=cpu.avx512f=off chooses
 // AVX2, and the build tag noasm chooses the portable loops that other architectures use.
 //
-// Nothing here is safe for concurrent use, prediction included. Separate models and posteriors share nothing.
+// Predictions may run at once. A search, Add and DropOldest need their model or posterior to themselves.
 package gp

@@ -2,6 +2,7 @@ package gp
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -25,6 +26,19 @@ type EnKFOptions struct {
 	Seed     uint64
 }
 
+func (o EnKFOptions) withDefaults(inputs int) EnKFOptions {
+	o.Members, o.Inducing = cmp.Or(o.Members, 64), cmp.Or(o.Inducing, min(15*inputs*inputs, 32))
+	return o
+}
+
+func (o EnKFOptions) check() error {
+	if o.Members < MinMembers || o.Members > MaxMembers || o.Inducing < 1 || o.Inducing > MaxEnKFInducing {
+		return fmt.Errorf("gp: an EnKF takes %d to %d members and 1 to %d inducing points, not %d and %d",
+			MinMembers, MaxMembers, MaxEnKFInducing, o.Members, o.Inducing)
+	}
+	return nil
+}
+
 // EnKF learns a function online with an ensemble Kalman filter (GP-EnKF; Kuzin et al. 2018). It never refits, and
 // follows a function that changes. Each member of the ensemble holds inducing inputs Z, the function's values u
 // there and log hyperparameters, and predicts k(x,Z) K(Z,Z)⁻¹ u. A row costs O(members × m³) for m inducing points,
@@ -33,6 +47,7 @@ type EnKFOptions struct {
 type EnKF struct {
 	recent window // the latest rows, over which the inducing points are spread
 	// start holds the starting hyperparameters and the inducing points as they were last spread.
+	// If its noise is Fixed, that is the least that the filter may believe.
 	start *Model
 	free  []int        // the kernel's parameters that are in the state
 	state matrix.Dense // a row for each member: u, Z, logs
@@ -80,40 +95,67 @@ func (m *member) explain(x matrix.Dense) matrix.Dense {
 // a quarter of each input's range times the root of the number of inputs, the signal at the target's variance,
 // and the noise from the differences between neighbours. Priors and Fixed values set on k come first.
 func NewEnKF(k kernel.Kernel, x matrix.Dense, y []float64, o EnKFOptions) (*EnKF, error) {
-	o.Members, o.Inducing = cmp.Or(o.Members, 64), cmp.Or(o.Inducing, min(15*x.Cols*x.Cols, 32))
-	if err := blankModel(k).check(x, y); err != nil {
+	o = o.withDefaults(x.Cols)
+	if err := errors.Join(blankModel(k).check(x, y), o.check()); err != nil {
 		return nil, err
 	}
-	if o.Members < MinMembers || o.Members > MaxMembers || o.Inducing < 1 || o.Inducing > MaxEnKFInducing {
-		return nil, fmt.Errorf("gp: an EnKF takes %d to %d members and 1 to %d inducing points, not %d and %d",
-			MinMembers, MaxMembers, MaxEnKFInducing, o.Members, o.Inducing)
-	}
 	k = k.Clone()
-	var scale []float64
 	for j := range x.Cols {
-		column := x.View(0, j, x.Rows, 1).Clone().Data
 		length := cmp.Or(span(x, j), 1) / 4 * math.Sqrt(float64(x.Cols))
 		for _, p := range k.Params() {
 			if p.Role == kernel.Length && p.InInputUnits() && p.Input == j {
 				p.Suggest(length, kernel.LogNormal(length, 1))
 			}
 		}
-		scale = append(scale, cmp.Or(stat.PopStdDev(column, nil), 1))
 	}
 	start, err := NewModel(k, x, y)
 	if err != nil {
 		return nil, err
 	}
+	return startEnKF(start, roughness(x, y), x, y, o)
+}
+
+// NewEnKFFrom is NewEnKF from the hyperparameters and the noise of a fitted model, and from its inducing points if it has any.
+// With many inputs that is far better, since the filter hardly moves its length scales. Its estimate of the noise
+// may rise from the model's, but not fall under it.
+func NewEnKFFrom(m *Model, x matrix.Dense, y []float64, o EnKFOptions) (*EnKF, error) {
+	o.Inducing = cmp.Or(m.Inducing.Rows, o.Inducing)
+	o = o.withDefaults(x.Cols)
+	if err := errors.Join(m.check(x, y), o.check()); err != nil {
+		return nil, err
+	}
+	if m.Inducing.Rows > 0 {
+		if err := m.checkInducing(x.Cols); err != nil {
+			return nil, err
+		}
+	}
+	start := m.Clone()
+	start.Noise.Fixed = true
+	return startEnKF(start, m.Noise.Value(), x, y, o)
+}
+
+// startEnKF takes over the model.
+func startEnKF(start *Model, noise float64, x matrix.Dense, y []float64, o EnKFOptions) (*EnKF, error) {
+	var scale []float64
+	for j := range x.Cols {
+		scale = append(scale, cmp.Or(stat.PopStdDev(x.View(0, j, x.Rows, 1).Clone().Data, nil), 1))
+	}
+	z := start.Inducing
+	start.Inducing = matrix.Dense{} // the members have none yet
 	f := blankEnKF(start, newWindow(x, y), append(scale, math.Sqrt(meanSquare(y))), o.Members)
 	f.source.Seed(o.Seed, 3)
-	f.filterStatus = filterStatus{noise: roughness(x, y), surprise: 1, wanted: float64(o.Inducing)}
+	f.filterStatus = filterStatus{noise: noise, surprise: 1, wanted: float64(o.Inducing)}
 	f.state = matrix.New(o.Members, len(f.free))
 	for i := range o.Members {
 		for j, p := range f.free {
 			f.state.Set(i, j, f.members[i].params[p].Raw+logSpread*f.random.NormFloat64())
 		}
 	}
-	if err := f.respread(); err != nil {
+	place := f.respread
+	if z.Rows > 0 {
+		place = func() error { return f.moveTo(z) }
+	}
+	if err := place(); err != nil {
 		return nil, err
 	}
 	for i, target := range y {
@@ -287,6 +329,7 @@ func (f *EnKF) Model() *Model {
 	}
 	m.Inducing = z.Clone()
 	m.Noise.Set(f.noise)
+	m.Noise.Fixed = false
 	return m
 }
 

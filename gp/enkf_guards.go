@@ -69,6 +69,9 @@ func (f *EnKF) learnErrors(innovation, expected float64) (extra float64) {
 	const slow, fast, alarm = 0.005, 0.1, 2.5
 	ratio, unit := innovation*innovation/expected, f.scale[f.recent.width]
 	f.noise = max(f.noise*(1+slow*(min(ratio, 9)-1)), minJitter*unit*unit)
+	if f.start.Noise.Fixed { // a wide ensemble would otherwise pass for the noise
+		f.noise = max(f.noise, f.start.Noise.Value())
+	}
 	f.surprise += fast * (min(ratio, 12) - f.surprise) // one outlier cannot raise the alarm
 	return fast * max(0, f.surprise-alarm) * expected
 }
@@ -134,10 +137,15 @@ func (f *EnKF) respread() error {
 	if err != nil {
 		return err
 	}
-	if err := placer.ChooseInducing(x, int(f.wanted)); err != nil {
+	if err := placer.ChooseInducing(x.Spaced(PoolPerInducing*int(f.wanted)), int(f.wanted)); err != nil {
 		return err
 	}
-	z := placer.Inducing
+	return f.moveTo(placer.Inducing)
+}
+
+// moveTo makes z the inducing points of every member.
+func (f *EnKF) moveTo(z matrix.Dense) error {
+	x := f.recent.inputs()
 	state := matrix.New(f.state.Rows, z.Rows+len(z.Data)+len(f.free))
 	for i := range f.members {
 		u, err := f.carry(&f.members[i], z)

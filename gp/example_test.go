@@ -7,6 +7,8 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/mat"
+
 	"gptui/gp"
 	"gptui/gp/kernel"
 	"gptui/gp/matrix"
@@ -22,6 +24,36 @@ func noisySine(rows int) (matrix.Dense, []float64) {
 		y[i] = math.Sin(x.At(i, 0)) + 0.1*random.NormFloat64()
 	}
 	return x, y
+}
+
+// One call takes a gonum matrix, in any units, to a posterior.
+func ExampleFit() {
+	random := rand.New(rand.NewPCG(1, 2))
+	hours, load := mat.NewDense(200, 1, nil), make([]float64, 200)
+	for i := range load {
+		hours.Set(i, 0, 24*random.Float64())
+		load[i] = 900 + 200*math.Sin(2*math.Pi*hours.At(i, 0)/24) + 10*random.NormFloat64()
+	}
+	r, err := gp.Fit(context.Background(), hours, load, gp.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(r.Method, "converged:", r.Converged)
+
+	at := mat.NewDense(2, 1, []float64{6, 18})
+	for _, p := range r.PredictBatch(at) {
+		fmt.Printf("%.0f0 ± %.0f0\n", p.Mean/10, math.Sqrt(p.Noisy)/10)
+	}
+	draws, err := r.Joint(at).Sample(100, random)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(draws.Dims())
+	// Output:
+	// exact converged: true
+	// 1100 ± 10
+	// 700 ± 10
+	// 100 2
 }
 
 // An exact GP learns a sine and its noise, and learns to ignore the second input.

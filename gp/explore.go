@@ -10,7 +10,7 @@ import (
 	"gptui/gp/matrix"
 )
 
-// Explore tries ever shorter length scales on at most 512 evenly spaced rows, and leaves the model at the likeliest, which
+// Explore tries ever shorter length scales on a sample of at most 512 rows, and leaves the model at the likeliest, which
 // may be where it was. Call it before a cold fit to a few inputs: from a long length scale fine detail looks
 // like noise, and a search stays there. It does nothing if the rows are too sparse to show such detail.
 func (m *Model) Explore(x matrix.Dense, y []float64) error {
@@ -18,11 +18,7 @@ func (m *Model) Explore(x matrix.Dense, y []float64) error {
 	if err := m.check(x, y); err != nil {
 		return err
 	}
-	some, targets := matrix.New(min(x.Rows, maxRows), x.Cols), make([]float64, min(x.Rows, maxRows))
-	for i := range targets {
-		copy(some.Row(i), x.Row(i*x.Rows/some.Rows))
-		targets[i] = y[i*x.Rows/some.Rows]
-	}
+	some, targets := sample(x, y, maxRows, 0)
 	m.explore(some, targets, math.Pow(float64(some.Rows), 1/float64(x.Cols)), func() (float64, error) {
 		likelihood, err := m.LogMarginal(some, targets)
 		return -likelihood, err

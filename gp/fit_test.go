@@ -5,261 +5,220 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/mat"
 
 	"gptui/gp/kernel"
 	"gptui/gp/matrix"
 )
 
-type fitter func(*Model, context.Context, matrix.Dense, []float64, FitOptions) (FitResult, error)
-
-func eachFitter(t *testing.T, test func(*testing.T, fitter)) {
-	t.Run("exact", func(t *testing.T) { test(t, (*Model).FitExact) })
-	t.Run("sparse", func(t *testing.T) { test(t, (*Model).FitSparse) })
+// tabulate draws rows whose inputs fill sets, and whose target it returns without the noise.
+func tabulate(rows, inputs int, noise float64, fill func(i int, row []float64, random *rand.Rand) float64) (matrix.Dense, []float64) {
+	random := rand.New(rand.NewPCG(uint64(rows), 9))
+	x, y := matrix.New(rows, inputs), make([]float64, rows)
+	for i := range y {
+		y[i] = fill(i, x.Row(i), random) + noise*random.NormFloat64()
+	}
+	return x, y
 }
 
-func TestFitFindsTheNoiseAndDiscardsPlantedInputs(t *testing.T) {
-	x, y := wavyData(6, 200, 6)
-	eachFitter(t, func(t *testing.T, fit fitter) {
-		m := startedModel(t, kernel.Matern52(kernel.All(6)...), x, y, 32)
-		must(fit(m, t.Context(), x, y, FitOptions{}))
-		wantClose(t, "noise", m.Noise.Value(), 0.01, 0.004)
-		relevance := kernel.Relevance(m.Kernel, 6)
-		if slices.Max(relevance[2:]) > slices.Min(relevance[:2])/4 {
-			t.Errorf("relevance %.3g does not set the first two inputs apart", relevance)
-		}
-	})
+func uniform(row []float64, random *rand.Rand) {
+	for j := range row {
+		row[j] = 2*random.Float64() - 1
+	}
 }
 
-// hiddenWaves samples a sum of sines at irregular times from 0 to 100, with noise of deviation 0.2.
-func hiddenWaves(seed uint64, periods ...float64) (matrix.Dense, []float64) {
-	random := rand.New(rand.NewPCG(seed, 2))
-	times, y := make([]float64, 150), make([]float64, 150)
-	for i := range times {
-		times[i], y[i] = 100*random.Float64(), 0.2*random.NormFloat64()
-		for rank, period := range periods {
-			y[i] += math.Sin(2*math.Pi*times[i]/period) / (1 + float64(rank)/2)
+// fitAndScore fits the first rows and scores the others.
+func fitAndScore(t *testing.T, x matrix.Dense, y []float64, train int, o Options) (*Regression, scores) {
+	t.Helper()
+	r, err := Fit(t.Context(), x.Slice(0, train), y[:train], o)
+	succeed(t, err)
+	return r, scored(r, x.Slice(train, x.Rows), y[train:])
+}
+
+func withRole(params []*kernel.Param, role kernel.Role) (values []float64) {
+	for _, p := range params {
+		if p.Role == role {
+			values = append(values, p.Value())
 		}
 	}
-	return matrix.Column(times), y
+	return values
 }
 
-func TestCyclicKernelsRecoverHiddenPeriods(t *testing.T) {
+func TestFitAnswersInTheUnitsOfTheData(t *testing.T) {
+	x, y := tabulate(150, 2, 30, func(_ int, row []float64, random *rand.Rand) float64 {
+		row[0], row[1] = 1e9+600*random.Float64(), 7
+		return 5000 + 300*math.Sin((row[0]-1e9)/100)
+	})
+	for method := range recipes {
+		t.Run(string(method), func(t *testing.T) {
+			o := Options{Method: method, Inducing: 10, Grid: 16, Steps: 40}
+			r, err := Fit(t.Context(), mat.NewDense(120, 2, x.Data[:240]), y[:120], o)
+			succeed(t, err)
+			held := x.Slice(120, 150)
+			batch, joint := r.PredictBatch(held), r.Joint(held)
+			wantSamePrediction(t, batch[3], r.Predict(held.Row(3)), 1e-7)
+			wantClose(t, "joint mean", joint.Mean[3], batch[3].Mean, 1e-7)
+			wantClose(t, "joint variance", joint.Latent.At(3, 3)+joint.Noise, batch[3].Noisy, 1e-7)
+			s := scored(r, held, y[120:])
+			wantBetween(t, "RMSE", s.rmse(), 20, 60)
+			wantBetween(t, "coverage", s.coverage(), 0.8, 1)
+			wantClose(t, "noise", r.Params()[len(r.Params())-1].Value(), joint.Noise, 1e-9)
+			wantClose(t, "relevance of a constant", r.Relevance()[1], 0, 0)
+		})
+	}
+}
+
+func TestFitReportsTheLikelihoodOfTheRawTarget(t *testing.T) {
+	x, y := tabulate(40, 1, 3, func(i int, row []float64, _ *rand.Rand) float64 {
+		row[0] = 10 * float64(i)
+		return 20 * math.Sin(row[0]/50)
+	})
+	k := kernel.RBF(0)
+	k.Params()[1].Set(80)
+	k.Params()[1].Fixed = true
+	r := must(Fit(t.Context(), x, y, Options{Kernel: k}))
+	wantClose(t, "fixed length", r.Params()[1].Value(), 80, 1e-12)
+	raw := blankModel(k)
+	for i, p := range raw.Params() {
+		p.Raw = r.Params()[i].Raw
+	}
+	for i := range y {
+		y[i] -= r.Target.Mean
+	}
+	wantClose(t, "log likelihood", r.LogLikelihood, must(raw.LogMarginal(x, y)), 1e-9)
+	succeed(t, r.Add([]float64{2000}, 50))
+	wantBetween(t, "mean at an added row", r.Predict([]float64{2000}).Mean, 45, 50)
+}
+
+func TestFitFindsInputsThatMatterOnlyTogether(t *testing.T) {
+	x, y := tabulate(900, 24, 0.1, func(_ int, row []float64, random *rand.Rand) float64 {
+		uniform(row, random)
+		return math.Sin(3*row[4]) * math.Sin(4*row[11])
+	})
+	cold := startedModel(t, kernel.Matern32(kernel.All(24)...), x.Slice(0, 700), y[:700], 40)
+	must(cold.FitSparse(t.Context(), x.Slice(0, 700), y[:700], FitOptions{}))
+	wantBetween(t, "noise from a cold start", cold.Noise.Value(), 0.2, 0.4)
+	_, s := fitAndScore(t, x, y, 700, Options{Inducing: 40})
+	wantBetween(t, "RMSE", s.rmse(), 0.08, 0.13)
+}
+
+// The kernel changes within a hundredth of the input's range, and a step of that range would scatter the points.
+func TestInducingPointsAreSearchedInUnitsOfTheLengthScale(t *testing.T) {
+	m := blankModel(kernel.Sum(kernel.RBF(0, 1), kernel.Periodic(2)))
+	succeed(t, m.SetValues([]float64{0, math.Log(3), math.Log(1e6), 0, math.Log(0.01), math.Log(7), 0}))
+	m.Inducing = matrix.Of(2, 3, []float64{0, 0, 0, 300, 300, 300})
+	if got := searchUnits(m); !slices.Equal(got, []float64{4, 512, 8, 4, 512, 8}) {
+		t.Errorf("units %v, want the length, the range and the period, rounded up", got)
+	}
+}
+
+func TestFitRunsUntilItConvergesOrSaysThatItHasNot(t *testing.T) {
+	x, y := tabulate(300, 3, 0.02, func(_ int, row []float64, random *rand.Rand) float64 {
+		uniform(row, random)
+		return math.Tanh(4*row[0]*row[1]) + row[2]*row[2]
+	})
+	var done []float64
+	full := must(Fit(t.Context(), x, y, Options{Inducing: 20, Progress: func(share float64) { done = append(done, share) }}))
+	short := must(Fit(t.Context(), x, y, Options{Inducing: 20, Steps: 20}))
+	if !full.Converged || full.Evaluations <= DefaultEvaluations || full.EvaluationTime <= 0 {
+		t.Errorf("with no cap: %+v", full.FitResult)
+	}
+	if short.Converged || short.Evaluations != 20 || short.LogLikelihood > full.LogLikelihood-10 {
+		t.Errorf("with a cap of 20: %+v", short.FitResult)
+	}
+	if len(done) < 10 || !slices.IsSorted(done) || slices.Max(done) > 1 {
+		t.Errorf("progress %.2f", done)
+	}
+}
+
+func TestSamplesDoNotFallInStepWithAnOrderedTable(t *testing.T) {
+	const hours, inducing = 24, 32
+	x, y := tabulate(hours*PoolPerInducing*inducing, 2, 0.1, func(i int, row []float64, _ *rand.Rand) float64 {
+		row[0], row[1] = float64(i/hours), float64(i%hours)
+		return math.Sin(row[1])
+	})
+	m := must(NewModel(kernel.Matern32(0, 1), x, y))
+	succeed(t, m.ChooseInducing(x, inducing))
+	wantBetween(t, "range of the inducing points' hours", span(m.Inducing, 1), 20, hours)
+	r := must(Fit(t.Context(), x, y, Options{Inducing: inducing, Steps: 24}))
+	wantBetween(t, "noise", r.Params()[3].Value(), 0.009, 0.012)
+}
+
+func TestEqualTermsOfASumPart(t *testing.T) {
+	x, y := hiddenWaves(3, 7, 23)
+	r := must(Fit(t.Context(), x, y, Options{Kernel: kernel.Sum(kernel.Periodic(0), kernel.Periodic(0))}))
+	periods := withRole(r.Params(), kernel.Period)
+	wantClose(t, "first period", periods[0], 7, 0.02)
+	wantClose(t, "second period", periods[1], 23, 0.02)
+
+	x, y = curve(4, 150, 0.05, func(x float64) float64 { return 3*math.Sin(x) + 0.3*math.Sin(12*x) })
+	r = must(Fit(t.Context(), x, y, Options{Kernel: kernel.Sum(kernel.RBF(0), kernel.RBF(0))}))
+	lengths := withRole(r.Params(), kernel.Length)
+	wantBetween(t, "ratio of the lengths", slices.Max(lengths)/slices.Min(lengths), 4, 100)
+}
+
+func TestASpectralMixtureCarriesOnATrend(t *testing.T) {
+	x, y := tabulate(110, 1, 1, func(i int, row []float64, _ *rand.Rand) float64 {
+		row[0] = float64(i)
+		return row[0] + 8*math.Sin(2*math.Pi*row[0]/9)
+	})
+	_, s := fitAndScore(t, x, y, 80, Options{Kernel: kernel.SpectralMixture(3, 0)})
+	wantBetween(t, "RMSE", s.rmse(), 0, 3)
+}
+
+func TestTheSeedDrawsADeepKernelsWeights(t *testing.T) {
+	x, y := curve(1, 60, 0.1, func(x float64) float64 { return math.Copysign(1, x) })
+	weights := func(seed uint64) []float64 {
+		o := Options{Kernel: kernel.Deep(kernel.Matern32(0, 1), 0), Seed: seed, Steps: 32}
+		return withRole(must(Fit(t.Context(), x, y, o)).Params(), kernel.Weight)
+	}
+	if first := weights(1); !slices.Equal(first, weights(1)) || slices.Equal(first, weights(2)) {
+		t.Error("the weights should follow the seed")
+	}
+}
+
+func TestAFilterOnManyInputsLearnsTheirLengthsAndTheNoise(t *testing.T) {
+	x, y := wavyData(2, 500, 8)
+	r, s := fitAndScore(t, x, y, 350, Options{Method: MethodEnKF, Inducing: 14})
+	wantBetween(t, "share of the two inputs that matter", r.Relevance()[0]+r.Relevance()[1], 0.9, 1)
+	wantBetween(t, "noise", r.Params()[len(r.Params())-1].Value(), 0.008, 0.02)
+	wantBetween(t, "RMSE", s.rmse(), 0.08, 0.2)
+}
+
+func TestChooseMethod(t *testing.T) {
 	for _, c := range []struct {
-		kernel  kernel.Kernel
-		periods []float64
-	}{{kernel.SpectralMixture(2, 0), []float64{17, 5.3}}, {kernel.Periodic(0), []float64{7.7}}} {
-		x, y := hiddenWaves(1, c.periods...)
-		m := must(NewModel(c.kernel, x, y))
-		must(m.FitExact(t.Context(), x, y, FitOptions{}))
-		periods := slices.DeleteFunc(m.Params(), func(p *kernel.Param) bool { return p.Role != kernel.Period })
-		for i, want := range c.periods {
-			wantClose(t, periods[i].Name, periods[i].Value(), want, 0.01)
+		rows, inputs, inducing int
+		want                   Method
+	}{{100, 30, 0, MethodExact}, {1000, 8, 0, MethodExact}, {1000, 30, 0, MethodSparse}, {1001, 1, 0, MethodSparse}, {100, 1, 9, MethodSparse}} {
+		if got := ChooseMethod(c.rows, c.inputs, c.inducing); got != c.want {
+			t.Errorf("%+v: got %s", c, got)
 		}
-		wantClose(t, "noise", m.Noise.Value(), 0.04, 0.015)
 	}
 }
 
-func TestAPriorShrinksTheSignalUnlessTheDataInsist(t *testing.T) {
-	x, signal := wavyData(7, 300, 3)
-	noise := make([]float64, x.Rows)
-	matrix.Column(noise).Copy(x.View(0, 2, x.Rows, 1))
-	k := kernel.Matern32(0, 1)
-	k.Params()[0].Prior = kernel.Exponential(0.005)
-	fitted := func(y []float64) *Model {
-		m := startedModel(t, k, x, y, 16)
-		must(m.FitSparse(t.Context(), x, y, FitOptions{}))
-		return m
-	}
-	if variance := fitted(noise).Params()[0].Value(); variance > 1e-4 {
-		t.Errorf("pure noise leaves a signal variance of %g", variance)
-	}
-	wantClose(t, "mean", must(NewSparse(fitted(signal), x, signal)).Predict([]float64{0.7, 0, 0}).Mean, math.Sin(1.4), 0.15)
-}
-
-func TestASparseFitDoesNotDependOnTheUnitsOfTheInputs(t *testing.T) {
-	x, y := wavyData(15, 200, 2)
-	loss := func() float64 {
-		return must(startedModel(t, kernel.Matern32(0, 1), x, y, 8).FitSparse(t.Context(), x, y, FitOptions{MaxEvaluations: 12})).Loss
-	}
-	want := loss()
-	for i := range x.Rows {
-		x.Row(i)[0] /= 1 << 14
-		x.Row(i)[1] *= 1 << 20
-	}
-	wantClose(t, "loss", loss(), want, 1e-6)
-}
-
-func TestAWarmStartStopsEarly(t *testing.T) {
-	x, y := wavyData(8, 100, 2)
-	eachFitter(t, func(t *testing.T, fit fitter) {
-		m := startedModel(t, kernel.RBF(0, 1), x, y, 20)
-		options := FitOptions{FixInducing: true, MaxEvaluations: 200}
-		cold := must(fit(m, t.Context(), x, y, options))
-		restored := must(RestoreModel(kernel.RBF(0, 1), must(m.MarshalBinary())))
-		warm := must(fit(restored, t.Context(), x, y, options))
-		if !cold.Converged || !warm.Converged || warm.Evaluations > 10 || warm.Loss > cold.Loss {
-			t.Errorf("cold %+v, then warm %+v", cold, warm)
-		}
-	})
-}
-
-func TestFitKeepsToItsOptions(t *testing.T) {
-	x, y := wavyData(9, 80, 2)
-	m := startedModel(t, kernel.Matern32(0, 1), x, y, 10)
-	m.Params()[1].Fixed = true
-	before := m.Clone()
-	var seen []FitResult
-	result := must(m.FitSparse(t.Context(), x, y, FitOptions{MaxEvaluations: 6, FixInducing: true, Progress: func(r FitResult) { seen = append(seen, r) }}))
-	if result.Evaluations != 6 || result.Converged || len(seen) < 2 || seen[len(seen)-1] != result {
-		t.Errorf("result %+v after %+v", result, seen)
-	}
-	wantClose(t, "log likelihood", result.LogLikelihood, must(m.Bound(x, y)), 1e-9)
-	if !slices.Equal(m.Inducing.Data, before.Inducing.Data) || m.Values()[1] != before.Values()[1] || m.Values()[2] == before.Values()[2] {
-		t.Errorf("from %v to %v: only free hyperparameters should move", before.Values(), m.Values())
-	}
-	succeed(t, m.SetValues(before.Values()))
-	wantClose(t, "bound after SetValues", must(m.Bound(x, y)), must(before.Bound(x, y)), 0)
-
-	data := x.Clone()
-	m.Inducing = x.Slice(0, 10)
-	must(m.FitSparse(t.Context(), x, y, FitOptions{MaxEvaluations: 4}))
-	if !slices.Equal(x.Data, data.Data) || slices.Equal(m.Inducing.Data, x.Data[:20]) {
-		t.Error("inducing points that view the data should move without it")
-	}
-}
-
-func TestRestartsEscapeALocalOptimum(t *testing.T) {
-	x, y := hiddenWaves(2, 6)
-	loss := func(restarts int) float64 {
-		m := must(NewModel(kernel.RBF(0), x, y))
-		m.Params()[1].Set(9) // so smooth that the wave looks like noise
-		return must(m.FitExact(t.Context(), x, y, FitOptions{Restarts: restarts, MaxEvaluations: 20})).Loss
-	}
-	if stuck, best := loss(0), loss(6); best > stuck-0.3 {
-		t.Errorf("the loss is %g with restarts and %g without", best, stuck)
-	}
-}
-
-func TestCancellingLeavesTheModelAsItWas(t *testing.T) {
-	x, y := wavyData(10, 60, 2)
-	eachFitter(t, func(t *testing.T, fit fitter) {
-		m := startedModel(t, kernel.RBF(0, 1), x, y, 8)
-		before, steps := must(m.MarshalBinary()), 0
-		ctx, cancel := context.WithCancel(t.Context())
-		defer cancel()
-		_, err := fit(m, ctx, x, y, FitOptions{Progress: func(FitResult) { steps++; cancel() }})
-		if !errors.Is(err, context.Canceled) || steps != 1 || !slices.Equal(must(m.MarshalBinary()), before) {
-			t.Errorf("error %v after %d steps, with values %v", err, steps, m.Values())
-		}
-	})
-}
-
-func TestFitDoesNotDependOnTheNumberOfCores(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	x, y := wavyData(11, 600, 3)
-	eachFitter(t, func(t *testing.T, fit fitter) {
-		on := func(cores int) []byte {
-			runtime.GOMAXPROCS(cores)
-			m := startedModel(t, mixedKernel(), x, y, 70)
-			must(fit(m, t.Context(), x, y, FitOptions{MaxEvaluations: 3}))
-			return must(m.MarshalBinary())
-		}
-		if !slices.Equal(on(1), on(5)) {
-			t.Error("one core and five give different models")
-		}
-	})
-}
-
-func TestDegenerateDataGiveFinitePredictions(t *testing.T) {
-	wavy, noisy := wavyData(12, 40, 2)
-	noiseless := make([]float64, wavy.Rows)
-	matrix.Column(noiseless).Copy(wavy.View(0, 0, wavy.Rows, 1))
-	huge := wavy.Clone()
-	for i := range huge.Data {
-		huge.Data[i] = 1e12 + 1e9*huge.Data[i]
-	}
-	for name, c := range map[string]struct {
-		x matrix.Dense
-		y []float64
-	}{
-		"one row": {wavy.Slice(0, 1), noisy[:1]}, "equal rows": {matrix.New(40, 2), noisy},
-		"zero target": {wavy, make([]float64, 40)}, "no noise": {wavy, noiseless}, "raw units": {huge, huge.Data[:40]},
+func TestFitRefusesWhatItCannotDo(t *testing.T) {
+	x, y := wavyData(1, 10, 2)
+	for want, o := range map[string]Options{
+		"no method":      {Method: "forest"},
+		"be negative":    {Steps: -1},
+		"needs 6 inputs": {Kernel: kernel.Periodic(5)},
+		"negative input": {Kernel: kernel.RBF(-1)},
+		"1 to 256":       {Method: MethodEnKF, Inducing: 300},
 	} {
-		for _, k := range []kernel.Kernel{kernel.RBF(0, 1), kernel.Linear(0, 1), kernel.Matern12(0)} {
-			t.Run(name+"/"+k.String(), func(t *testing.T) {
-				sparse := startedModel(t, k, c.x, c.y, 16)
-				exact := sparse.Clone()
-				must(sparse.FitSparse(t.Context(), c.x, c.y, FitOptions{}))
-				must(exact.FitExact(t.Context(), c.x, c.y, FitOptions{}))
-				for _, p := range []sliding{must(NewSparse(sparse, c.x, c.y)), must(NewExact(exact, c.x, c.y))} {
-					slide(t, p, c.x, c.y, 0, c.x.Rows, c.x.Rows)
-					if f := p.Predict(c.x.Row(0)); !finite([]float64{f.Mean, f.Noisy}) || f.Noisy <= 0 {
-						t.Errorf("%T predicts %+v", p, f)
-					}
-				}
-			})
-		}
-	}
-}
-
-func TestBadInputIsRefused(t *testing.T) {
-	x, y := wavyData(13, 10, 2)
-	m := startedModel(t, kernel.RBF(0, 1), x, y, 4)
-	gap := x.Clone()
-	gap.Set(2, 1, math.NaN())
-	wide, _ := wavyData(13, 10, 3)
-	certain := m.Clone()
-	certain.Noise.Prior = kernel.HalfNormal(0)
-	failure := func(_ any, err error) error { return err }
-	for want, err := range map[string]error{
-		"no rows":                failure(NewModel(m.Kernel, matrix.Dense{}, nil)),
-		"but 9 targets":          failure(NewModel(m.Kernel, x, y[1:])),
-		"needs 6 inputs":         failure(NewModel(kernel.RBF(5), x, y)),
-		"matern32 has no inputs": failure(NewModel(kernel.Sum(kernel.Constant(), kernel.Matern32()), x, y)),
-		"deep has no inputs":     failure(NewModel(kernel.Deep(kernel.RBF(0)), x, y)),
-		"negative input":         failure(NewModel(kernel.RBF(-1), x, y)),
-		"count from 0":           failure(NewEnKF(kernel.Deep(kernel.RBF(-2), 0), x, y, EnKFOptions{})),
-		"the 2 features":         failure(NewModel(kernel.Deep(kernel.RBF(2), 0), x, y)),
-		"row 3 holds":            failure(m.FitExact(t.Context(), gap, y, FitOptions{})),
-		"cannot be negative":     failure(m.FitExact(t.Context(), x, y, FitOptions{Restarts: -1})),
-		"at most 10000 rows":     failure(NewExact(m, matrix.New(MaxExactRows+1, 2), make([]float64, MaxExactRows+1))),
-		"call ChooseInducing":    failure(NewSparse(must(NewModel(m.Kernel, x, y)), x, y)),
-		"points have 2":          failure(m.FitSparse(t.Context(), wide, y, FitOptions{})),
-		"noise cannot start":     failure(certain.FitExact(t.Context(), x, y, FitOptions{})),
-		"too small a stride":     failure(NewModel(m.Kernel, matrix.Dense{Rows: 10, Cols: 2, Data: x.Data}, y)),
-		"from 1 to":              m.ChooseInducing(x, 0),
-		"4 finite values":        m.SetValues([]float64{1}),
-		"has 1 inputs, not 2":    must(NewSparse(m, x, y)).Add([]float64{1}, 0),
-		"the row holds":          must(NewExact(m, x, y)).Add(x.Row(0), math.Inf(1)),
-	} {
-		if err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Fit(t.Context(), x, y, o); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error %v, want one that says %q", err, want)
 		}
 	}
-}
-
-func TestValuesSetBeforeNewModelAreWhereItStarts(t *testing.T) {
-	x, y := hiddenWaves(1, 7)
-	k, given := kernel.Periodic(0), []float64{2.5, 1, 31}
-	for i, p := range k.Params() {
-		p.Set(given[i])
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := Fit(ctx, x, y, Options{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("cancelled, it gave %v", err)
 	}
-	k.Params()[0].Prior = kernel.HalfNormal(1)
-	params := must(NewModel(k, x, y)).Kernel.Params()
-	for i, p := range params {
-		wantClose(t, p.Name, p.Value(), given[i], 1e-12)
-	}
-	wantClose(t, "centre of the period's prior", math.Exp(params[2].Prior.Center), 31, 1e-12)
-}
-
-func TestChooseInducingCoversEveryClusterOnce(t *testing.T) {
-	x := matrix.Column([]float64{0, 0, 0, 0, 0, 0, 5, 5, 0, 0, -9, 0})
-	m := startedModel(t, kernel.Matern32(0), x, make([]float64, x.Rows), 8)
-	if got := slices.Sorted(slices.Values(m.Inducing.Data)); !slices.Equal(got, []float64{-9, 0, 5}) {
-		t.Errorf("inducing points %v", got)
+	if must(Fit(t.Context(), x, y, Options{Method: MethodLOVE})).Add(x.Row(0), 1) == nil {
+		t.Error("LOVE took a row")
 	}
 }

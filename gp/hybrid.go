@@ -64,10 +64,11 @@ func FitLSTM(ctx context.Context, k kernel.Kernel, x matrix.Dense, y []float64, 
 	}
 	l.net = net
 	_, inputs, errs := l.run(x, y)
+	inducing := cmp.Or(o.Inducing, 64)
 	if l.Errors, err = NewModel(k, inputs, errs); err != nil {
 		return nil, FitResult{}, err
 	}
-	if err = l.Errors.ChooseInducing(inputs, cmp.Or(o.Inducing, 64)); err != nil {
+	if err = l.Errors.ChooseInducing(inputs.Spaced(PoolPerInducing*inducing), inducing); err != nil {
 		return nil, FitResult{}, err
 	}
 	result, err := l.Errors.FitSparse(ctx, inputs, errs, o.FitOptions)

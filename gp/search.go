@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"gptui/gp/internal/opt"
 	"gptui/gp/internal/simd"
@@ -32,6 +33,10 @@ type FitOptions struct {
 	FixInducing bool
 	// Progress, if not nil, is called on the fitting goroutine after each step.
 	Progress func(FitResult)
+
+	// Fit sets these. See opt.Settings.
+	curvature *opt.Curvature
+	patience  int
 }
 
 // FitResult describes a search.
@@ -44,6 +49,8 @@ type FitResult struct {
 	Evaluations int
 	// Converged says that the search stopped for lack of progress, not at its cap.
 	Converged bool
+	// EvaluationTime is the median time of one value and gradient.
+	EvaluationTime time.Duration
 }
 
 // objective returns the negative log likelihood of a model as it now stands. It adds the gradient of that by
@@ -65,16 +72,19 @@ func (m *Model) search(ctx context.Context, f objective, y []float64, moveInduci
 	first := s.point()
 	best, result, spent := first, FitResult{Loss: math.Inf(1)}, 0
 	settings := opt.Settings{MaxEvaluations: cmp.Or(o.MaxEvaluations, DefaultEvaluations), Tolerance: cmp.Or(o.Tolerance, 1e-5)}
+	settings.Curvature, settings.Patience = cmp.Or(o.curvature, opt.Plain()), o.patience
 	var at []float64
 	if o.Progress != nil {
 		settings.Progress = func(r opt.Result) { o.Progress(s.describe(at, r, spent)) }
 	}
 	random := rand.New(rand.NewPCG(o.Seed, 0))
 	for start := range o.Restarts + 1 {
-		if at = slices.Clone(first); start > 0 {
+		at = slices.Clone(first)
+		if start > 0 {
 			s.disturb(at, random)
+			settings.Curvature.Forget()
 		}
-		r, err := opt.LBFGS(ctx, s.loss, at, settings)
+		r, err := opt.LBFGS(ctx, s.timedLoss, at, settings)
 		if err != nil && !errors.Is(err, opt.ErrUndefined) {
 			s.move(first)
 			return FitResult{}, err
@@ -102,7 +112,8 @@ type space struct {
 	units    []float64    // in which each coordinate of the inducing points is searched
 	rows     float64
 	noise    *kernel.Param
-	minNoise float64 // as a logarithm
+	minNoise float64         // as a logarithm
+	times    []time.Duration // of the evaluations, shortest first
 }
 
 func newSpace(m *Model, f objective, y []float64, moveInducing bool) *space {
@@ -115,23 +126,30 @@ func newSpace(m *Model, f objective, y []float64, moveInducing bool) *space {
 	}
 	if moveInducing {
 		m.Inducing = m.Inducing.Clone() // the caller may have set it to a view of the data
-		s.inducing, s.units = m.Inducing, searchUnits(m.Inducing)
+		s.inducing, s.units = m.Inducing, searchUnits(m)
 	}
 	return s
 }
 
-// searchUnits returns, for each element of z, the range of its column rounded down to a power of two. Searching in those
-// units suits inputs of any scale, and converting to them loses no bits.
-func searchUnits(z matrix.Dense) []float64 {
-	units, column := matrix.New(z.Rows, z.Cols), make([]float64, z.Rows)
-	for j := range z.Cols {
-		matrix.Column(column).Copy(z.View(0, j, z.Rows, 1))
-		_, exponent := math.Frexp(slices.Max(column) - slices.Min(column))
-		for i := range z.Rows {
-			units.Set(i, j, math.Ldexp(0.5, exponent))
+// searchUnits returns the unit in which each element of the inducing points is searched: the distance over which the kernel
+// changes along its input, or the range of its column if that is less. Each is rounded up to a power of two,
+// so that converting loses no bits.
+func searchUnits(m *Model) []float64 {
+	z := m.Inducing
+	units := make([]float64, z.Cols)
+	for j := range units {
+		units[j] = span(z, j)
+	}
+	for _, p := range m.Kernel.Params() {
+		if p.InInputUnits() {
+			units[p.Input] = min(units[p.Input], p.Value())
 		}
 	}
-	return units.Data
+	for j, unit := range units {
+		_, exponent := math.Frexp(unit)
+		units[j] = math.Ldexp(1, exponent)
+	}
+	return slices.Repeat(units, z.Rows)
 }
 
 func (s *space) point() []float64 {
@@ -182,6 +200,15 @@ func (s *space) loss(at, grad []float64) float64 {
 	return value / s.rows
 }
 
+func (s *space) timedLoss(at, grad []float64) float64 {
+	began := time.Now()
+	loss := s.loss(at, grad)
+	took := time.Since(began)
+	place, _ := slices.BinarySearch(s.times, took)
+	s.times = slices.Insert(s.times, place, took)
+	return loss
+}
+
 // penalty is that of p's prior, plus a wall that keeps noiseless data from driving the noise to zero.
 func (s *space) penalty(p *kernel.Param) (penalty, slope float64) {
 	penalty, slope = p.Penalty()
@@ -194,6 +221,7 @@ func (s *space) penalty(p *kernel.Param) (penalty, slope float64) {
 func (s *space) describe(at []float64, r opt.Result, earlierEvaluations int) FitResult {
 	s.move(at)
 	result := FitResult{LogLikelihood: -r.Value * s.rows, Loss: r.Value, Evaluations: earlierEvaluations + r.Evaluations, Converged: r.Converged}
+	result.EvaluationTime = s.times[len(s.times)/2]
 	for _, i := range s.free {
 		penalty, _ := s.penalty(s.params[i])
 		result.LogLikelihood += penalty

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gptui/gp"
 	"gptui/internal/research/regress"
 	"gptui/internal/table"
 	"gptui/internal/text"
@@ -77,7 +78,7 @@ func fitTable(cmd *cobra.Command, path string, reading table.Options, o regress.
 
 func fitFlags(cmd *cobra.Command) *regress.Options {
 	o, flags := new(regress.Options), cmd.Flags()
-	flags.StringVar(&o.Model, "model", "svgp", "the `name` of the method: "+strings.Join(regress.Models(), ", "))
+	flags.StringVar(&o.Model, "model", regress.AutoModel, "the `name` of the method: "+strings.Join(regress.Models(), ", "))
 	flags.StringArrayVar(&o.Kernels, "kernel", nil, "the kernel's `expression`; repeat to compare several (default "+regress.DefaultKernel+")")
 	flags.StringVar(&o.Target, "target", "", "the `column` to predict, by name or number (default the last)")
 	flags.StringSliceVar(&o.Inputs, "inputs", nil, "the `columns` to predict it from (default all the others)")
@@ -89,12 +90,12 @@ func fitFlags(cmd *cobra.Command) *regress.Options {
 	flags.BoolVar(&o.Shuffle, "shuffle", false, "put the rows in a random order first")
 	flags.Uint64Var(&o.Seed, "seed", 0, "the `number` that fixes everything random")
 	flags.BoolVar(&o.Plot, "plot", false, "draw the fit and its 95% band")
-	flags.IntVar(&o.Inducing, "inducing", 0, fmt.Sprintf("use `N` inducing points (default %d; fewer for enkf and lstm-gp)", regress.DefaultInducing))
-	flags.IntVar(&o.Steps, "steps", 0, "stop after `N` evaluations; with --batch, epochs; for lstm-gp, the network's steps")
+	flags.IntVar(&o.Inducing, "inducing", 0, fmt.Sprintf("use `N` inducing points (default %d; fewer for enkf and lstm-gp)", gp.DefaultInducing))
+	flags.IntVar(&o.Steps, "steps", 0, "stop after `N` evaluations, converged or not; with --batch, epochs; for lstm-gp, the network's steps")
 	flags.IntVar(&o.Batch, "batch", 0, "train svgp on minibatches of `N` rows, such as 256")
 	flags.IntVar(&o.Restarts, "restarts", 0, "search again from `N` random starts, and keep the best")
 	flags.IntVar(&o.Grid, "grid", 0, "give ski `N` nodes along each input")
-	flags.IntVar(&o.Rank, "rank", 0, fmt.Sprintf("keep at most `N` vectors in love's cache (default %d)", regress.DefaultRank))
+	flags.IntVar(&o.Rank, "rank", 0, fmt.Sprintf("keep at most `N` vectors in love's cache (default %d)", gp.DefaultRank))
 	complete(cmd, "model", regress.Models())
 	return o
 }

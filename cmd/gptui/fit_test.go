@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"gptui/internal/realdata"
 	"gptui/internal/research/regress"
 )
 
@@ -47,7 +48,7 @@ func TestFitRunsEveryModel(t *testing.T) {
 			if r.Rows != 120 || r.Test != 30 || r.RMSE < 2 || r.RMSE > r.BaselineRMSE/3 || r.NLL < 2 || r.NLL > 3.5 || r.Coverage < 0.8 {
 				t.Errorf("%d and %d rows score %+v", r.Rows, r.Test, r.Scores)
 			}
-			if first := r.Relevance[0].Name; first == "junk" && r.Model != "enkf" {
+			if first := r.Relevance[0].Name; first == "junk" {
 				t.Errorf("relevance is %v", r.Relevance)
 			}
 		})
@@ -111,6 +112,48 @@ func TestFitChoosesColumnsAndSkipsBlankCells(t *testing.T) {
 		}
 		if written, err := os.ReadFile(out); err != nil || !strings.Contains(string(written), "\n40,") {
 			t.Errorf("the last row is not row 40 in %q: %v", written, err)
+		}
+	}
+}
+
+func TestFitSaysHowItsSearchEnded(t *testing.T) {
+	wave := waveFile(t)
+	noise := numericFile(t, "x,y", 150, func(_ int, random *rand.Rand) string { return fmt.Sprint(random.Float64(), ",", random.NormFloat64()) })
+	for _, c := range []struct {
+		path, options, model, note string
+		converged                  bool
+	}{
+		{wave, "", "exact", "", true},
+		{wave, "--inducing 12 --steps 4", "svgp", "had not converged", false},
+		{noise, "", "exact", "learned next to nothing", true},
+	} {
+		r := decoded[regress.Result](t, append([]string{"fit", c.path}, strings.Fields(c.options)...)...)
+		notes := strings.Join(r.Notes, " ")
+		if r.Model != c.model || r.Converged != c.converged || r.EvaluationSeconds <= 0 || !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
+			t.Errorf("%+v: got %+v", c, r)
+		}
+	}
+}
+
+func TestDefaultFitsOfStandardTables(t *testing.T) {
+	if os.Getenv("GPTUI_LONG") == "" {
+		t.Skip("set GPTUI_LONG=1 to run")
+	}
+	for _, c := range []struct {
+		table, options string
+		rmse, nll      float64
+	}{
+		{"pumadyn32nm.csv.gz", "--rows 7373 --test 819", 0.23, 0},
+		{"pol.csv.gz", "--rows 13500 --test 1500", 6.3, 3.3},
+		{"concrete.csv.gz", "--rows 927 --test 103", 5.1, 3.1},
+		{"co2.csv", "--rows 401 --test 120 --model svgp --kernel rbf+rbf*periodic(period=1)+rq+rbf", 1.5, 2},
+		{"airline.csv", "--rows 96 --test 48 --kernel spectral(components=10)", 55, 5.5},
+		{"friedman16.csv.gz", "--model deep", 1.25, 1.62},
+		{"friedman16.csv.gz", "--model enkf", 1.5, 1.85},
+	} {
+		r := decoded[regress.Result](t, append([]string{"fit", realdata.Path(t, "tables/"+c.table)}, strings.Fields(c.options)...)...)
+		if r.RMSE > c.rmse || r.NLL > c.nll || !r.Converged {
+			t.Errorf("%+v: scores %+v, converged %v", c, r.Scores, r.Converged)
 		}
 	}
 }

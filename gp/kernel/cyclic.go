@@ -11,6 +11,9 @@ import (
 // periodSpread is the default deviation of a log period about the periodogram's peak.
 const periodSpread = 0.5
 
+// minCycles is the fewest in the data that a periodic kernel starts from. Anything slower is more likely a trend.
+const minCycles = 3
+
 // Periodic returns variance × Π exp(-2 sin²(πτⱼ/pⱼ)/ℓⱼ²) over the given inputs, for a pattern that repeats exactly.
 // Its lengths have no unit: they measure the pattern's detail against its period. A period that is not
 // given starts at the highest peak of the data's periodogram.
@@ -62,13 +65,12 @@ func (p *periodic) NewBlock() Block {
 }
 
 func (p *periodic) Start(x matrix.Dense, y []float64, variance float64) {
-	const minCycles = 3 // anything slower is more likely a trend
 	suggestVariance(&p.params[0], variance)
 	length := math.Sqrt(float64(len(p.inputs)))
 	for j, input := range p.inputs {
 		p.params[1+j].Suggest(length, LogNormal(length, lengthSpread))
 		if !p.period(j).Fixed {
-			period := periodogram(x, input, y).peak(0, minCycles)
+			period := periodogram(x, input, y).highest(minCycles, 0)
 			p.period(j).Suggest(period, LogNormal(period, periodSpread))
 		}
 	}
@@ -97,7 +99,7 @@ func (s *spectral) Start(x matrix.Dense, y []float64, variance float64) {
 	for j, input := range s.inputs {
 		length := deviation(x, input) * math.Sqrt(float64(len(s.inputs)))
 		s.params[1+j].Suggest(length, LogNormal(length, lengthSpread))
-		period := periodogram(x, input, y).peak(s.rank, 0)
+		period := periodogram(x, input, y).peak(s.rank)
 		s.period(j).Suggest(period, LogNormal(period, periodSpread))
 	}
 }

@@ -53,14 +53,27 @@ func Deep(inner Kernel, inputs ...int) Kernel {
 	return d
 }
 
+// Redraw returns a copy of k whose networks will start from other random weights, fixed by the seed.
+// A fit depends much on that draw, so try several.
+func Redraw(k Kernel, seed uint64) Kernel {
+	k = k.Clone()
+	for i, part := range leaves(k) {
+		if d, ok := part.(*deep); ok {
+			d.seed = seed + uint64(i)
+		}
+	}
+	return k
+}
+
 type deep struct {
 	inner   Kernel
-	network ard // for its inputs and the list of its weights
+	network ard    // for its inputs and the list of its weights
+	seed    uint64 // of their starting draw
 }
 
 func (d *deep) Params() []*Param { return append(d.inner.Params(), d.network.Params()...) }
 func (d *deep) Width() int       { return d.network.Width() }
-func (d *deep) Clone() Kernel    { return &deep{d.inner.Clone(), d.network.clone()} }
+func (d *deep) Clone() Kernel    { return &deep{d.inner.Clone(), d.network.clone(), d.seed} }
 func (d *deep) String() string   { return fmt.Sprintf("%v(%v)", &d.network, d.inner) }
 
 func (d *deep) check() error {
@@ -74,12 +87,12 @@ func (d *deep) NewBlock() Block {
 	return &deepBlock{deep: d, inner: d.inner.NewBlock(), split: len(d.inner.Params())}
 }
 
-// Start draws the weights, always the same ones, and gives each unit the bias that centres it on a random row,
+// Start draws the weights, and gives each unit the bias that centres it on a random row,
 // so that none starts dead.
 func (d *deep) Start(x matrix.Dense, y []float64, variance float64) {
 	const maxRows = 2000
 	x, y = x.Slice(0, min(x.Rows, maxRows)), y[:min(x.Rows, maxRows)]
-	random, b, params := rand.New(rand.NewPCG(1, 1)), &deepBlock{deep: d}, d.network.params
+	random, b, params := rand.New(rand.NewPCG(1+d.seed, 1)), &deepBlock{deep: d}, d.network.params
 	for layer, width := range deepWidths {
 		b.loadWeights()
 		b.forward(&b.x, x)

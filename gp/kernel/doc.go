@@ -23,8 +23,9 @@
 // # Hyperparameters
 //
 // Params returns a kernel's hyperparameters by pointer. Each [Param] has a name, a [Role] and a [Prior],
-// and can be held Fixed. All start at 1; Start, which gp.NewModel calls, suits them to data and
-// supplies the priors that are not yet set. [Relevance] ranks inputs by their fitted length scales.
+// and can be held Fixed. All start at 1; Start, which gp.NewModel calls, suits those that were not Set to data and
+// supplies the priors that are not yet set. [Separate] starts terms that are alike at different values.
+// [Relevance] ranks inputs by their fitted length scales.
 //
 // # Writing a kernel
 //

@@ -81,6 +81,16 @@ func (p *Param) Suggest(value float64, prior Prior) {
 	p.assign(value)
 }
 
+// Rescale changes the unit of a hyperparameter other than a Weight, by multiplying it and its prior by a factor.
+func (p *Param) Rescale(factor float64) {
+	p.Raw += math.Log(factor)
+	if p.Prior.Family == NormalPrior {
+		p.Prior.Center += math.Log(factor)
+	} else {
+		p.Prior.Scale *= factor
+	}
+}
+
 // InInputUnits reports whether the value is in the units of its input: a period, or any length but a periodic kernel's.
 func (p *Param) InInputUnits() bool {
 	return p.Input >= 0 && (p.Role == Period || p.Role == Length && p.Name != "periodic.length")

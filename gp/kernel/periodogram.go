@@ -59,12 +59,35 @@ func periodogram(x matrix.Dense, input int, y []float64) spectrum {
 	return s
 }
 
-// peak returns the period of the peak of the given rank among those with at least minCycles cycles.
-// Past the last peak it returns fractions of the span.
-func (s spectrum) peak(rank int, minCycles float64) float64 {
-	cycles := slices.DeleteFunc(slices.Clone(s.cycles), func(c float64) bool { return c < minCycles })
-	if rank >= len(cycles) {
+// peak returns the period of the peak of the given rank. Past the last peak it returns fractions of the span.
+func (s spectrum) peak(rank int) float64 {
+	if rank >= len(s.cycles) {
 		return s.span / float64(rank+1)
 	}
-	return s.span / cycles[rank]
+	return s.span / s.cycles[rank]
+}
+
+// highest returns the period of the highest peak with at least minCycles cycles.
+// If there is none it returns a fraction of the span, a different one for each rank.
+func (s spectrum) highest(minCycles float64, rank int) float64 {
+	for _, cycles := range s.cycles {
+		if cycles >= minCycles {
+			return s.span / cycles
+		}
+	}
+	return s.span / float64(rank+1)
+}
+
+// take removes the peak at a period, and those at its first harmonics if asked.
+func (s *spectrum) take(period float64, withHarmonics bool) {
+	const resolution = 1 // cycle
+	harmonics := 1.0
+	if withHarmonics {
+		harmonics = 4
+	}
+	own := s.span / period
+	s.cycles = slices.DeleteFunc(s.cycles, func(cycles float64) bool {
+		nearest := max(1, min(math.Round(cycles/own), harmonics))
+		return math.Abs(cycles-nearest*own) < resolution
+	})
 }

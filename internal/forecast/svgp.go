@@ -43,7 +43,7 @@ func (s sparse) search(ctx context.Context, d dataset, earlier []byte) (found, e
 	if err != nil {
 		return found{}, err
 	}
-	if err := m.ChooseInducing(d.x, s.inducing); err != nil {
+	if err := m.ChooseInducing(d.x.Spaced(gp.PoolPerInducing*s.inducing), s.inducing); err != nil {
 		return found{}, err
 	}
 	result, err := m.FitSparse(ctx, d.x, d.y, gp.FitOptions{MaxEvaluations: evaluations(earlier), FixInducing: true})

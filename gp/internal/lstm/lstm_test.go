@@ -3,6 +3,7 @@ package lstm
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gptui/gp/matrix"
@@ -31,5 +32,25 @@ func TestGradientMatchesDifferencesAndTheRunner(t *testing.T) {
 		if want := (above - below) / (2 * step); math.Abs(grad[i]-want) > 1e-8 {
 			t.Errorf("gradient %d = %v, want %v", i, grad[i], want)
 		}
+	}
+}
+
+// The last sixth of the rows only chooses among the steps. With one look at it there is no choice.
+func TestTrainingLeavesOutTheValidationRows(t *testing.T) {
+	x, y := matrix.New(60, 1), make([]float64, 60)
+	for i := range y {
+		x.Data[i], y[i] = math.Sin(float64(i)), math.Cos(float64(i))
+	}
+	train := func() []float64 {
+		net, _, err := Train(t.Context(), x, y, checkEvery, 1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return net.Weights
+	}
+	before := train()
+	clear(y[50:])
+	if !slices.Equal(train(), before) {
+		t.Error("the validation rows changed the weights")
 	}
 }

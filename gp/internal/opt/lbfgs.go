@@ -2,6 +2,7 @@
 package opt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -19,6 +20,10 @@ type Settings struct {
 	MaxEvaluations int
 	// Tolerance ends the search once several steps in a row have each gained less than this.
 	Tolerance float64
+	// Patience is how many steps that is. Zero means 3.
+	Patience int
+	// Curvature, if not nil, is where the search starts from and what it updates.
+	Curvature *Curvature
 	// Progress, if not nil, is told the state after each step.
 	Progress func(Result)
 }
@@ -34,8 +39,6 @@ type Result struct {
 var ErrUndefined = errors.New("the objective is not finite at the starting point")
 
 const (
-	memory      = 12   // pairs of steps and gradient changes kept
-	patience    = 3    // small gains in a row that end a search
 	maxMove     = 3.0  // in any one coordinate in one step, which suits logarithms and standardised inputs
 	decrease    = 1e-4 // Wolfe's first constant
 	curvature   = 0.9  // Wolfe's second constant
@@ -48,7 +51,8 @@ func LBFGS(ctx context.Context, f Func, x []float64, set Settings) (Result, erro
 	if err := ctx.Err(); err != nil {
 		return Result{}, err
 	}
-	s := newSearch(f, x, set.MaxEvaluations)
+	s := newSearch(f, x, set)
+	patience := cmp.Or(set.Patience, 3)
 	if s.Value = s.evaluate(x, s.grad); math.IsInf(s.Value, 1) {
 		return s.Result, ErrUndefined
 	}
@@ -62,7 +66,7 @@ func LBFGS(ctx context.Context, f Func, x []float64, set Settings) (Result, erro
 		switch {
 		case !moved && s.Evaluations >= s.limit:
 		case !moved && len(s.pairs) > 0:
-			s.pairs = s.pairs[:0] // the curvature misled: try straight downhill
+			s.Forget() // the curvature misled: try straight downhill
 		case !moved:
 			s.Converged = true
 		case before-s.Value < set.Tolerance:
@@ -78,29 +82,21 @@ func LBFGS(ctx context.Context, f Func, x []float64, set Settings) (Result, erro
 	return s.Result, nil
 }
 
-type pair struct {
-	s, y      []float64 // changes of position and of gradient
-	sy, alpha float64
-}
-
 type search struct {
 	Result
+	*Curvature
 	f                Func
 	limit            int
 	x, grad, dir     []float64
 	trial, trialGrad []float64
 	next, nextGrad   []float64 // the best point on the current line
-	pairs            []pair    // oldest first; spare storage lies beyond its length
 }
 
-func newSearch(f Func, x []float64, limit int) *search {
+func newSearch(f Func, x []float64, set Settings) *search {
 	vector := func() []float64 { return make([]float64, len(x)) }
-	pairs := make([]pair, memory)
-	for i := range pairs {
-		pairs[i] = pair{s: vector(), y: vector()}
-	}
 	return &search{
-		f: f, limit: limit, x: x, grad: vector(), dir: vector(), pairs: pairs[:0],
+		Curvature: cmp.Or(set.Curvature, Plain()),
+		f:         f, limit: set.MaxEvaluations, x: x, grad: vector(), dir: vector(),
 		trial: vector(), trialGrad: vector(), next: vector(), nextGrad: vector(),
 	}
 }
@@ -115,7 +111,7 @@ func (s *search) evaluate(x, grad []float64) float64 {
 	return value
 }
 
-// aim sets dir to the quasi-Newton step by the two-loop recursion.
+// aim sets dir to the quasi-Newton step.
 func (s *search) aim() {
 	simd.Scale(s.dir, -1, s.grad)
 	if len(s.pairs) == 0 {
@@ -124,16 +120,7 @@ func (s *search) aim() {
 		}
 		return
 	}
-	for i := range slices.Backward(s.pairs) {
-		p := &s.pairs[i]
-		p.alpha = simd.Dot(p.s, s.dir) / p.sy
-		simd.Axpy(s.dir, -p.alpha, p.y)
-	}
-	last := s.pairs[len(s.pairs)-1]
-	simd.Scale(s.dir, last.sy/simd.Dot(last.y, last.y), s.dir)
-	for _, p := range s.pairs {
-		simd.Axpy(s.dir, p.alpha-simd.Dot(p.y, s.dir)/p.sy, p.s)
-	}
+	s.apply(s.dir)
 }
 
 // step searches along dir and reports whether it found a lower point.
@@ -168,22 +155,11 @@ func (s *search) step(ctx context.Context) (moved bool) {
 	return moved
 }
 
-// accept moves to next and remembers the curvature on the way there, if that is positive.
+// accept moves to next and remembers the curvature on the way there.
 func (s *search) accept(value float64) {
 	combine(s.trial, s.next, -1, s.x)
 	combine(s.trialGrad, s.nextGrad, -1, s.grad)
-	if sy := simd.Dot(s.trial, s.trialGrad); sy > 1e-12*simd.Dot(s.trialGrad, s.trialGrad) {
-		if len(s.pairs) == memory {
-			oldest := s.pairs[0]
-			copy(s.pairs, s.pairs[1:])
-			s.pairs[memory-1] = oldest
-		} else {
-			s.pairs = s.pairs[:len(s.pairs)+1]
-		}
-		p := &s.pairs[len(s.pairs)-1]
-		p.sy = sy
-		p.s, s.trial, p.y, s.trialGrad = s.trial, p.s, s.trialGrad, p.y
-	}
+	s.learn(s.trial, s.trialGrad)
 	s.Value = value
 	copy(s.x, s.next)
 	copy(s.grad, s.nextGrad)

@@ -3,6 +3,7 @@ package opt
 import (
 	"errors"
 	"math"
+	"slices"
 	"testing"
 )
 
@@ -62,5 +63,29 @@ func TestLBFGSWithNothingToMove(t *testing.T) {
 	result, err := LBFGS(t.Context(), func(_, _ []float64) float64 { return 3 }, nil, Settings{MaxEvaluations: 9})
 	if err != nil || result != (Result{3, 1, true}) {
 		t.Errorf("%+v, %v", result, err)
+	}
+}
+
+// bowl has a curvature from 1 to 10,000 along its axes.
+func bowl(x, grad []float64) (sum float64) {
+	for i, v := range x {
+		grad[i] = v * math.Pow(1e4, float64(i)/float64(len(x)-1))
+		sum += v * grad[i] / 2
+	}
+	return sum
+}
+
+func TestAdaptiveCurvatureLearnsScalesAndCarriesThemOn(t *testing.T) {
+	evaluations := func(c *Curvature) int {
+		result, err := LBFGS(t.Context(), bowl, slices.Repeat([]float64{1}, 100), Settings{MaxEvaluations: 5000, Tolerance: 1e-10, Curvature: c})
+		if err != nil || result.Value > 1e-6 {
+			t.Fatalf("%+v, %v", result, err)
+		}
+		return result.Evaluations
+	}
+	c := Adaptive()
+	plain, first, second := evaluations(Plain()), evaluations(c), evaluations(c)
+	if first > plain/3 || second > first/2 {
+		t.Errorf("%d evaluations plain, %d adaptive, and %d again", plain, first, second)
 	}
 }

@@ -13,14 +13,12 @@ import (
 
 // Defaults and limits of Options.
 const (
-	DefaultRows     = 2000
-	DefaultTest     = 1000
-	DefaultInducing = 128
-	DefaultRank     = 512
-	DefaultKernel   = "matern32"
-	MaxRows         = table.MaxRows
-	MaxInputs       = 1000
-	maxKernels      = 20
+	DefaultRows   = 2000
+	DefaultTest   = 1000
+	DefaultKernel = "matern32"
+	MaxRows       = table.MaxRows
+	MaxInputs     = 1000
+	maxKernels    = 20
 )
 
 // Auto, as Rows or Test, takes the default, or less if the table is short.

@@ -45,7 +45,11 @@ func (r Result) Page() page.Page {
 
 func (r Result) fitTable() *page.Table {
 	t := page.NewTable(1, "kernel", "log likelihood", "RMSE", "nll", "coverage", "evaluations", "seconds")
-	for _, f := range append(r.Kernels[:len(r.Kernels):len(r.Kernels)], r.Fit)[:max(1, len(r.Kernels))] {
+	fits := r.Kernels
+	if len(fits) == 0 {
+		fits = []Fit{r.Fit}
+	}
+	for _, f := range fits {
 		none := math.NaN()
 		s := cmp.Or(f.Scores, &Scores{NLL: none, RMSE: none, Coverage: none})
 		t.Add(f.Kernel, page.Fixed(*cmp.Or(f.LogLikelihood, &none), 1), page.Digits(s.RMSE), page.Fixed(s.NLL, 3),
@@ -54,10 +58,10 @@ func (r Result) fitTable() *page.Table {
 	return t
 }
 
-// inUnits returns the mean of a prediction, and the edges of its 95% band, in the target's units.
-func (d *data) inUnits(p gp.Prediction) (mean, lo, hi float64) {
+// band returns the edges of a prediction's central 95%.
+func band(p gp.Prediction) (lo, hi float64) {
 	half := band95 * math.Sqrt(p.Noisy)
-	return d.target.restore(p.Mean), d.target.restore(p.Mean - half), d.target.restore(p.Mean + half)
+	return p.Mean - half, p.Mean + half
 }
 
 // WritePredictions writes the held-out rows as CSV: each one's place in the table, counted from 1, its target and its prediction.
@@ -65,9 +69,9 @@ func (r Result) WritePredictions(w io.Writer) error {
 	out, d := bufio.NewWriter(w), r.data // Flush reports any failure
 	fmt.Fprintf(out, "row,%s,mean,sigma,latent_sigma,lo95,hi95\n", text.Cell(r.Target))
 	for i, p := range r.predictions {
-		mean, lo, hi := d.inUnits(p)
-		sigma, latent := d.target.scale*math.Sqrt(p.Noisy), d.target.scale*math.Sqrt(p.Latent)
-		fmt.Fprintf(out, "%d,%g,%g,%g,%g,%g,%g\n", 1+d.place(d.train+i), d.heldOut[i], mean, sigma, latent, lo, hi)
+		lo, hi := band(p)
+		sigma, latent := math.Sqrt(p.Noisy), math.Sqrt(p.Latent)
+		fmt.Fprintf(out, "%d,%g,%g,%g,%g,%g,%g\n", 1+d.place(d.train+i), d.y[d.train+i], p.Mean, sigma, latent, lo, hi)
 	}
 	return out.Flush()
 }
@@ -75,9 +79,9 @@ func (r Result) WritePredictions(w io.Writer) error {
 // curve gathers a fit and its band.
 type curve struct{ x, mean, lo, hi []float64 }
 
-func (c *curve) add(d *data, x float64, p gp.Prediction) {
-	mean, lo, hi := d.inUnits(p)
-	c.x, c.mean, c.lo, c.hi = append(c.x, x), append(c.mean, mean), append(c.lo, lo), append(c.hi, hi)
+func (c *curve) add(x float64, p gp.Prediction) {
+	lo, hi := band(p)
+	c.x, c.mean, c.lo, c.hi = append(c.x, x), append(c.mean, p.Mean), append(c.lo, lo), append(c.hi, hi)
 }
 
 // newPlot draws one input's fit along that input, a series' last held-out rows in order,
@@ -88,39 +92,40 @@ func newPlot(d *data, f Fit) *page.Plot {
 	var title string
 	dots := page.Series{Name: "rows", Style: page.Dots}
 	dot := func(x float64, row int) {
-		dots.X, dots.Y = append(dots.X, x), append(dots.Y, d.target.restore(d.y[row]))
+		dots.X, dots.Y = append(dots.X, x), append(dots.Y, d.y[row])
 	}
 	switch {
-	case f.fitted.series != nil:
-		title = d.target.name + " by row, one step ahead"
+	case f.fitted.Method == gp.MethodLSTM:
+		title = d.target + " by row, one step ahead"
 		for i := max(0, len(f.predictions)-places/2); i < len(f.predictions); i++ {
-			c.add(d, float64(1+d.train+i), f.predictions[i])
+			c.add(float64(1+d.train+i), f.predictions[i])
 			dot(float64(1+d.train+i), d.train+i)
 		}
 	case len(d.inputs) == 1:
-		title = d.target.name + " against " + d.inputs[0].name
+		title = d.target + " against " + d.inputs[0].Name
 		x := d.x.Clone().Data
 		lo, hi := slices.Min(x), slices.Max(x)
 		for _, at := range page.Steps(lo, (hi-lo)/(places-1), places) {
-			c.add(d, d.inputs[0].restore(at), f.fitted.Predict([]float64{at}))
+			c.add(at, f.fitted.Predict([]float64{at}))
 		}
 		for row := 0; row < len(x); row += 1 + len(x)/maxDots {
-			dot(d.inputs[0].restore(x[row]), row)
+			dot(x[row], row)
 		}
 	default:
 		first, predictions := d.train, f.predictions[:min(len(f.predictions), maxDots)]
-		if title = "held-out "; len(predictions) == 0 {
+		title = "held-out "
+		if len(predictions) == 0 {
 			title, first = "training ", 0
 			for row := range min(d.train, maxDots) {
 				predictions = append(predictions, f.fitted.Predict(d.x.Row(row)))
 			}
 		}
-		title += d.target.name + " against its prediction"
+		title += d.target + " against its prediction"
 		for i, p := range predictions {
-			dot(d.target.restore(p.Mean), first+i)
+			dot(p.Mean, first+i)
 		}
 		for _, p := range slices.SortedFunc(slices.Values(predictions), func(a, b gp.Prediction) int { return cmp.Compare(a.Mean, b.Mean) }) {
-			c.add(d, d.target.restore(p.Mean), p)
+			c.add(p.Mean, p)
 		}
 	}
 	return &page.Plot{Title: title, Rows: 18, Series: []page.Series{
