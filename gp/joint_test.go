@@ -82,17 +82,11 @@ func TestJointCovarianceIsThatOfTheTextbook(t *testing.T) {
 	x, y := curve(2, 30, 0.1, wave)
 	m, at := must(NewModel(kernel.RBF(0), x, y)), matrix.From(probes(7))
 	m.Inducing = x
-	gram := func(a, b matrix.Dense) *mat.Dense {
-		return mat.NewDense(a.Rows, b.Rows, kernel.Gram(m.Kernel, a, b).Data)
-	}
-	c, cross := gram(x, x), gram(x, at)
-	for i := range x.Rows {
-		c.Set(i, i, c.At(i, i)+m.Noise.Value())
-	}
+	c, cross := plusDiagonal(denseGram(m.Kernel, x, x), m.Noise.Value()), denseGram(m.Kernel, x, at)
 	var solved, want mat.Dense
 	succeed(t, solved.Solve(c, cross))
 	want.Mul(cross.T(), &solved)
-	want.Sub(gram(at, at), &want)
+	want.Sub(denseGram(m.Kernel, at, at), &want)
 	exact := must(NewExact(m, x, y))
 	for _, p := range []Posterior{exact, must(exact.LOVE(t.Context(), 30)), must(NewSparse(m, x, y)), must(NewSKI(t.Context(), m, x, y, 100))} {
 		if got := p.Joint(at).Latent; !mat.EqualApprox(got, &want, 1e-3) {

@@ -2,6 +2,7 @@ package gp
 
 import (
 	"gptui/gp/internal/linalg"
+	"gptui/gp/internal/par"
 	"gptui/gp/internal/simd"
 	"gptui/gp/kernel"
 	"gptui/gp/matrix"
@@ -17,6 +18,31 @@ func worthKeeping(k kernel.Kernel, cells int) bool {
 		}
 	}
 	return cells*max(1, parts) <= 3<<17
+}
+
+// sweep is the memory with which collapsed goes over its rows, on every core: forward in sumLanes and backward in spread.
+type sweep struct {
+	y         []float64
+	lanes     []lane
+	searching bool
+	keep      bool // each strip keeps its covariances from the forward pass to the backward one
+	route     route
+	centre    []float64 // of the rows of Kfu, for whitenCentredSum
+
+	g                      matrix.Dense // U h Uᵀ
+	own                    gradient     // through Kuu
+	moveZ                  bool
+	scratch                [par.MaxWorkers]scratch
+	gatherTask, spreadTask par.Func
+}
+
+func (c *collapsed) planSweep(x matrix.Dense, y []float64, searching bool) {
+	m, size := c.model, c.model.Inducing.Rows
+	c.sweep = sweep{
+		y: y, lanes: newLanes(m, x, y), searching: searching, keep: searching && worthKeeping(m.Kernel, x.Rows*size),
+		centre: make([]float64, size), own: newGradient(m), gatherTask: c.gatherLane, spreadTask: c.spreadLane,
+	}
+	linalg.Resize(&c.g, size, size)
 }
 
 // lane is a run of rows whose sums one goroutine forms. Lanes depend only on the size of the problem
@@ -108,6 +134,17 @@ func (c *collapsed) fill(s *strip, w *scratch, first bool) {
 	s.k = s.block.Fill(s.x)
 }
 
+// sumLanes returns the sums over all the rows that the route calls for.
+func (c *collapsed) sumLanes() *lane {
+	par.Run(len(c.lanes), c.gatherTask)
+	sum := &c.lanes[0]
+	for i := 1; i < len(c.lanes); i++ {
+		sum.add(&c.lanes[i])
+	}
+	linalg.Mirror(sum.phi)
+	return sum
+}
+
 func (c *collapsed) gatherLane(worker, i int) {
 	l, w := &c.lanes[i], &c.scratch[worker]
 	l.trace = 0
@@ -115,13 +152,13 @@ func (c *collapsed) gatherLane(worker, i int) {
 		s := &l.strips[j]
 		c.fill(s, w, j == 0)
 		a, earlier := s.k, float64(min(j, 1))
-		if c.whiten {
+		if c.route == whitenRows {
 			linalg.Resize(&w.a, a.Rows, a.Cols)
 			linalg.Mul(w.a, 1, a, c.u, 0, linalg.UpperB)
 			a = w.a
 		}
 		linalg.Mul(matrix.RowVector(l.b), 1, matrix.RowVector(s.y), a, earlier, linalg.Plain)
-		if c.centred {
+		if c.route == whitenCentredSum {
 			linalg.Mul(matrix.RowVector(l.total), 1, matrix.RowVector(w.repeat(1, a.Rows)), a, earlier, linalg.Plain)
 			a = w.less(a, c.centre)
 		}
@@ -134,6 +171,29 @@ func (c *collapsed) gatherLane(worker, i int) {
 		}
 		l.trace += trace
 	}
+}
+
+// spread adds, once after each gather, the gradients by the kernel's hyperparameters and by the inducing points
+// (unless dz is empty) of a loss whose gradients are, for symmetric h and middle,
+//
+//	by Kfu: (Kfu U h Uᵀ - y weightsᵀ)/s,  by Kuu: U middle Uᵀ,  by each element of diag Kff: 1/2s.
+func (c *collapsed) spread(grad []float64, dz matrix.Dense) {
+	linalg.Sandwich(c.g, c.h, c.v, linalg.LowerB, &c.scratch[0].a)
+	c.moveZ = dz.Rows > 0
+	par.Run(len(c.lanes)+1, c.spreadTask)
+	c.own.addTo(grad, dz)
+	for i := range c.lanes {
+		c.lanes[i].addTo(grad, dz)
+	}
+}
+
+// spreadInducing carries the gradient back through Kuu and its jitter.
+func (c *collapsed) spreadInducing(w *scratch) {
+	linalg.Resize(&w.a, c.h.Rows, c.h.Cols)
+	linalg.Sandwich(w.a, c.middle, c.v, linalg.LowerB, &w.b)
+	linalg.AddDiagonal(w.a, c.jitter*linalg.Trace(w.a)/float64(w.a.Rows))
+	dz := c.own.reset(c.moveZ)
+	c.uu.Backward(w.a, c.own.params, dz, dz)
 }
 
 // spreadLane carries the gradient back through one lane. The piece after the last lane is Kuu.

@@ -76,29 +76,11 @@ type minibatch struct {
 	allX       matrix.Dense
 	allY       []float64
 	weight     float64 // rows for each in the batch
-	q          sums
-}
-
-// sums are Φ and b.
-type sums struct {
-	phi matrix.Dense
-	b   []float64
-}
-
-func newSums(size int) sums {
-	s := sums{b: make([]float64, size)}
-	linalg.Resize(&s.phi, size, size)
-	return s
-}
-
-// blend sets s to keep × s + weight × those that c gathered.
-func (s sums) blend(keep, weight float64, c *collapsed) {
-	simd.Combine(s.phi, keep, s.phi, weight, c.phi)
-	simd.Combine(matrix.RowVector(s.b), keep, matrix.RowVector(s.b), weight, matrix.RowVector(c.b))
+	q          statistics
 }
 
 func newMinibatch(m *Model, x matrix.Dense, y []float64, rows int) *minibatch {
-	b := &minibatch{batch: matrix.New(rows, x.Cols), allX: x, allY: y, weight: float64(x.Rows) / float64(rows), q: newSums(m.Inducing.Rows)}
+	b := &minibatch{batch: matrix.New(rows, x.Cols), allX: x, allY: y, weight: float64(x.Rows) / float64(rows), q: newStatistics(m.Inducing.Rows)}
 	b.collapsed = newCollapsed(m, b.batch, make([]float64, rows), true)
 	return b
 }
@@ -115,7 +97,7 @@ func (b *minibatch) descend(ctx context.Context, s *space, at []float64, o Minib
 	if err := b.gather(); err != nil {
 		return 0, err
 	}
-	b.q.blend(0, b.weight, b.collapsed)
+	b.q.blend(0, b.weight, b.statistics)
 	for step := range steps {
 		if err := ctx.Err(); err != nil {
 			return step, err
@@ -127,7 +109,7 @@ func (b *minibatch) descend(ctx context.Context, s *space, at []float64, o Minib
 		adam.Step(at, grad, opt.Annealed(adamRate, step, steps))
 		// A batch that is a large share of the rows needs little averaging.
 		length := max(opt.Annealed(naturalRate, step, steps), 1/b.weight)
-		b.q.blend(1-length, length*b.weight, b.collapsed)
+		b.q.blend(1-length, length*b.weight, b.statistics)
 		if o.Progress != nil {
 			o.Progress(float64(step+1) / float64(steps))
 		}
@@ -152,17 +134,14 @@ func (b *minibatch) evaluate(grad []float64, dz matrix.Dense) (float64, error) {
 	if err := b.gather(); err != nil {
 		return 0, err
 	}
-	own := sums{b.phi, b.b}
-	b.phi, b.b = b.q.phi, b.q.b
-	_, err := b.solve()
-	if b.phi, b.b = own.phi, own.b; err != nil {
+	if err := b.solve(b.q); err != nil {
 		return 0, err
 	}
 	b.moments()
 	rows, noise := float64(len(b.allY)), b.noise
 	b.noise /= b.weight // rows that count for more are rows with less noise
 	linalg.Mul(b.middle, -0.5/b.noise, b.phi, b.h, 0, linalg.UpperC)
-	misfit := (simd.Dot(b.y, b.y)-2*simd.Dot(b.b, b.c)+b.trace)/b.noise - 2*linalg.Trace(b.middle)
+	misfit := (b.yy-2*simd.Dot(b.b, b.c)+b.traceKff)/b.noise - 2*linalg.Trace(b.middle)
 	linalg.AddOuter(b.middle, 0.5/b.noise, b.b, b.c)
 	linalg.Mirror(b.middle)
 	grad[len(grad)-1] += (rows - misfit) / 2
@@ -174,19 +153,23 @@ func (b *minibatch) evaluate(grad []float64, dz matrix.Dense) (float64, error) {
 func newVariational(ctx context.Context, m *Model, x matrix.Dense, y []float64) (Variational, float64, error) {
 	const chunk = 1 << 15
 	var c *collapsed
-	total, trace := newSums(m.Inducing.Rows), 0.0
+	total := newStatistics(m.Inducing.Rows)
 	for first := 0; first < x.Rows; first += chunk {
 		end := min(first+chunk, x.Rows)
 		c = newCollapsed(m, x.Slice(first, end), y[first:end], false)
-		if err := cmp.Or(ctx.Err(), c.gather()); err != nil {
+		if err := ctx.Err(); err != nil {
 			return Variational{}, 0, err
 		}
-		total.blend(1, 1, c)
-		trace += c.trace
+		if err := c.gather(); err != nil {
+			return Variational{}, 0, err
+		}
+		total.blend(1, 1, c.statistics)
 	}
-	c.phi, c.b, c.trace, c.y = total.phi, total.b, trace, y
-	loss, err := c.solve()
-	if err != nil || !finite([]float64{loss}) {
+	if err := c.solve(total); err != nil {
+		return Variational{}, 0, err
+	}
+	loss := -c.terms(total).sum()
+	if !finite([]float64{loss}) {
 		return Variational{}, 0, ErrSingular
 	}
 	s := blankSparse(m.Clone(), window{width: x.Cols})

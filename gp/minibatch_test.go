@@ -16,7 +16,7 @@ import (
 func meanELBO(t *testing.T, m *Model, x matrix.Dense, y []float64, step float64) (elbo float64) {
 	all, b := newCollapsed(m, x, y, false), newMinibatch(m, x, y, x.Rows/4)
 	succeed(t, all.gather())
-	b.q.blend(0, step, all)
+	b.q.blend(0, step, all.statistics)
 	order := shuffler{rows: uint64(x.Rows), random: rand.New(rand.NewPCG(1, 1))}
 	for range 4 {
 		b.load(&order)
@@ -31,13 +31,13 @@ func TestMinibatchGradient(t *testing.T) {
 	b, order := newMinibatch(m, x, y, 30), shuffler{rows: 90, random: rand.New(rand.NewPCG(1, 1))}
 	b.load(&order)
 	succeed(t, b.gather())
-	b.q.blend(0, 2, b.collapsed)
+	b.q.blend(0, 2, b.statistics)
 	b.load(&order)
 	// B = I + Φ/s moves with the noise, so its sums are scaled to hold q(u) still.
 	fixed, noise := b.q, m.Noise.Value()
-	b.q = newSums(9)
+	b.q = newStatistics(9)
 	wantGradient(t, m, func(grad []float64, dz matrix.Dense) (float64, error) {
-		b.q.blend(0, m.Noise.Value()/noise, &collapsed{phi: fixed.phi, b: fixed.b})
+		b.q.blend(0, m.Noise.Value()/noise, fixed)
 		return b.evaluate(grad, dz)
 	}, true)
 }

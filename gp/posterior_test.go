@@ -160,7 +160,7 @@ func TestEveryRouteGivesTheSameObjective(t *testing.T) {
 	}
 	quick, careful := newCollapsed(m, x, y, true), newCollapsed(m, x, y, false)
 	got, want := evaluate(quick.evaluate), evaluate(careful.evaluate)
-	if !quick.keep || quick.whiten || careful.keep || !careful.whiten {
+	if !quick.keep || quick.route == whitenRows || careful.keep || careful.route != whitenRows {
 		t.Fatal("both took the same route")
 	}
 	for i := range want {
@@ -178,8 +178,8 @@ func TestTheShortCutIsTakenOnlyWhereItIsHarmless(t *testing.T) {
 	x, y := wavyData(15, 600, 3)
 	for _, c := range []struct {
 		length, huddle float64
-		whiten         bool
-	}{{20, 1, false}, {2, 1e-3, true}} {
+		route          route
+	}{{20, 1, whitenCentredSum}, {2, 1e-3, whitenRows}} {
 		m := startedModel(t, kernel.Matern32(0, 1, 2), x, y, 40)
 		for i := range m.Inducing.Data {
 			m.Inducing.Data[i] *= c.huddle
@@ -188,8 +188,8 @@ func TestTheShortCutIsTakenOnlyWhereItIsHarmless(t *testing.T) {
 			m.Params()[i].Raw = math.Log(value)
 		}
 		quick := newCollapsed(m, x, y, true)
-		if off := must(quick.forward()) + must(m.Bound(x, y)); quick.whiten != c.whiten || quick.centred == c.whiten || !(math.Abs(off) < 1e-8*600) {
-			t.Errorf("%+v: whiten is %v, and the bound is off by %g", c, quick.whiten, off)
+		if off := must(quick.forward()) + must(m.Bound(x, y)); quick.route != c.route || !(math.Abs(off) < 1e-8*600) {
+			t.Errorf("%+v: the route is %v, and the bound is off by %g", c, quick.route, off)
 		}
 	}
 }
