@@ -18,7 +18,7 @@ func candlesCommand() *cobra.Command {
 		Short: "Print the bars in candle files as gptui reads them",
 		Long: `Print the bars in candle files as CSV, with a summary on stderr. With --json, print the summary alone.
 
-A FILE is CSV or other delimited text, JSON, Feather or Parquet, plain or in gzip or zip;
+A FILE is CSV or other delimited text, JSON, xlsx, Feather or Parquet, plain or in gzip or zip;
 a folder of them; or - for standard input. Files are merged by symbol and time.`,
 		Example: `  gptui candles BTCUSDT-1m-2025-01.zip
   gptui candles downloads/ --interval 1h --from 2025-01-01 > hourly.csv
@@ -26,6 +26,7 @@ a folder of them; or - for standard input. Files are merged by symbol and time.`
 	}
 	history, asJSON := historyFlags(cmd), jsonFlag(cmd)
 	history.options.Months = true
+	history.options.Jumps = candles.WarnOfJumps // nothing is booked here, and this is how a file is checked
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if len(paths) == 0 {
 			if info, err := os.Stdin.Stat(); err != nil || info.Mode()&os.ModeCharDevice != 0 {

@@ -39,3 +39,32 @@ func TestCandlesCommand(t *testing.T) {
 		}
 	}
 }
+
+func TestFlagsSayWhatAFileCannot(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "ACME.csv")
+	content := "2024-01-02 09:00,10,81,82,79,80\n2024-01-02 10:00,10,80,82,79,81\n2024-01-02 11:00,20,41,42,39,40\n"
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	file := []string{path, "--columns", "time,volume,close,high,low,open", "--zone", "Europe/Paris"}
+	run := func(words string) result { return gptui(t, append(strings.Fields(words), file...)...) }
+
+	if got := run("backtest"); got.code != 1 || !strings.Contains(got.stderr, "--split 2024-01-02T10:00:00Z=2:1") {
+		t.Errorf("a backtest over a split: got %+v", got)
+	}
+	for words, want := range map[string]string{
+		"candles":               "T08:00:00Z,80,82,79,81,10,",
+		"candles --jumps real":  "T08:00:00Z,80,82,79,81,10,",
+		"candles --jumps split": "T08:00:00Z,40,41,39.5,40.5,20,",
+		"candles --split 2024-01-02T10:00:00Z=2:1": "T08:00:00Z,40,41,39.5,40.5,20,",
+	} {
+		if got := run(words); got.code != 0 || !strings.Contains(got.stdout, want) {
+			t.Errorf("%s: got %+v, want %s", words, got, want)
+		}
+	}
+	for _, flag := range []string{"--zone=Mars/Base", "--split=2024-01-02", "--split=soon=2", "--split=2024-01-02=0:1", "--jumps=maybe"} {
+		if got := run("candles " + flag); got.code != 2 {
+			t.Errorf("%s: got %+v, want wrong usage", flag, got)
+		}
+	}
+}

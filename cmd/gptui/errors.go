@@ -26,7 +26,7 @@ var nextSteps = map[error]string{
 	syscall.EACCES:        "change the permissions, or use another path",
 	syscall.EROFS:         "use another path",
 	syscall.ENOSPC:        "free some space, or use another path",
-	table.ErrNoTable:      "name a table in CSV, JSON, Feather or Parquet",
+	table.ErrNoTable:      "name a table in CSV, JSON, xlsx, Feather or Parquet",
 	journal.ErrNotJournal: "`gptui sessions` lists journals, and `gptui backtest FILE --journal NEW.db` makes one from candles",
 }
 

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"errors"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -19,7 +22,7 @@ type history struct {
 
 // historyFlags adds the flags that every such command shares.
 func historyFlags(cmd *cobra.Command) *history {
-	h := &history{table: tableFlags(cmd)}
+	h := &history{table: tableFlags(cmd), options: candles.Options{Splits: map[exchange.Time]float64{}}}
 	flags := cmd.Flags()
 	flags.StringVar(&h.options.Symbol, "symbol", "", "name the bars' `symbol`, or pick one of several")
 	flags.BoolVar(&h.options.SkipBadRows, "skip-bad-rows", false, "count bad rows and go on")
@@ -31,7 +34,29 @@ func historyFlags(cmd *cobra.Command) *history {
 	complete(cmd, "interval", exchange.IntervalNames())
 	timeFlag(cmd, &h.options.From, "from", "keep bars that open at or after this `time`, such as 2024-01-31")
 	timeFlag(cmd, &h.options.To, "to", "keep bars that open before this `time`")
+	flags.StringSliceVar(&h.options.Columns, "columns", nil, "the columns' `names` in order, such as time,open,close,high,low,-,volume")
+	flags.Func("zone", "the `zone` of times that name none, such as Europe/Berlin (default UTC)", func(name string) (err error) {
+		h.table.Zone, err = table.ParseZone(name)
+		return err
+	})
+	choiceFlag(cmd, &h.options.Jumps, "jumps", "the `cause` of every jump between bars that looks like a split",
+		[]string{"split", "real"}, []candles.Jumps{candles.JumpsAreSplits, candles.JumpsAreReal})
+	flags.Func("split", "one split, as `TIME=NEW:OLD` units from the bar that opens then; repeatable", h.addSplit)
 	return h
+}
+
+func (h *history) addSplit(given string) error {
+	when, ratio, _ := strings.Cut(given, "=")
+	newText, oldText, _ := strings.Cut(ratio, ":")
+	newUnits, _ := strconv.ParseFloat(newText, 64)
+	oldUnits, _ := strconv.ParseFloat(cmp.Or(oldText, "1"), 64)
+	millis, err := table.ParseTime(when)
+	newPerOld := newUnits / oldUnits
+	if err != nil || !(newPerOld > 1e-15 && newPerOld < 1e15) {
+		return errors.New("write the first bar in the new units, then new units for old, as in 2020-08-31=4:1")
+	}
+	h.options.Splits[exchange.Time(millis)] = newPerOld
+	return nil
 }
 
 // read returns the bars in paths, one series for each symbol, and prints any warnings.

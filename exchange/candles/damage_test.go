@@ -1,14 +1,23 @@
 package candles
 
 import (
+	"bytes"
+	"encoding/binary"
+	"math"
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+
+	"gptui/exchange"
+	"gptui/internal/table"
 )
 
 // checkSound reads arbitrary content, which must give an error or bars that keep the promises of a Series.
 func checkSound(t *testing.T, content string) {
-	all, _, err := readText(t, content, Options{SkipBadRows: true})
+	all, _, err := readText(t, content, Options{SkipBadRows: true, Jumps: JumpsAreReal})
 	if err != nil {
 		if strings.Contains(err.Error(), "runtime error") && !strings.Contains(err.Error(), "damaged") {
 			t.Fatal(err)
@@ -26,7 +35,7 @@ func checkSound(t *testing.T, content string) {
 		}
 	}
 	written := toCSV(t, all)
-	if again, _, err := readText(t, written, Options{}); err != nil || toCSV(t, again) != written {
+	if again, _, err := readText(t, written, Options{Jumps: JumpsAreReal}); err != nil || toCSV(t, again) != written {
 		t.Fatalf("%v on reading back\n%s", err, written)
 	}
 }
@@ -64,5 +73,49 @@ func TestOverwrittenBytesNeverCrash(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func oneBarParquet(t *testing.T, options ...parquet.WriterOption) []byte {
+	var out bytes.Buffer
+	if err := parquet.Write(&out, []exchange.Bar{{OpenTime: start, Open: 5, High: 6, Low: 4, Close: 5, Volume: 1234.5}}, options...); err != nil {
+		t.Fatal(err)
+	}
+	return out.Bytes()
+}
+
+func TestAParquetPageThatFailsItsChecksumIsRefused(t *testing.T) {
+	bytesOf := func(volume float64) string {
+		return string(binary.LittleEndian.AppendUint64(nil, math.Float64bits(volume)))
+	}
+	for _, content := range [][]byte{oneBarParquet(t), oneBarParquet(t, parquet.DefaultEncodingFor(parquet.Double, &parquet.RLEDictionary))} {
+		changed := strings.ReplaceAll(string(content), bytesOf(1234.5), bytesOf(1234.25))
+		if series, _, err := readText(t, changed, Options{}); err == nil || !strings.Contains(err.Error(), "checksum") {
+			t.Errorf("got %v, %v", series, err)
+		}
+	}
+}
+
+func TestAParquetFooterWithTooManyRowsIsRefusedUnread(t *testing.T) {
+	content := oneBarParquet(t)
+	file, err := parquet.OpenFile(bytes.NewReader(content), int64(len(content)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	file.Metadata().NumRows = table.MaxRows + 1
+	footer, err := thrift.Marshal(new(thrift.CompactProtocol), file.Metadata())
+	if err != nil {
+		t.Fatal(err)
+	}
+	content = binary.LittleEndian.AppendUint32(append(content, footer...), uint32(len(footer)))
+	if _, _, err := readText(t, string(content)+"PAR1", Options{}); err == nil || !strings.Contains(err.Error(), "limit of 20000000 rows") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAWorkbookThatExpandsTooFarIsRefused(t *testing.T) {
+	content := zipped("xl/workbook.xml", "", "xl/sharedStrings.xml", strings.Repeat(" ", 65<<20))
+	if _, _, err := readText(t, content, Options{}); err == nil || !strings.Contains(err.Error(), "decompresses past the limit") {
+		t.Errorf("got %v", err)
 	}
 }

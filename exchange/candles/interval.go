@@ -27,9 +27,6 @@ func inferInterval(bars []exchange.Bar) (interval exchange.Interval, clear bool)
 			}
 		}
 	}
-	if total == 0 {
-		return 0, false
-	}
 	if areMonths(steps, total) {
 		return exchange.Month, total >= 2
 	}
@@ -39,7 +36,7 @@ func inferInterval(bars []exchange.Bar) (interval exchange.Interval, clear bool)
 	}
 	slices.Sort(candidates)
 	for _, candidate := range slices.Backward(candidates) {
-		if explains(candidate, steps, total) {
+		if total > 0 && explains(candidate, steps, total) {
 			return candidate, total >= 2 && 2*steps[candidate] > total
 		}
 	}
@@ -97,10 +94,10 @@ func (r *reading) resample(s exchange.Series) (exchange.Series, error) {
 		bars = append(bars, bar)
 	}
 	if partial > 0 {
-		r.warnings.add("partial", fmt.Sprintf("%s: %d of the %s bars lack some of their %s bars", s.Symbol, partial, to, s.Interval))
+		r.warn("partial", "%s: %d of the %s bars lack some of their %s bars", s.Symbol, partial, to, s.Interval)
 	}
 	if straddling > 0 {
-		r.warnings.add("straddling", fmt.Sprintf("%s: %d of the %s bars take in a bar that runs past their end", s.Symbol, straddling, to))
+		r.warn("straddling", "%s: %d of the %s bars take in a bar that runs past their end", s.Symbol, straddling, to)
 	}
 	return exchange.Series{Symbol: s.Symbol, Interval: to, Bars: bars}, nil
 }

@@ -1,89 +1,98 @@
 package candles
 
 import (
-	"fmt"
 	"regexp"
-	"slices"
 	"strings"
+	"unicode"
 
-	"gptui/internal/table"
+	"golang.org/x/text/unicode/norm"
 )
 
-// layoutsByName maps a table with a header. A header of two levels gives a layout for each symbol.
-func layoutsByName(t *table.Table, columns []column) ([]layout, error) {
-	timeColumn, clockColumn, err := findTime(t, columns)
-	if err != nil {
-		return nil, err
-	}
-	var layouts []layout
-	seen := map[string]bool{}
-	for _, open := range meant(columns, fieldOpen) {
-		if seen[open.symbol] {
-			continue
-		}
-		seen[open.symbol] = true
-		own := slices.DeleteFunc(slices.Clone(columns), func(c column) bool { return c.symbol != open.symbol || c.at == timeColumn })
-		l := newLayout(t, timeColumn, clockColumn)
-		l.symbol = l.symbolOf(open.symbol)
-		for f := range fieldTime {
-			found := meant(own, f)
-			if len(found) == 0 && f <= fieldClose {
-				return nil, missingColumn(t, f)
-			}
-			if len(found) > 0 {
-				l.columns[f] = found[0].at
-			}
-			if len(found) > 1 && found[0].meaning == found[1].meaning && f != fieldVolume {
-				t.Note(fmt.Sprintf("two columns could be %s; used the first", f))
-			}
-		}
-		l.volumes = volumeColumns(own)
-		layouts = append(layouts, l)
-	}
-	if layouts == nil {
-		return nil, missingColumn(t, fieldOpen)
-	}
-	return layouts, nil
+// field is what a column means.
+type field int
+
+const (
+	fieldOpen field = iota
+	fieldHigh
+	fieldLow
+	fieldClose
+	fieldVolume
+	fieldTrades
+	fieldTakerBuyVolume
+	fieldAdjustedClose
+	fieldSplit
+	fieldTickVolume
+	fieldSymbol
+	fieldTime
+	fieldCount
+)
+
+// fieldNames lists each field's column names, best first. Case, accents and punctuation do not count.
+var fieldNames = [fieldCount]string{
+	fieldOpen: `open open_price price_open opening opening_price o
+		开盘 开盘价 開盤 開盤價 открытие откр цена_открытия eröffnung eröffn eroeffnung eröffnungskurs erster apertura abrir`,
+	fieldHigh: `high high_price price_high highest highest_price max h
+		最高 最高价 最高價 高 максимум макс максимальная_цена hoch höchst höchstkurs tageshoch máximo alto`,
+	fieldLow: `low low_price price_low lowest lowest_price min l
+		最低 最低价 最低價 低 минимум мин минимальная_цена tief tiefst tiefstkurs tagestief mínimo bajo`,
+	fieldClose: `close close_price price_close closing closing_price close_last last last_price c price
+		收盘 收盘价 收盤 收盤價 收市 закрытие закр цена_закрытия цена schluss schlusskurs zuletzt letzter cierre cerrar último precio`,
+	fieldVolume: `volume base_volume base_asset_volume volume_base base_vol real_volume volume_traded vol v
+		成交量 交易量 成交股數 объём stück stücke stuecke volumen`,
+	fieldTrades:         "trades number_of_trades num_trades n_trades no_of_trades trade_count trades_count trade_num num_of_trades count transactions n",
+	fieldTakerBuyVolume: "taker_buy_volume taker_buy_base_asset_volume taker_buy_base_volume taker_buy_base_vol taker_buy_base taker_base_volume taker_base_vol taker_buy_vol tb_base_av tb_base_volume tbbav",
+	fieldAdjustedClose:  "adjusted_close adj_close close_adj adjusted cierre_ajustado adj_schluss",
+	fieldSplit:          "split_ratio stock_splits split_coefficient split_factor splits split",
+	fieldTickVolume:     "tick_volume tickvol",
+	fieldSymbol:         "symbol ticker pair instrument ts_code code secid 股票代码 证券代码 代码 тикер",
+	fieldTime: `open_time time_open open_timestamp open_date start_time time_period_start unix unix_timestamp unix_time epoch
+		timestamp datetime date trade_date time trade_time gmt_time local_time dtyyyymmdd start ts t
+		日期 交易日期 时间 時間 交易时间 дата время datum zeit uhrzeit fecha hora`,
 }
 
-func missingColumn(t *table.Table, f field) error {
-	return notCandles{fmt.Errorf("%s: no %s column among %.200q; candles need time, open, high, low and close",
-		t.Name, strings.TrimPrefix(f.String(), "open "), strings.Join(t.Header[0], ", "))}
+func (f field) String() string { return strings.ReplaceAll(strings.Fields(fieldNames[f])[0], "_", " ") }
+
+type meaning struct {
+	field field
+	rank  int // lower is better
 }
 
-// notCandles is a sound table of something else, which a folder may hold beside its candles.
-type notCandles struct{ error }
-
-func (notCandles) Is(target error) bool { return target == table.ErrNoTable }
-
-var closingLabel = regexp.MustCompile(`(?i)clos|end`)
-
-// findTime picks the best-named column that holds times, or else a column of dates by any
-// name, such as a data frame's index. A time of day may be in a second column.
-func findTime(t *table.Table, columns []column) (timeColumn, clockColumn int, err error) {
-	named := meant(columns, fieldTime)
-	candidates := slices.Clone(named)
-	for _, c := range columns {
-		index := c.at == 0 || strings.HasPrefix(c.label, "__index")
-		if c.meaning.field != fieldTime && !closingLabel.MatchString(c.label) && (t.HoldsDates(c.at) || index && holdsInstants(t, c.at)) {
-			candidates = append(candidates, c)
+var meanings = func() map[string]meaning {
+	byLetters := map[string]meaning{}
+	for f, names := range fieldNames {
+		for rank, name := range strings.Fields(names) {
+			byLetters[letters(name)] = meaning{field(f), rank}
 		}
 	}
-	best := slices.IndexFunc(candidates, func(c column) bool { return t.HoldsTimes(c.at) })
-	if best < 0 && len(candidates) == 0 {
-		return 0, 0, missingColumn(t, fieldTime)
+	return byLetters
+}()
+
+var (
+	unitSuffix = regexp.MustCompile(`(?i)\s*[(\[（].*[)\]）]$|[ _](utc|gmt|ms)$`)
+	qualified  = regexp.MustCompile(`^(\d+\. |\S+\.)(\pL.*)`) // "1. open", "AAPL.Open", "mid.o"
+)
+
+// meaningOf reads "Open Time (UTC)", "<OPEN_TIME>" and "openTime" alike. The field is fieldCount if the label is not known.
+func meaningOf(label string) meaning {
+	if m, known := meanings[letters(unitSuffix.ReplaceAllString(label, ""))]; known {
+		return m
 	}
-	timeColumn = candidates[max(best, 0)].at // if none holds times, its first row will say why
-	for _, c := range named {
-		if c.at != timeColumn && t.HoldsClocks(c.at, true) && t.HoldsWholeDays(timeColumn) {
-			return timeColumn, c.at, nil
-		}
+	parts := qualified.FindStringSubmatch(label)
+	if parts == nil {
+		return meaning{field: fieldCount}
 	}
-	return timeColumn, table.NoColumn, nil
+	m := meaningOf(parts[2])
+	if parts[1] != "mid." { // which beats the bid and the ask
+		m.rank += 100
+	}
+	return m
 }
 
-// holdsInstants is true of times that could not be prices or row numbers, as a spreadsheet's 45292.5 could.
-func holdsInstants(t *table.Table, at int) bool {
-	number, _ := table.DecimalPoint.Number(t.Sample[len(t.Sample)/2].Cell(at))
-	return t.HoldsDates(at) || t.HoldsRoundedTimes(at) || t.HoldsTimes(at) && (number == 0 || number > 1e7)
+func letters(label string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, norm.NFD.String(label))
 }

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sort"
 	"strings"
 
 	"gptui/exchange"
@@ -18,48 +17,42 @@ import (
 	"gptui/internal/table"
 )
 
-// Limits on one Read, over all its files.
-const (
-	maxBars    = table.MaxRows
-	maxSymbols = 10_000
-)
-
 // Options adjust a Read. The zero value reads every bar and stops at the first bad row.
 type Options struct {
 	table.Options
 	Symbol      string // picks this symbol if the files name it; otherwise renames their bars
 	SkipBadRows bool
-	Months      bool              // accept monthly bars, whose Interval is only their mean length
-	Interval    exchange.Interval // resample upward to this
-	From, To    exchange.Time     // keep bars that open in [From, To); zero is no bound
-	Bars        int               // keep this many of each symbol: the first with From, else the last
+	Months      bool                      // accept monthly bars, whose Interval is only their mean length
+	Interval    exchange.Interval         // resample upward to this
+	From, To    exchange.Time             // keep bars that open in [From, To); zero is no bound
+	Columns     []string                  // name the columns in order, in place of any header
+	Splits      map[exchange.Time]float64 // new units for each old one, for bars that open from that time on
+	Jumps       Jumps                     // what to make of those that Splits and the files leave open
+	Bars        int                       // keep this many of each symbol: the first with From, else the last
 }
 
 // Read returns one Series for each symbol in the files, sorted by symbol and never empty.
 // A path is a file, a folder or "-" for Stdin. The summary's warnings are set even on failure.
 func Read(ctx context.Context, paths []string, options Options) ([]exchange.Series, Summary, error) {
-	r := reading{options: options, runs: map[string][]*run{}}
+	r := reading{options: options, runs: map[string][]*run{}, warned: map[string]int{}, usedSplits: map[exchange.Time]bool{}, summary: Summary{Warnings: []string{}}}
 	series, err := r.all(ctx, paths)
-	r.summary.Warnings = r.warnings.lines()
 	return series, r.summary, err
 }
 
 // reading is the state of one Read.
 type reading struct {
-	options  Options
-	runs     map[string][]*run // by symbol
-	places   []table.Place     // by origin.table
-	bars     int
-	summary  Summary
-	warnings warnings
+	options    Options
+	runs       map[string][]*run // by symbol
+	places     []string          // the start of a row's place, by origin.table
+	bars       int
+	summary    Summary
+	usedSplits map[exchange.Time]bool
+	warned     map[string]int // by kind
 }
 
 func (r *reading) all(ctx context.Context, paths []string) ([]exchange.Series, error) {
-	walker := table.Walker{
-		Options: r.options.Options,
-		Visit:   r.readTable,
-		Skip:    func(err error) { r.warnings.add("skipped", "skipped "+err.Error()) },
-	}
+	skip := func(err error) { r.warn("skipped", "skipped %v", err) }
+	walker := table.Walker{Options: r.options.Options, Visit: r.readTable, Skip: skip}
 	for _, path := range paths {
 		if err := walker.Walk(ctx, path); err != nil {
 			return nil, err
@@ -76,11 +69,16 @@ func (r *reading) all(ctx context.Context, paths []string) ([]exchange.Series, e
 			all = append(all, series)
 		}
 	}
+	for _, when := range slices.Sorted(maps.Keys(r.options.Splits)) {
+		if !r.usedSplits[when] {
+			r.warn("unused split", "no jump in price at %s fits the --split given for it, so it changed nothing", when)
+		}
+	}
 	if r.summary.BadRows > 0 {
-		r.warnings.add("bad rows", "skipped "+page.Counted(r.summary.BadRows, "bad row")+" in all")
+		r.warn("bad rows", "skipped %s in all", page.Counted(r.summary.BadRows, "bad row"))
 	}
 	if r.summary.RepeatedRows > 0 {
-		r.warnings.add("repeats", "dropped "+page.Counted(r.summary.RepeatedRows, "repeated row"))
+		r.warn("repeats", "dropped %s, keeping the version with the most volume", page.Counted(r.summary.RepeatedRows, "repeated row"))
 	}
 	switch {
 	case len(all) > 0:
@@ -96,83 +94,78 @@ func (r *reading) applySymbol() {
 	wanted := normalSymbol(r.options.Symbol)
 	if wanted == "" {
 		for _, unnamed := range r.runs[UnknownSymbol] {
-			r.warnings.add("unnamed", fmt.Sprintf("%s names no symbol, so its bars are called %s; --symbol names them", unnamed.name, UnknownSymbol))
+			r.warn("unnamed", "%s names no symbol, so its bars are called %s; --symbol names them", unnamed.name, UnknownSymbol)
 		}
 		return
 	}
-	var kept []*run
-	var others []string
-	_, present := r.runs[wanted]
-	for _, symbol := range slices.Sorted(maps.Keys(r.runs)) {
-		if symbol != wanted && symbol != UnknownSymbol {
-			others = append(others, symbol)
-			if present {
-				continue
-			}
+	others := slices.DeleteFunc(slices.Sorted(maps.Keys(r.runs)), func(symbol string) bool { return symbol == wanted || symbol == UnknownSymbol })
+	kept := slices.Concat(r.runs[wanted], r.runs[UnknownSymbol])
+	if r.runs[wanted] == nil {
+		for _, symbol := range others {
+			kept = append(kept, r.runs[symbol]...)
 		}
-		kept = append(kept, r.runs[symbol]...)
+		if len(others) > 1 {
+			r.warn("symbol", "merged %.200s as %s", strings.Join(others, ", "), wanted)
+		}
+	} else if len(others) > 0 {
+		r.warn("symbol", "kept %s and left out %.200s", wanted, strings.Join(others, ", "))
 	}
-	if present && len(others) > 0 {
-		r.warnings.add("symbol", fmt.Sprintf("kept %s and left out %.200s", wanted, strings.Join(others, ", ")))
-	} else if len(others) > 1 {
-		r.warnings.add("symbol", fmt.Sprintf("merged %.200s as %s", strings.Join(others, ", "), wanted))
-	}
-	clear(r.runs)
 	if kept != nil {
-		r.runs[wanted] = kept
+		r.runs = map[string][]*run{wanted: kept}
 	}
 }
 
 // series merges, resamples, cuts and describes one symbol's runs.
 func (r *reading) series(symbol string) (exchange.Series, error) {
 	series := exchange.Series{Symbol: symbol}
-	runs, err := r.oneInterval(symbol, r.runs[symbol])
-	if err != nil {
+	all, err := r.merge(symbol, r.runs[symbol])
+	if err != nil || all.Len() == 0 {
 		return series, err
 	}
 	delete(r.runs, symbol)
-	if series.Bars, err = r.merge(runs); err != nil || len(series.Bars) == 0 {
-		return series, err
-	}
+	series.Bars = all.bars
+	r.dropZeroVolume(series)
+	jumps := r.undoSplits(symbol, all)
 	if series.Interval, _ = inferInterval(series.Bars); series.Interval == 0 {
 		series.Interval = cmp.Or(r.options.Interval, exchange.Minute)
-		r.warnings.add("one bar", fmt.Sprintf("%s: one bar shows no interval, so it is taken as %s; --interval sets another", symbol, series.Interval))
+		r.warn("one bar", "%s: one bar shows no interval, so it is taken as %s; --interval sets another", symbol, series.Interval)
 	}
 	if series.Interval == exchange.Month && (!r.options.Months || r.options.Interval != 0) {
 		return series, fmt.Errorf("%s has monthly bars, which have no fixed length: use weekly or shorter ones", symbol)
 	}
 	if r.options.Interval != 0 && r.options.Interval != series.Interval {
-		if series, err = r.resample(series); err != nil {
-			return series, err
-		}
+		series, err = r.resample(series)
 	}
-	if series.Bars = r.options.cut(series.Bars); len(series.Bars) > 0 {
-		r.describe(series)
+	if series.Bars = r.options.cut(series.Bars); err != nil || len(series.Bars) == 0 {
+		return series, err
 	}
-	return series, nil
+	r.describe(series)
+	return series, r.question(series, jumps)
+}
+
+// dropZeroVolume takes a volume that is always zero, as in most currency files, to be missing.
+func (r *reading) dropZeroVolume(s exchange.Series) {
+	stated := func(bar exchange.Bar) bool { return bar.Has(exchange.FieldVolume) }
+	if slices.ContainsFunc(s.Bars, func(bar exchange.Bar) bool { return bar.Volume > 0 }) || !slices.ContainsFunc(s.Bars, stated) {
+		return
+	}
+	for at := range s.Bars {
+		s.Bars[at].Missing |= exchange.FieldVolume
+	}
+	r.warn("zero volume", "%s: the volume is always zero, so it is taken as missing", s.Symbol)
 }
 
 // cut applies From, To and Bars.
 func (o Options) cut(all []exchange.Bar) []exchange.Bar {
-	bars := all
-	index := func(t exchange.Time) int {
-		return sort.Search(len(bars), func(at int) bool { return bars[at].OpenTime >= t })
+	bars := slices.DeleteFunc(all, func(bar exchange.Bar) bool {
+		return o.From != 0 && bar.OpenTime < o.From || o.To != 0 && bar.OpenTime >= o.To
+	})
+	keep := min(cmp.Or(o.Bars, len(bars)), len(bars))
+	if o.From == 0 {
+		bars = bars[len(bars)-keep:]
 	}
-	if o.To != 0 {
-		bars = bars[:index(o.To)]
+	if keep < cap(all)/2 {
+		return slices.Clone(bars[:keep]) // lets the rest be collected
 	}
-	if o.From != 0 {
-		bars = bars[index(o.From):]
-	}
-	if extra := len(bars) - o.Bars; o.Bars > 0 && extra > 0 {
-		if o.From != 0 {
-			bars = bars[:o.Bars]
-		} else {
-			bars = bars[extra:]
-		}
-	}
-	if len(bars) < cap(all)/2 {
-		return slices.Clone(bars) // lets the rest be collected
-	}
-	return bars
+	return bars[:keep]
 }

@@ -56,8 +56,9 @@ func TestBadRowsAreNamedOrCounted(t *testing.T) {
 		"1704067500,5,4,6,5,1":     "high 4 is under low 6",
 		"1704067500,0,6,4,5,1":     "price 0",
 		"1704067500,5,6,4,abc,1":   `close "abc" is not a number`,
-		"1704067500,5,6,4,NaN,1":   `close "NaN"`,
-		"1704067500,5,6,4,5,-1":    "volume -1",
+		"1704067230,5,6,4,NaN,1":   "close is blank",
+		"1704067500,5,6,4,7,1":     "lies outside",
+		"1704067500,5,6,4,5,-2":    "volume -2",
 		"1704067500,5,6":           "only 3 of 6 cells",
 		"1704067500,5,6,4,5,1,000": "7 cells in a table of 6 columns",
 		`1704067500,5,6,4,5",1`:    "bare \"",
@@ -96,17 +97,21 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 		"time,open,high,low\n1704067200,1,2,1\n": "no close column",
 		"open,high,low,close\n1,2,1,2\n":         "no time column",
 		"1,2,3\n":                                "with no header",
-		header + "01/02/2024,5,6,4,5,1\n02/02/2024,5,6,4,5,1\n":          "--date-order",
-		header + "13/02/2024,5,6,4,5,1\n02/14/2024,5,6,4,5,1\n":          "is day first but",
-		"time;open;high;low;close\n2024-01-01;1.250;1.260;1.240;1.255\n": "--decimal",
-		"1.7E+12,5,6,4,5,1\n1.7E+12,5,6,4,5,1\n":                         "use the original file",
-		minutes(0) + "\"1704067500,5,6,4,5,1\n1704067560,5,6,4,5,1\n":    "line 3 opens a quote",
-		`[[1704067200,5,6,4,5],[1704067260,5`:                            "bad JSON after 1 rows",
-		`{"a":[[1704067200,5,6,4,5]],"b":[[1704067200,5,6,4,5]]}`:        "second table",
-		zipped("xl/workbook.xml", ""):                                    "save the sheet as CSV",
-		gzipped(gzipped(gzipped(gzipped(wantCSV)))):                      "nested past the limit",
-		header + strings.Repeat("1", 2<<20):                              "longer than the limit",
-		minutes(0) + strings.Repeat("1,", 20_000):                        "limit of 10000 columns",
+		header + "01/02/2024,5,6,4,5,1\n02/02/2024,5,6,4,5,1\n":                       "--date-order",
+		header + "13/02/2024,5,6,4,5,1\n02/14/2024,5,6,4,5,1\n":                       "is day first but",
+		"time;open;high;low;close\n2024-01-01;1.250;1.260;1.240;1.255\n":              "--decimal",
+		"1.7E+12,5,6,4,5,1\n1.7E+12,5,6,4,5,1\n":                                      "use the original file",
+		minutes(0) + "\"1704067500,5,6,4,5,1\n1704067560,5,6,4,5,1\n":                 "line 3 opens a quote",
+		`[[1704067200,5,6,4,5],[1704067260,5`:                                         "bad JSON after 1 rows",
+		`{"a":[[1704067200,5,6,4,5]],"b":[[1704067200,5,6,4,5]]}`:                     "second table",
+		zipped("content.xml", ""):                                                     "save the sheet as CSV",
+		zipped("xl/workbook.xml", "<"):                                                "damaged",
+		"Zeit;Er\xf6ffnung;Hoch;Tief;Schluss\n2024-01-01;5;6;4;5\n":                   "not UTF-8",
+		"1704067200,9000,5,6,4,5\n1704067260,8000,5,6,4,5\n1704067320,7000,6,7,5,5\n": "--columns",
+		"1704067200,4,6,5,5.5\n":                                                      "--columns",
+		gzipped(gzipped(gzipped(gzipped(wantCSV)))):                                   "nested past the limit",
+		header + strings.Repeat("1", 2<<20):                                           "longer than the limit",
+		minutes(0) + strings.Repeat("1,", 20_000):                                     "limit of 10000 columns",
 	} {
 		if _, _, err := readText(t, content, Options{SkipBadRows: true}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q: got %v, want %q", content, err, want)
@@ -134,29 +139,32 @@ func TestFilesMergeBySymbolAndTime(t *testing.T) {
 	mixed := "symbol," + header + "ETH/USDT,1704067200,5,6,4,5,1\nBTC/USDT,1704067200,5,6,4,5,1\nETH/USDT,1704067260,5,6,4,5,1\nBTC/USDT,1704067260,5,6,4,5,1\n"
 	sideBySide := "Ticker,A,A,A,A,B,B,B,B\nPrice,Open,High,Low,Close,Open,High,Low,Close\n1704067200,5,6,4,5,,,,\n1704067260,5,6,4,5,5,6,4,5\n1704067320,5,6,4,5,5,6,4,5\n"
 	intervals := []string{"BTCUSDT-1m.csv", minutes(0, 1, 2), "BTCUSDT-5m.csv", minutes(0, 5, 10)}
-	conflict := []string{"a.csv", minutes(0, 1), "b.csv", strings.Replace(minutes(1, 2, 3), "0.1", "0.2", 1)}
+	conflict := []string{"a.csv", minutes(0, 1), "b.csv", strings.Replace(minutes(1, 2, 3), ",101,", ",102,", 1)}
 	for name, c := range map[string]struct {
 		files   []string
 		options Options
 		want    string // the outline, or empty for an error
 		says    string
 	}{
-		"overlap":           {files: []string{"BTCUSDT-b.csv", minutes(0, 1), "BTC_USDT-a.csv.gz", gzipped(minutes(1, 2)), "eth-usd.csv", minutes(0, 1)}, want: "BTCUSDT 1m 0 1 2 ETHUSD 1m 0 1", says: "dropped 1 repeated row"},
-		"other files":       {files: []string{"a.csv", minutes(0, 1), "notes.txt", "hello", "trades.csv", "id,qty\n1,2\n", "a.zip.CHECKSUM", "0"}, want: "UNKNOWN 1m 0 1", says: "skipped"},
-		"gap":               {files: []string{"a.csv", minutes(0, 1, 5, 6)}, want: "UNKNOWN 1m 0 1 5 6", says: "1 gap, 3 bars missing"},
-		"conflict":          {files: conflict, says: "a.csv line 3 and "},
-		"conflict skipped":  {files: conflict, options: Options{SkipBadRows: true}, want: "UNKNOWN 1m 0 2 3", says: "skipped 2 bad rows"},
-		"symbol column":     {files: []string{"SOLUSDT.csv", mixed}, want: "BTCUSDT 1m 0 1 ETHUSDT 1m 0 1"},
-		"side by side":      {files: []string{"a.csv", sideBySide}, want: "A 1m 0 1 2 B 1m 1 2"},
-		"symbol picked":     {files: []string{"a.csv", mixed}, options: Options{Symbol: "eth-usdt"}, want: "ETHUSDT 1m 0 1", says: "left out BTCUSDT"},
-		"symbol overridden": {files: []string{"XBTUSD_1.csv", minutes(0, 1)}, options: Options{Symbol: "btc/usdt"}, want: "BTCUSDT 1m 0 1"},
-		"two intervals":     {files: intervals, says: "choose with --interval"},
-		"interval chosen":   {files: intervals, options: Options{Interval: 5 * exchange.Minute}, want: "BTCUSDT 5m 0 5 10", says: "left out the 1m bars"},
-		"resampled down":    {files: intervals[2:], options: Options{Interval: exchange.Minute}, says: "multiple of 5m"},
-		"last bars":         {files: intervals[:2], options: Options{Bars: 2}, want: "BTCUSDT 1m 1 2"},
-		"first bars":        {files: intervals[:2], options: Options{From: start + 1, Bars: 1}, want: "BTCUSDT 1m 1"},
-		"to is exclusive":   {files: intervals[:2], options: Options{To: start + exchange.Minute.Span(2)}, want: "BTCUSDT 1m 0 1"},
-		"nothing in range":  {files: intervals[:2], options: Options{To: start}, says: "no bars lie between"},
+		"overlap":            {files: []string{"BTCUSDT-b.csv", minutes(0, 1), "BTC_USDT-a.csv.gz", gzipped(minutes(1, 2)), "eth-usd.csv", minutes(0, 1)}, want: "BTCUSDT 1m 0 1 2 ETHUSD 1m 0 1", says: "dropped 1 repeated row"},
+		"other files":        {files: []string{"a.csv", minutes(0, 1), "notes.txt", "hello", "trades.csv", "id,qty\n1,2\n", "a.zip.CHECKSUM", "0"}, want: "UNKNOWN 1m 0 1", says: "skipped"},
+		"gap":                {files: []string{"a.csv", minutes(0, 1, 5, 6)}, want: "UNKNOWN 1m 0 1 5 6", says: "1 gap, 3 bars missing"},
+		"conflict":           {files: conflict, says: "a.csv line 3 and "},
+		"conflict skipped":   {files: conflict, options: Options{SkipBadRows: true}, want: "UNKNOWN 1m 0 2 3", says: "skipped 2 bad rows"},
+		"symbol column":      {files: []string{"SOLUSDT.csv", mixed}, want: "BTCUSDT 1m 0 1 ETHUSDT 1m 0 1"},
+		"side by side":       {files: []string{"a.csv", sideBySide}, want: "A 1m 0 1 2 B 1m 1 2"},
+		"symbol picked":      {files: []string{"a.csv", mixed}, options: Options{Symbol: "eth-usdt"}, want: "ETHUSDT 1m 0 1", says: "left out BTCUSDT"},
+		"symbol overridden":  {files: []string{"XBTUSD_1.csv", minutes(0, 1)}, options: Options{Symbol: "btc/usdt"}, want: "BTCUSDT 1m 0 1"},
+		"mark prices beside": {files: []string{"A_USDT_USDT-1m-futures.json", minutes(0, 1), "A_USDT_USDT-1m-mark.json", minutes(2, 3)}, want: "AUSDT 1m 0 1", says: "left out the mark prices"},
+		"mark prices alone":  {files: []string{"A_USDT_USDT-1m-mark.json", minutes(2, 3)}, want: "AUSDT 1m 2 3"},
+		"two markets":        {files: []string{"A_USDT_USDT-1m-futures.json", minutes(0, 1), "A_USDT-1m.json", minutes(2, 3)}, says: "name the files of one market"},
+		"two intervals":      {files: intervals, says: "choose with --interval"},
+		"interval chosen":    {files: intervals, options: Options{Interval: 5 * exchange.Minute}, want: "BTCUSDT 5m 0 5 10", says: "all but the 5m bars"},
+		"resampled down":     {files: intervals[2:], options: Options{Interval: exchange.Minute}, says: "multiple of 5m"},
+		"last bars":          {files: intervals[:2], options: Options{Bars: 2}, want: "BTCUSDT 1m 1 2"},
+		"first bars":         {files: intervals[:2], options: Options{From: start + 1, Bars: 1}, want: "BTCUSDT 1m 1"},
+		"to is exclusive":    {files: intervals[:2], options: Options{To: start + exchange.Minute.Span(2)}, want: "BTCUSDT 1m 0 1"},
+		"nothing in range":   {files: intervals[:2], options: Options{To: start}, says: "no bars lie between"},
 	} {
 		series, summary, err := Read(t.Context(), []string{folder(t, c.files...)}, c.options)
 		if said := fmt.Sprint(summary.Warnings, err); outline(series) != c.want || !strings.Contains(said, c.says) {
@@ -223,6 +231,8 @@ func TestSymbolFromPath(t *testing.T) {
 		"SOLUSDT/1m/2024-01.csv":                        "SOLUSDT",
 		"country_history.csv":                           UnknownSymbol,
 		"my_btc.csv":                                    UnknownSymbol,
+		"MSFT.xlsx/Sheet1":                              "MSFT",
+		"prices.xlsx/IBM":                               "IBM",
 		"OHLCV.csv":                                     UnknownSymbol,
 	} {
 		if got := symbolFromPath(path); got != want {
@@ -247,7 +257,7 @@ func TestBarsCSVRoundTripsExactly(t *testing.T) {
 		want = append(want, series)
 	}
 	content := toCSV(t, want)
-	if got, _, err := readText(t, content, Options{}); err != nil || !reflect.DeepEqual(got, want) {
+	if got, _, err := readText(t, content, Options{Jumps: JumpsAreReal}); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("the bars changed (%v)", err)
 	}
 	if strings.Contains(content, `,"=`) {

@@ -1,6 +1,7 @@
 package candles
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -46,9 +47,7 @@ func (r *reading) describe(s exchange.Series) {
 	var longestAfter, firstOffGrid exchange.Time
 	for at, bar := range s.Bars {
 		if s.Interval != exchange.Month && s.Interval.Floor(bar.OpenTime) != bar.OpenTime {
-			if offGrid++; offGrid == 1 {
-				firstOffGrid = bar.OpenTime
-			}
+			offGrid, firstOffGrid = offGrid+1, cmp.Or(firstOffGrid, bar.OpenTime)
 		}
 		before := s.Bars[max(at-1, 0)].OpenTime
 		if step := bar.OpenTime - before; 2*step >= 3*span {
@@ -62,43 +61,21 @@ func (r *reading) describe(s exchange.Series) {
 	}
 	r.summary.Symbols = append(r.summary.Symbols, c)
 	if c.Gaps > 0 {
-		r.warnings.add("gaps", fmt.Sprintf("%s: %s, %s missing and not filled; the longest is %s after %s",
-			s.Symbol, page.Counted(c.Gaps, "gap"), page.Counted(c.MissingBars, "bar"), page.Counted(longest, "bar"), longestAfter))
+		r.warn("gaps", "%s: %s, %s missing and not filled; the longest is %s after %s",
+			s.Symbol, page.Counted(c.Gaps, "gap"), page.Counted(c.MissingBars, "bar"), page.Counted(longest, "bar"), longestAfter)
 	}
 	if offGrid > 0 {
-		r.warnings.add("grid", fmt.Sprintf("%s: %s off the %s grid of UTC, the first at %s", s.Symbol, page.Counted(offGrid, "bar"), s.Interval, firstOffGrid))
+		r.warn("grid", "%s: %s off the %s grid of UTC, the first at %s", s.Symbol, page.Counted(offGrid, "bar"), s.Interval, firstOffGrid)
 	}
 }
 
-// maxAlike is how many warnings of one kind are spelled out.
-const maxAlike = 5
-
-// warnings keeps a folder of a thousand files from printing a thousand lines.
-type warnings struct {
-	kinds  []string
-	shown  map[string][]string
-	counts map[string]int
-}
-
-func (w *warnings) add(kind, line string) {
-	if w.counts == nil {
-		w.shown, w.counts = map[string][]string{}, map[string]int{}
+// warn adds a warning, but keeps a folder of a thousand files from printing a thousand lines.
+func (r *reading) warn(kind, format string, values ...any) {
+	const maxAlike = 5
+	r.warned[kind]++
+	if r.warned[kind] <= maxAlike {
+		r.summary.Warnings = append(r.summary.Warnings, fmt.Sprintf(format, values...))
+	} else if r.warned[kind] == maxAlike+1 {
+		r.summary.Warnings = append(r.summary.Warnings, "and more of that kind")
 	}
-	if w.counts[kind] == 0 {
-		w.kinds = append(w.kinds, kind)
-	}
-	if w.counts[kind]++; w.counts[kind] <= maxAlike {
-		w.shown[kind] = append(w.shown[kind], line)
-	}
-}
-
-func (w *warnings) lines() []string {
-	lines := []string{}
-	for _, kind := range w.kinds {
-		lines = append(lines, w.shown[kind]...)
-		if more := w.counts[kind] - maxAlike; more > 0 {
-			lines = append(lines, fmt.Sprintf("and %d more like that", more))
-		}
-	}
-	return lines
 }

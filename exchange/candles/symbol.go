@@ -38,30 +38,47 @@ var symbolPatterns = []*regexp.Regexp{
 	regexp.MustCompile(`(?i)(?:^|[\W_])([a-z0-9]{2,}[-_]?(?:` + dollars + `)|[a-z]{3,4}(?:btc|eth|eur|jpy))(?:$|[\W_\d])`), // btc-usd
 }
 
+var joinFDUSD = strings.NewReplacer("_FDUSD", "FDUSD", "-FDUSD", "FDUSD") // alone, it would pass for FD and USD
+
 // tickerName matches AAPL.csv, AAPL_1d.csv and TradingView's "NASDAQ_AAPL, 1D.csv".
-var tickerName = regexp.MustCompile(`^[A-Z_]+_([A-Z0-9!.]+), |^([A-Z]{2,5})[-_. ]`)
+var tickerName = regexp.MustCompile(`^[A-Z_]+_([A-Z0-9!.]+), |^([A-Z]{2,5})(?:$|[-_. ])`)
 
 // symbolFromPath looks for a symbol in a file's name, then in the names of the archive or folders just above it.
 func symbolFromPath(path string) string {
 	names := strings.Split(filepath.ToSlash(path), "/")
 	slices.Reverse(names)
 	for depth, name := range names[:min(len(names), 3)] {
-		if symbol := pairIn(name); symbol != "" {
-			return symbol
+		for _, pattern := range symbolPatterns {
+			if match := pattern.FindStringSubmatch(joinFDUSD.Replace(name)); match != nil {
+				return exchange.NormalSymbol(match[1])
+			}
 		}
-		if match := tickerName.FindStringSubmatch(name); depth == 0 && match != nil && !strings.HasPrefix(name, "OHLC") {
+		if match := tickerName.FindStringSubmatch(name); (depth == 0 || strings.HasSuffix(name, ".xlsx")) && match != nil && !strings.HasPrefix(name, "OHLC") {
 			return match[1] + match[2]
 		}
 	}
 	return UnknownSymbol
 }
 
-func pairIn(name string) string {
-	name = strings.NewReplacer("_FDUSD", "FDUSD", "-FDUSD", "FDUSD").Replace(name) // alone, it would pass for FD and USD
-	for _, pattern := range symbolPatterns {
-		if match := pattern.FindStringSubmatch(name); match != nil {
-			return exchange.NormalSymbol(match[1])
-		}
-	}
-	return ""
+// fundingRates matches the files that freqtrade keeps beside futures candles, in the same columns.
+var fundingRates = regexp.MustCompile(`-funding_rate\.[a-z.]+$`)
+
+// market is one of the series that share a symbol, with the words in a path or symbol that tell it.
+type market struct {
+	name   string
+	traded bool
+	words  *regexp.Regexp
+}
+
+// markets has the surest words first, as futures/BTC_USDT-1h-mark.json needs.
+var markets = []market{
+	{"index prices", false, regexp.MustCompile(`(?i)-index\.|index_?price|premium_?index`)},
+	{"mark prices", false, regexp.MustCompile(`(?i)[-_]mark[-_.]|mark_?price`)},
+	{"spot bars", true, regexp.MustCompile(`(?i)(^|[\W_])spot[\W_]`)},
+	{"perpetual bars", true, regexp.MustCompile(`(?i)(^|[\W_])(futures|perp|perpetual|swap)($|[\W_])|\.P,|USD[TC]?:USD`)},
+	{"spot bars", true, regexp.MustCompile(``)},
+}
+
+func marketOf(path string) market {
+	return markets[slices.IndexFunc(markets, func(m market) bool { return m.words.MatchString(path) })]
 }

@@ -67,7 +67,7 @@ func readOwn(ctx context.Context, path, symbol string) ([]exchange.Bar, error) {
 	if size, err := ownSize(path); err != nil || size <= int64(len(header)) {
 		return nil, err
 	}
-	series, _, err := candles.Read(ctx, []string{path}, candles.Options{})
+	series, _, err := candles.Read(ctx, []string{path}, candles.Options{Jumps: candles.JumpsAreReal})
 	if err != nil {
 		return nil, err
 	}

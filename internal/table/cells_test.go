@@ -75,6 +75,11 @@ var timeSpellings = map[string]string{ // an empty time is a refusal
 	"1,705,152,600,000":                       "2024-01-13T13:30:00Z",
 	"1.7051526e+12":                           "2024-01-13T13:30:00Z",
 	"45304,5625":                              "2024-01-13T13:30:00Z",
+	"20240113 08:30:00 US/Eastern":            "2024-01-13T13:30:00Z",
+	"2024-07-13T15:30+02:00[Europe/Paris]":    "2024-07-13T13:30:00Z",
+	"2024-07-13 15:30 Europe/Paris":           "2024-07-13T13:30:00Z",
+	"2024-03-31 02:30 Europe/Paris":           "",
+	"Sept. 3, 2024":                           "2024-09-03T00:00:00Z",
 	"1962-01-02":                              "1962-01-02T00:00:00Z",
 	"1.70515E+12":                             "",
 	"1.70515e+12":                             "",
@@ -90,7 +95,7 @@ var timeSpellings = map[string]string{ // an empty time is a refusal
 func TestTimeSpellings(t *testing.T) {
 	for text, want := range timeSpellings {
 		got := ""
-		if millis, _, err := (Cell{text: text}).time(0); err == nil {
+		if millis, err := ParseTime(text); err == nil {
 			got = time.UnixMilli(millis).UTC().Format(time.RFC3339Nano)
 		}
 		if got != want {

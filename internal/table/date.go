@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"strings"
 	"time"
 )
@@ -17,6 +18,23 @@ const (
 	YearFirst // needed only for a year of two digits
 )
 
+// The spellings of dates and times.
+const (
+	weekday   = `(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]+)?`
+	monthName = `(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*`
+	separator = `(?:st|nd|rd|th)?[-/., 年月]+`
+	// 20240131, or three parts in any order.
+	dateGroups = `(?:(\d{4})(\d\d)(\d\d)|(\d{4}|\d\d?|` + monthName + `)` + separator + `(\d\d?|` + monthName + `)` + separator + `(\d{4}|\d\d?)日?)`
+	// 13:30, 13:30:00.250, 133000, 1:30 PM or 01-PM.
+	clockGroups = `(\d\d?)(?:[:.]?(\d\d)(?:[:.]?(\d\d)(?:[.,](\d+))?)?)?(?:[-\p{Zs}]*([ap])m)?`
+	zoneGroup   = ` *([-+a-z].*)?`
+)
+
+var (
+	stampPattern = newPattern(`(?i)^'?` + weekday + dateGroups + `(?:[T ,_]*` + clockGroups + `)?` + zoneGroup + `$`)
+	clockPattern = newPattern(`(?i)^` + clockGroups + zoneGroup + `$`)
+)
+
 // stamp is a date and time as written, before the order of its parts is known.
 type stamp struct {
 	parts     [3]int
@@ -27,17 +45,14 @@ type stamp struct {
 
 // clock is a time of day.
 type clock struct {
-	millis int64 // after midnight UTC if zoned, else after local midnight
-	zoned  bool
+	millis int64
+	zone   *time.Location // nil if none is written
 }
 
-// millis returns the Unix time, reading the parts in the given order unless the spelling fixed one.
+// millis returns the time on the stamp's own clock, reading the parts in the given order unless the spelling fixed one.
 func (s stamp) millis(order DateOrder) (int64, bool) {
-	if s.order != 0 {
-		order = s.order
-	}
 	year, month, day := s.parts[0], s.parts[1], s.parts[2]
-	switch order {
+	switch cmp.Or(s.order, order) {
 	case DayFirst:
 		day, year = year, day
 	case MonthFirst:
@@ -51,172 +66,44 @@ func (s stamp) millis(order DateOrder) (int64, bool) {
 	return date.UnixMilli() + s.clock.millis, valid
 }
 
-func isDate(text string) bool {
-	_, ok := parseStamp(text)
-	return ok
-}
-
 // parseStamp reads a date in numbers or with an English month, then any time of day and zone.
 func parseStamp(text string) (s stamp, ok bool) {
-	text = strings.TrimPrefix(text, "'")
-	if digits, _ := cutDigits(text); len(digits) == 8 || len(digits) == 12 || len(digits) == 14 {
-		s = stamp{parts: [3]int{atoi(text[:4]), atoi(text[4:6]), atoi(text[6:8])}, order: YearFirst}
-		s.clock, ok = parseClock(text[8:])
-		return s, ok
+	var groups [12]string
+	if !stampPattern.match(text, groups[:]) {
+		return s, false
 	}
-	var widths [3]int
-	named := -1 // which part is a month's name
-	for n := 0; n < 3; {
-		text = trimDateSeparators(text)
-		if digits, rest := cutDigits(text); digits != "" && len(digits) <= 4 {
-			s.parts[n], widths[n], text = atoi(digits), len(digits), rest
-			n++
+	parts := [3]string{groups[0] + groups[3], groups[1] + groups[4], groups[2] + groups[5]} // one spelling or the other
+	for at, part := range parts {
+		if isDigit(part[0]) {
+			s.parts[at] = atoi(part)
 			continue
 		}
-		word, rest := cutLetters(text)
-		if month := nameIndex(word, months); month >= 0 && named < 0 && n < 2 {
-			s.parts[n], named = month+1, n
-			n++
-		} else if nameIndex(word, weekdays) < 0 && (len(word) != 2 || !strings.Contains("st nd rd th", word)) {
-			return stamp{}, false
-		}
-		text = rest
+		s.parts[at] = 1 + strings.Index("jan feb mar apr may jun jul aug sep oct nov dec", strings.ToLower(part[:3]))/4
+		s.order = [...]DateOrder{MonthFirst, DayFirst}[at]
 	}
-	s.shortYear = widths[0] != 4 && widths[2] != 4
-	switch {
-	case widths[1] > 2 || widths[0] == 3 || widths[2] == 3 || s.shortYear && widths[2] != 2:
-		return stamp{}, false
-	case widths[0] == 4:
+	if len(parts[0]) == 4 && isDigit(parts[0][0]) {
 		s.order = YearFirst
-	case named == 0:
-		s.order = MonthFirst
-	case named == 1:
-		s.order = DayFirst
 	}
-	s.clock, ok = parseClock(strings.TrimPrefix(text, "日"))
-	return s, ok
+	s.shortYear = s.order != YearFirst && len(parts[2]) < 4
+	s.clock, ok = clockOf(groups[6:])
+	return s, ok && (!s.shortYear || len(parts[2]) == 2)
 }
 
-func trimDateSeparators(s string) string {
-	for s != "" {
-		switch {
-		case s[0] == '-' || s[0] == '/' || s[0] == '.' || s[0] == ' ' || s[0] == ',':
-			s = s[1:]
-		case strings.HasPrefix(s, "年") || strings.HasPrefix(s, "月"):
-			s = s[len("年"):]
-		default:
-			return s
-		}
+// clockOf reads what clockGroups and zoneGroup took. Nothing at all is midnight.
+func clockOf(groups []string) (c clock, ok bool) {
+	hour, minute, second, fraction, half, zone := atoi(groups[0]), atoi(groups[1]), atoi(groups[2]), groups[3], groups[4], groups[5]
+	switch {
+	case half != "" && hour > 12, half == "" && groups[0] != "" && groups[1] == "":
+		return c, false
+	case half == "p" || half == "P":
+		hour = hour%12 + 12
+	case half != "":
+		hour %= 12
 	}
-	return s
-}
-
-var (
-	months   = strings.Fields("january february march april may june july august september october november december")
-	weekdays = strings.Fields("monday tuesday wednesday thursday friday saturday sunday")
-)
-
-// nameIndex finds the name that word spells or abbreviates.
-func nameIndex(word string, names []string) int {
-	for at, name := range names {
-		if len(word) >= 3 && len(word) <= len(name) && strings.EqualFold(word, name[:len(word)]) {
-			return at
-		}
-	}
-	return -1
-}
-
-// parseClock reads 13:30, 13:30:00.250, 133000, 1:30 PM or 01-PM, then any zone. Nothing at all is midnight.
-func parseClock(text string) (c clock, ok bool) {
-	if text == "" {
-		return clock{}, true
-	}
-	if offset, ok := parseZone(text); ok {
-		return clock{-offset, true}, true
-	}
-	digits, text := cutDigits(strings.TrimLeft(text, "Tt ,_"))
-	var parts [3]int // hour, minute, second
-	n := 0
-	switch len(digits) {
-	case 4, 6:
-		for ; 2*n < len(digits); n++ {
-			parts[n] = atoi(digits[2*n : 2*n+2])
-		}
-	case 1, 2:
-		parts[0], n = atoi(digits), 1
-		for ; n < 3 && len(text) >= 3 && (text[0] == ':' || text[0] == '.') && isDigit(text[1]) && isDigit(text[2]); n++ {
-			parts[n], text = atoi(text[1:3]), text[3:]
-		}
-	default:
-		return clock{}, false
-	}
-	if n == 3 && text != "" && (text[0] == '.' || text[0] == ',') {
-		digits, text = cutDigits(text[1:])
-		c.millis = int64(atoi((digits + "000")[:3]))
-	}
-	word, rest := cutLetters(strings.TrimLeft(text, " -\u202f\u00a0"))
-	if pm := strings.EqualFold(word, "pm"); pm || strings.EqualFold(word, "am") {
-		if parts[0] > 12 {
-			return clock{}, false
-		}
-		if parts[0], text = parts[0]%12, rest; pm {
-			parts[0] += 12
-		}
-	} else if n == 1 {
-		return clock{}, false
-	}
-	c.millis += int64((parts[0]*60+parts[1])*60+parts[2]) * 1000
-	if c.millis > dayMillis || parts[1] > 59 || parts[2] > 59 {
-		return clock{}, false
-	}
-	if text == "" {
-		return c, true
-	}
-	offset, ok := parseZone(text)
-	return clock{c.millis - offset, true}, ok
-}
-
-// zoneHours holds the abbreviations that name one offset the world over. CST and IST do not.
-var zoneHours = map[string]int64{
-	"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "HKT": 8, "SGT": 8,
-	"JST": 9, "KST": 9, "EST": -5, "EDT": -4, "PDT": -7,
-}
-
-// parseZone reads Z, UTC, +09:00, GMT-0500 or UTC+8 as milliseconds east. A name may follow an offset.
-func parseZone(text string) (int64, bool) {
-	if text == "Z" {
-		return 0, true
-	}
-	name, text := cutLetters(strings.TrimLeft(text, " "))
-	hours, known := zoneHours[strings.ToUpper(name)]
-	if text == "" {
-		return hours * 3_600_000, known
-	}
-	if name != "" && (!known || hours != 0) || text[0] != '+' && text[0] != '-' {
-		return 0, false
-	}
-	offset, _, _ := strings.Cut(text[1:], " ")
-	hour, rest := cutDigits(offset)
-	minute := strings.TrimPrefix(rest, ":")
-	if len(hour) == 4 && rest == "" {
-		hour, minute = hour[:2], hour[2:]
-	}
-	if digits, rest := cutDigits(minute); hour == "" || len(hour) > 2 || rest != "" || len(digits) > 2 || atoi(hour) > 14 || atoi(minute) > 59 {
-		return 0, false
-	}
-	east := int64(atoi(hour)*60+atoi(minute)) * 60_000
-	if text[0] == '-' {
-		return -east, true
-	}
-	return east, true
-}
-
-func cutLetters(s string) (letters, rest string) {
-	n := 0
-	for n < len(s) && 'a' <= s[n]|0x20 && s[n]|0x20 <= 'z' {
-		n++
-	}
-	return s[:n], s[n:]
+	c.millis = int64((hour*60+minute)*60+second) * 1000
+	c.millis += int64(atoi((fraction + "000")[:3]))
+	c.zone = zoneNamed(zone)
+	return c, c.millis <= dayMillis && minute < 60 && second < 60 && (zone == "" || c.zone != nil)
 }
 
 // atoi converts a few digits.

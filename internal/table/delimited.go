@@ -17,93 +17,67 @@ import (
 const headBytes = 32 << 10 // how much text is looked at to tell its form
 
 // openText tells JSON from delimited text, and finds the delimiter.
-func openText(s source) (format, error) {
-	stored := s.open
-	s.open = func() (io.Reader, error) {
-		in, err := stored()
-		return transform.NewReader(bufio.NewReaderSize(in, 64<<10), unicode.BOMOverride(transform.Nop)), err
+func (t *Table) openText() error {
+	head, err := io.ReadAll(io.LimitReader(t.text(), headBytes))
+	switch {
+	case err != nil:
+		return err
+	case bytes.IndexByte(head, 0) >= 0:
+		return errors.New("not UTF-8 text, xlsx, Feather, Parquet, gzip or zip: save it as UTF-8 CSV")
+	case jsonStart.Match(head):
+		t.format = (&jsonFile{table: t, index: map[string]int{}}).scan
+		return nil
 	}
-	in, err := s.open()
-	if err != nil {
-		return nil, err
-	}
-	head, err := io.ReadAll(io.LimitReader(in, headBytes))
-	if err != nil {
-		return nil, err
-	}
-	if bytes.IndexByte(head, 0) >= 0 {
-		return nil, errors.New("not UTF-8 text, Feather, Parquet, gzip or zip: save it as UTF-8 CSV")
-	}
-	if isJSON(head) {
-		return &jsonFile{source: s}, nil
-	}
-	d := &delimited{source: s, macLines: !bytes.Contains(head, []byte("\n"))}
 	lines := max(bytes.Count(head, []byte("\n")), bytes.Count(head, []byte("\r")))
-	d.rows = int(float64(s.size) * float64(lines) / float64(len(head)+1))
+	t.RowsHint = int(float64(t.source.Size()) * float64(lines) / float64(len(head)+1))
 
 	// The right delimiter is the one that leaves the most numbers and dates whole.
-	best, most := ',', 0
-	for _, d.delimiter = range ",;\t| " {
+	t.delimiter = ','
+	most := 0
+	for _, delimiter := range ",;\t| " {
 		values, rows := 0, 0
-		_ = d.split(bytes.NewReader(head), func(row Row) bool { // the head may end in mid-cell
+		_ = split(bytes.NewReader(head), delimiter, head, func(row Row) bool { // the head may end in mid-cell
 			values, rows = values+countValues(row), rows+1
 			return rows < 50
 		})
-		if values > most {
-			best, most = d.delimiter, values
-		}
-		if most > 0 && d.delimiter == '|' { // spaces delimit only where nothing else does
-			break
+		if values > most && (most == 0 || delimiter != ' ') { // spaces delimit only where nothing else does
+			t.delimiter, most = delimiter, values
 		}
 	}
-	d.delimiter = best
-	return d, nil
+	t.format = func(yield func(Row) bool) error { return split(t.text(), t.delimiter, head, yield) }
+	return nil
 }
 
-// delimited is CSV and its relatives.
-type delimited struct {
-	source
-	delimiter rune
-	macLines  bool // lines end in a bare CR, as in Excel's "Macintosh" CSV
-	rows      int
+// text reads the file from its start, as UTF-8.
+func (t *Table) text() io.Reader {
+	return transform.NewReader(bufio.NewReaderSize(t.source.fromStart(), 64<<10), unicode.BOMOverride(transform.Nop))
 }
 
-func (d *delimited) columns() []string { return nil }
-func (d *delimited) rowsHint() int     { return d.rows }
-
-func (d *delimited) scan(yield func(Row) bool) error {
-	in, err := d.open()
-	if err != nil {
-		return err
+// split reads CSV and its relatives, in the dialect that head shows.
+func split(in io.Reader, delimiter rune, head []byte, yield func(Row) bool) error {
+	if !bytes.Contains(head, []byte("\n")) { // lines end in a bare CR, as in Excel's "Macintosh" CSV
+		toNewline := runes.Map(func(rune) rune { return '\n' })
+		in = transform.NewReader(in, runes.If(runes.Predicate(func(r rune) bool { return r == '\r' }), toNewline, nil))
 	}
-	return d.split(in, yield)
-}
-
-var errLongLine = fmt.Errorf("a line is longer than the limit of %d MiB", maxLineBytes>>20)
-
-func (d *delimited) split(in io.Reader, yield func(Row) bool) error {
-	if d.macLines {
-		in = transform.NewReader(in, runes.Map(func(r rune) rune {
-			if r == '\r' {
-				return '\n'
-			}
-			return r
-		}))
-	}
-	line := &limitedReader{in: in, err: errLongLine}
+	line := &io.LimitedReader{R: in}
 	reader := csv.NewReader(line)
-	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = d.delimiter, -1, true
-	reader.TrimLeadingSpace = d.delimiter != '\t'
+	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = delimiter, -1, true
+	reader.TrimLeadingSpace = delimiter == ' ' || delimiter != '\t' && bytes.Contains(head, []byte(` "`)) // it is slow
 	var cells []Cell
 	for {
-		line.left = maxLineBytes
+		line.N = maxLineBytes
 		record, err := reader.Read()
-		if errors.Is(err, io.EOF) {
+		if line.N <= 0 {
+			return fmt.Errorf("a line is longer than the limit of %d MiB", maxLineBytes>>20)
+		} else if errors.Is(err, io.EOF) {
 			return nil
 		}
 		cells = cells[:0]
 		for _, field := range record {
-			cells = append(cells, Cell{text: strings.TrimSpace(field)})
+			if !startsWithDigit(field) || !isDigit(field[len(field)-1]) {
+				field = strings.TrimSpace(field)
+			}
+			cells = append(cells, Cell{text: field})
 		}
 		row := Row{Cells: cells}
 		if err == nil {

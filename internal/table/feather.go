@@ -1,7 +1,7 @@
 package table
 
 import (
-	"io"
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -11,53 +11,34 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 )
 
-const maxDigits = 76 // of an Arrow decimal
-
-// featherFile is the Arrow IPC file format.
-type featherFile struct {
-	source
-	names []string
-	rows  int
-}
-
-func (f *featherFile) columns() []string { return f.names }
-func (f *featherFile) rowsHint() int     { return f.rows }
-
-func (f *featherFile) scan(yield func(Row) bool) error {
-	return decode("Feather", func() error {
-		if err := checkFeather(f.source); err != nil {
-			return err
+// scanFeather reads the Arrow IPC file format.
+func (t *Table) scanFeather(yield func(Row) bool) (err error) {
+	defer blameFile(&err)
+	size := t.source.Size()
+	allocator := &budget{Allocator: memory.NewGoAllocator(), left: size + *t.source.left}
+	reader := must(ipc.NewFileReader(t.source, ipc.WithAllocator(allocator), ipc.WithBodySizeLimit(size)))
+	defer reader.Close()
+	t.names = nil
+	for _, field := range reader.Schema().Fields() {
+		t.names = append(t.names, field.Name)
+		if stamp, ok := field.Type.(*arrow.TimestampType); ok && t.zone == nil {
+			t.zone = zoneNamed(stamp.TimeZone)
 		}
-		reader, err := ipc.NewFileReader(io.NewSectionReader(f.at, 0, f.size),
-			ipc.WithAllocator(&budget{Allocator: memory.NewGoAllocator(), left: f.size + f.limit}), ipc.WithBodySizeLimit(f.size))
-		if err != nil {
-			return err
-		}
-		defer reader.Close()
-		f.names = nil
-		for _, field := range reader.Schema().Fields() {
-			f.names = append(f.names, field.Name)
-		}
-		row := Row{Cells: make([]Cell, len(f.names))}
-		for at := range reader.NumRecords() {
-			batch, err := reader.RecordBatch(at)
-			if err != nil {
-				return err
+	}
+	row := Row{Cells: make([]Cell, len(t.names))}
+	for at := range reader.NumRecords() {
+		batch := must(reader.RecordBatch(at))
+		t.RowsHint = cmp.Or(t.RowsHint, int(min(batch.NumRows()*int64(reader.NumRecords()), size)))
+		for i := range int(batch.NumRows()) {
+			for column, values := range batch.Columns() {
+				row.Cells[column] = arrowCell(values, i)
 			}
-			if at == 0 {
-				f.rows = int(min(batch.NumRows()*int64(reader.NumRecords()), f.size))
-			}
-			for i := range int(batch.NumRows()) {
-				for column, values := range batch.Columns() {
-					row.Cells[column] = arrowCell(values, i)
-				}
-				if row.Line++; !yield(row) {
-					return nil
-				}
+			if row.Line++; !yield(row) {
+				return nil
 			}
 		}
-		return nil
-	})
+	}
+	return nil
 }
 
 func arrowCell(values arrow.Array, i int) Cell {
@@ -72,17 +53,25 @@ func arrowCell(values arrow.Array, i int) Cell {
 	case *array.Int64:
 		return Cell{number: float64(values.Value(i)), kind: numberCell}
 	case *array.Timestamp:
-		unit := values.DataType().(*arrow.TimestampType).Unit
-		return Cell{number: float64(values.Value(i).ToTime(unit).UnixMilli()), kind: timeCell}
+		stamp := values.DataType().(*arrow.TimestampType)
+		return timeCell(values.Value(i).ToTime(stamp.Unit).UnixMilli(), stamp.TimeZone != "")
 	case *array.Dictionary:
 		return arrowCell(values.Dictionary(), values.GetValueIndex(i))
 	case array.ListLike, *array.Struct:
 		return Cell{}
 	}
+	const maxDigits = 76 // of an Arrow decimal
 	if d, ok := values.DataType().(arrow.DecimalType); ok && max(d.GetPrecision(), d.GetScale(), ^d.GetScale()) > maxDigits {
 		panic(errLength) // spelling it out would take gigabytes
 	}
 	return Cell{text: strings.TrimSpace(values.ValueStr(i))}
+}
+
+func timeCell(millis int64, zoned bool) Cell {
+	if zoned {
+		return Cell{number: float64(millis), kind: instantCell}
+	}
+	return Cell{number: float64(millis), kind: localTimeCell}
 }
 
 // float32Cell reads 0.1 as 0.1, not as 0.10000000149.

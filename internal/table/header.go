@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -13,14 +14,12 @@ func (t *Table) findHeader(rows []Row) error {
 	if usual == 0 {
 		return ErrNoTable
 	}
-	start := 0
-	if names := t.format.columns(); names != nil {
-		t.Header = [][]string{names}
+	if t.names != nil {
+		t.Header = [][]string{t.names}
 	} else {
-		start = firstDataRow(rows, usual)
+		t.preamble = rows[:firstDataRow(rows, usual)]
 	}
-	t.preamble = rows[:start]
-	t.Sample = slices.DeleteFunc(slices.Clone(rows[start:]), isProse)
+	t.Sample = slices.DeleteFunc(slices.Clone(rows[len(t.preamble):]), isProse)
 	if len(t.Sample) == 0 {
 		return ErrNoTable
 	}
@@ -44,10 +43,9 @@ func (t *Table) findHeader(rows []Row) error {
 }
 
 // Labels returns what the rows of the header say about a column, top first.
-func (t *Table) Labels(column int) []string {
-	var labels []string
+func (t *Table) Labels(column int) (labels []string) {
 	for _, row := range t.Header {
-		if column < len(row) && row[column] != "" {
+		if column >= 0 && column < len(row) && row[column] != "" {
 			labels = append(labels, row[column])
 		}
 	}
@@ -56,10 +54,7 @@ func (t *Table) Labels(column int) []string {
 
 // ColumnName is a column's first label, or its position if it has none.
 func (t *Table) ColumnName(column int) string {
-	if labels := t.Labels(column); len(labels) > 0 {
-		return labels[0]
-	}
-	return "column " + strconv.Itoa(column+1)
+	return cmp.Or(cmp.Or(t.Labels(column)...), "column "+strconv.Itoa(column+1))
 }
 
 // distinctNames names each column from the row of the header that best tells them apart, so that
@@ -125,11 +120,11 @@ func isDamagedData(row Row, width int, first bool) bool {
 // isNumbering spots 0,1,2,3, the header that pandas writes for columns with no names.
 func isNumbering(row Row) bool {
 	cells := row.Cells
-	if len(cells) > 0 && cells[0] == (Cell{}) {
+	if cells[0] == (Cell{}) {
 		cells = cells[1:]
 	}
 	for at, cell := range cells {
-		if cell.text != strconv.Itoa(at) {
+		if cell.String() != strconv.Itoa(at) {
 			return false
 		}
 	}
@@ -144,35 +139,24 @@ func (t *Table) repeatsPreamble(row Row) bool {
 
 // isProse is true of a row with no number or date in it, and of a spreadsheet's row of totals.
 func isProse(row Row) bool {
-	first := row.Cell(0).text
-	if startsWithDigit(first) {
-		return false
-	}
-	return first == "Total" ||
-		!slices.ContainsFunc(row.Cells, func(c Cell) bool { return startsWithDigit(c.text) }) && !slices.ContainsFunc(row.Cells, isValue)
+	numeric := func(c Cell) bool { return c.kind != textCell || startsWithDigit(c.text) }
+	return row.Cell(0).text == "Total" || !slices.ContainsFunc(row.Cells, numeric) && !slices.ContainsFunc(row.Cells, isValue)
 }
 
 // isValue reports whether the cell is a number or a date in any spelling.
 func isValue(c Cell) bool {
-	if c.kind != textCell {
-		return true
-	}
-	if _, ok := parseNumber(c.text, DecimalPoint); ok {
-		return true
-	}
-	if _, ok := parseNumber(c.text, DecimalComma); ok {
-		return true
-	}
-	return isDate(c.text)
+	_, isNumber := AnyNumber(c)
+	return isNumber || c.kind != textCell || isDate(c)
 }
 
-func countValues(row Row) int { return count(row, isValue) }
+func countValues(row Row) int { return Count(row.Cells, isValue) }
 
-func countFilled(row Row) int { return count(row, func(c Cell) bool { return !c.Blank() }) }
+func countFilled(row Row) int { return Count(row.Cells, func(c Cell) bool { return !c.Blank() }) }
 
-func count(row Row, matches func(Cell) bool) (n int) {
-	for _, cell := range row.Cells {
-		if matches(cell) {
+// Count returns how many items match.
+func Count[T any](items []T, matches func(T) bool) (n int) {
+	for _, item := range items {
+		if matches(item) {
 			n++
 		}
 	}

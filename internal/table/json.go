@@ -1,8 +1,8 @@
 package table
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,28 +14,45 @@ import (
 )
 
 // A top-level array streams. Any other JSON value is held whole, within these limits.
-const (
-	maxJSONBytes  = 256 << 20
-	maxJSONValues = 10_000_000
-)
+const maxJSONBytes, maxJSONValues = 256 << 20, 10_000_000
 
 var errLargeJSON = errors.New("a JSON value is past the limit of 256 MiB or 10 million entries: save it as a plain array of rows")
 
-// jsonStart does not match a title such as "[BTCUSDT]".
-var jsonStart = regexp.MustCompile(`^\s*(\{|\[\s*[\[\]{"\d])`)
+// jsonStart passes over comment lines, and does not match a title such as "[BTCUSDT]".
+var jsonStart = regexp.MustCompile(`^(\s*[#/\x60].*\n)*\s*(\{|\[(\s*[#/].*\n)*\s*[\[\]{"\d])`)
 
-func isJSON(head []byte) bool {
-	return jsonStart.MatchReader(bufio.NewReader(withoutComments(bytes.NewReader(head))))
+// uncommented leaves out the lines that people put around JSON: comments and Markdown fences.
+// No line of JSON itself can start as they do.
+type uncommented struct {
+	in               io.Reader
+	midLine, comment bool
+}
+
+func (u *uncommented) Read(p []byte) (int, error) {
+	n, err := u.in.Read(p)
+	kept := p[:0]
+	for line := range bytes.Lines(p[:n]) {
+		if start := bytes.TrimLeft(line, " \t"); !u.midLine && len(start) > 0 {
+			u.midLine, u.comment = true, bytes.ContainsAny(start[:1], "#/`")
+		}
+		u.midLine = u.midLine && line[len(line)-1] != '\n'
+		if !u.comment {
+			kept = append(kept, line...)
+		}
+	}
+	return len(kept), err
 }
 
 // jsonFile is an array of rows, a row to a line, or an object with one table inside.
 // A row is an array or an object.
 type jsonFile struct {
-	source
-	names []string // the keys seen so far, in order
-	index map[string]int
-	held  []node // the rows of a table inside an object
-	rows  int
+	table *Table
+	index map[string]int // the column of each key seen so far
+	held  []node         // the rows of a table inside an object
+
+	in      io.LimitedReader
+	decoder *jsontext.Decoder
+	left    int // values
 }
 
 // node is a JSON value: a scalar in cell, or items, which in an object have keys.
@@ -45,76 +62,68 @@ type node struct {
 	items []node
 }
 
-func (j *jsonFile) columns() []string { return j.names }
-func (j *jsonFile) rowsHint() int     { return j.rows }
-
-func (j *jsonFile) scan(yield func(Row) bool) error {
+func (j *jsonFile) scan(yield func(Row) bool) (err error) {
 	var row Row
 	emit := func(n node) bool {
 		row.Line++
-		row.Cells = j.cells(n, row.Cells[:0])
+		row.Cells = j.cells(n, "", row.Cells[:0])
 		return yield(row)
 	}
 	if j.held == nil {
-		err := j.stream(emit)
-		if _, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			return fmt.Errorf("bad JSON after %d rows, so correct the file or save it again: %w", row.Line, err)
-		} else if err != nil {
-			return err
-		}
+		err = j.stream(emit)
 	}
-	for _, n := range j.held {
-		if !emit(n) {
-			break
-		}
+	slices.Values(j.held)(emit)
+	if j.in.N <= 0 {
+		return errLargeJSON
+	} else if _, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Errorf("bad JSON after %d rows, so correct the file or save it again: %w", row.Line, err)
 	}
-	return nil
+	return err
 }
 
 // stream emits the rows of a top-level array or of JSON lines, or else fills held.
 func (j *jsonFile) stream(emit func(node) bool) error {
-	in, err := j.open()
-	if err != nil {
-		return err
-	}
-	r := &jsonReader{in: limitedReader{in: withoutComments(in), left: maxJSONBytes, err: errLargeJSON}}
-	r.decoder = jsontext.NewDecoder(&r.in, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	j.in.R = &uncommented{in: j.table.text()}
+	j.decoder = jsontext.NewDecoder(&j.in, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	var n node
-	for count := 1; ; count++ {
-		if err := r.next(&n); errors.Is(err, io.EOF) {
+	for first := true; ; first = false {
+		j.in.N, j.left = maxJSONBytes, maxJSONValues
+		token, err := j.decoder.ReadToken()
+		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
-			return err
 		}
-		if count == 1 && r.decoder.StackDepth() == 0 && n.keys != nil && r.decoder.PeekKind() == 0 {
-			if _, err := r.decoder.ReadToken(); !errors.Is(err, io.EOF) {
-				return err
+		kind := token.Kind()
+		if kind == ']' || kind == '[' && j.decoder.StackDepth() == 1 && strings.ContainsRune("[{", rune(j.decoder.PeekKind())) {
+			continue // the brackets around an array of rows
+		}
+		if err == nil {
+			err = j.finish(token, &n)
+		}
+		if err == nil && first && n.keys != nil && j.decoder.PeekKind() == 0 {
+			if j.held, err = tableIn(n); j.held != nil {
+				continue // to the end of the file, or to what is wrong there
 			}
-			j.held, err = tableIn(n)
-			j.rows = len(j.held)
+		}
+		j.table.RowsHint = cmp.Or(j.table.RowsHint, int(j.table.source.Size()/max(j.decoder.InputOffset(), 32)))
+		if err != nil || !emit(n) {
 			return err
-		}
-		if count <= sampleRows {
-			j.rows = int(j.size * int64(count) / r.decoder.InputOffset())
-		}
-		if !emit(n) {
-			return nil
 		}
 	}
 }
 
-// cells lays out a row, giving each new key the next column.
-func (j *jsonFile) cells(n node, cells []Cell) []Cell {
-	if j.index == nil {
-		j.index = map[string]int{}
-	}
+// cells lays out a row, giving each new key the next column. The keys of an inner object follow its own, as in mid.open.
+func (j *jsonFile) cells(n node, prefix string, cells []Cell) []Cell {
 	for at, item := range n.items {
 		column := at
-		if len(n.keys) > 0 {
-			var known bool
-			if column, known = j.index[n.keys[at]]; !known {
-				column = len(j.names)
-				j.index[n.keys[at]], j.names = column, append(j.names, n.keys[at])
+		if len(item.keys) > 0 && len(n.keys) > 0 && prefix == "" {
+			cells = j.cells(item, n.keys[at]+".", cells)
+			continue
+		}
+		if names := j.table.names; len(n.keys) > 0 && (prefix != "" || at >= len(names) || names[at] != n.keys[at]) { // out of its usual place
+			key, known := prefix+n.keys[at], false
+			if column, known = j.index[key]; !known {
+				column = len(names)
+				j.index[key], j.table.names = column, append(names, key)
 			}
 		}
 		for len(cells) <= column {
@@ -125,62 +134,37 @@ func (j *jsonFile) cells(n node, cells []Cell) []Cell {
 	return cells
 }
 
-type jsonReader struct {
-	in      limitedReader
-	decoder *jsontext.Decoder
-	left    int // values
-}
-
-// next reads the next top-level value into n, or the next element if that is an array of rows.
-func (r *jsonReader) next(n *node) error {
-	for {
-		r.in.left, r.left = maxJSONBytes, maxJSONValues
-		token, err := r.decoder.ReadToken()
-		if err != nil {
-			return err
-		}
-		kind := token.Kind()
-		if kind == '[' && r.decoder.StackDepth() == 1 && strings.ContainsRune("[{", rune(r.decoder.PeekKind())) || kind == ']' {
-			continue
-		}
-		return r.finish(token, n)
-	}
-}
-
 // finish reads the value that token begins, reusing the storage of n.
-func (r *jsonReader) finish(token jsontext.Token, n *node) error {
-	if r.left--; r.left < 0 {
+func (j *jsonFile) finish(token jsontext.Token, n *node) error {
+	if j.left--; j.left < 0 {
 		return errLargeJSON
 	}
 	*n = node{keys: n.keys[:0], items: n.items[:0]}
 	kind := token.Kind()
 	switch kind {
-	case 'n':
-		return nil
 	case '0':
 		number, _ := token.Float() // an overflow is infinite, which is refused later
 		n.cell = Cell{number: number, kind: numberCell}
-		return nil
 	case '"', 't', 'f':
 		n.cell.text = strings.TrimSpace(token.String())
-		return nil
 	}
-	for {
-		token, err := r.decoder.ReadToken()
+	for kind == '[' || kind == '{' {
+		token, err := j.decoder.ReadToken()
 		if err != nil || token.Kind() == ']' || token.Kind() == '}' {
 			return err
 		}
 		if kind == '{' {
 			n.keys = append(n.keys, token.String())
-			if token, err = r.decoder.ReadToken(); err != nil {
+			if token, err = j.decoder.ReadToken(); err != nil {
 				return err
 			}
 		}
 		n.items = append(n.items, node{})
-		if err := r.finish(token, &n.items[len(n.items)-1]); err != nil {
+		if err := j.finish(token, &n.items[len(n.items)-1]); err != nil {
 			return err
 		}
 	}
+	return nil
 }
 
 func (n node) member(key string) node {
@@ -188,6 +172,13 @@ func (n node) member(key string) node {
 		return n.items[at]
 	}
 	return node{}
+}
+
+func (n node) texts() (texts []string) {
+	for _, item := range n.items {
+		texts = append(texts, item.cell.String())
+	}
+	return texts
 }
 
 // isFlat is true of an array or object that holds scalars and nothing else.
@@ -203,17 +194,13 @@ func tableIn(n node) ([]node, error) {
 	case n.keys == nil:
 		return n.items, nil
 	case n.member("columns").isFlat():
-		var names []string
-		for _, name := range n.member("columns").items {
-			names = append(names, name.cell.String())
-		}
-		rows := n.member("data").items
+		names, rows := n.member("columns").texts(), n.member("data").items
 		for at := range rows {
 			rows[at].keys, rows[at].items = names, rows[at].items[:min(len(names), len(rows[at].items))]
 		}
-		return indexed(rows, n.member("index").items), nil
+		return indexed(rows, n.member("index").texts()), nil
 	case isValue(Cell{text: n.keys[0]}) && n.items[0].isFlat():
-		return indexed(n.items, keyNodes(n.keys)), nil
+		return indexed(n.items, n.keys), nil
 	}
 	var columns node
 	var found []node
@@ -221,8 +208,7 @@ func tableIn(n node) ([]node, error) {
 		if item.isFlat() {
 			columns.keys, columns.items = append(columns.keys, n.keys[at]), append(columns.items, item)
 		}
-		rows, err := tableIn(item)
-		switch {
+		switch rows, err := tableIn(item); {
 		case err != nil:
 			return nil, err
 		case rows == nil || n.keys[at] == "schema":
@@ -250,22 +236,14 @@ func transpose(columns node) ([]node, error) {
 			rows[at].keys, rows[at].items = columns.keys, append(rows[at].items, item)
 		}
 	}
-	return indexed(rows, keyNodes(first.keys)), nil
-}
-
-func keyNodes(keys []string) []node {
-	nodes := make([]node, len(keys))
-	for at, key := range keys {
-		nodes[at].cell.text = key
-	}
-	return nodes
+	return indexed(rows, first.keys), nil
 }
 
 // indexed puts a data frame's index in front of its rows, as a column with no name.
-func indexed(rows, index []node) []node {
+func indexed(rows []node, index []string) []node {
 	for at := range min(len(rows), len(index)) {
 		row := &rows[at]
-		row.items = append([]node{index[at]}, row.items...)
+		row.items = append([]node{{cell: Cell{text: index[at]}}}, row.items...)
 		if row.keys != nil {
 			row.keys = append([]string{""}, row.keys...)
 		}

@@ -5,8 +5,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // DecimalMark is the character between a number's whole part and its fraction.
@@ -26,6 +24,14 @@ func (mark DecimalMark) Number(c Cell) (float64, bool) {
 	return c.number, c.kind == numberCell && !math.IsNaN(c.number) && !math.IsInf(c.number, 0)
 }
 
+// AnyNumber reads a number before the table's decimal mark is known.
+func AnyNumber(c Cell) (float64, bool) {
+	if value, ok := DecimalPoint.Number(c); ok {
+		return value, true
+	}
+	return DecimalComma.Number(c)
+}
+
 // DecimalMark finds how the numbers in some columns are written. It reads on until a
 // cell such as 1.5 or 1,25 shows it, and fails if there are only the likes of 1,250.
 func (t *Table) DecimalMark(columns []int) (DecimalMark, error) {
@@ -37,16 +43,13 @@ func (t *Table) DecimalMark(columns []int) (DecimalMark, error) {
 	err := t.Rows(func(row Row) bool {
 		for _, column := range columns {
 			cell := row.Cell(column)
-			if cell.kind == numberCell {
-				points++
-			}
-			if !strings.ContainsAny(cell.text, ".,") {
+			if cell.kind != numberCell && !strings.ContainsAny(cell.text, ".,") {
 				continue
 			}
 			_, point := parseNumber(cell.text, DecimalPoint)
 			_, comma := parseNumber(cell.text, DecimalComma)
 			switch {
-			case point && !comma:
+			case point && !comma || cell.kind == numberCell:
 				points++
 			case comma && !point:
 				commas++
@@ -68,35 +71,38 @@ func (t *Table) DecimalMark(columns []int) (DecimalMark, error) {
 	return DecimalPoint, doubt
 }
 
+// numberPattern has groups for a minus, a whole part with or without thousands separators, a fraction and a scale.
+func numberPattern(mark, otherMark string) *pattern {
+	currency, thousands := `[\p{Sc}\p{Zs}]*`, `['’\p{Zs}`+otherMark+`]`
+	grouped := `\d{1,3}(?:` + thousands + `\d{2,3})*` + thousands + `\d{3}` // inner groups have two digits in India
+	return newPattern(`^'?` + currency + `(?:([-−])|\+)?` + currency + `(?:(\d*)|(` + grouped + `))(?:[` + mark + `](\d*))?([eE][-+]?\d+|[KMB])?` + currency + `$`)
+}
+
+var (
+	pointNumber, commaNumber = numberPattern(".", ","), numberPattern(",", ".")
+	scales                   = strings.NewReplacer("K", "e3", "M", "e6", "B", "e9")
+)
+
 // parseNumber reads 1234.5, and also 1,234.5, $1 234.5, 1.2345E+03 and 1.2345K.
 func parseNumber(s string, mark DecimalMark) (float64, bool) {
 	if value, ok := parsePlain(s, mark); ok {
 		return value, true
 	}
-	plain := make([]byte, 0, 40)
-	s = trimCurrency(strings.TrimPrefix(s, "'"))
-	if sign, size := utf8.DecodeRuneInString(s); sign == '-' || sign == '−' {
-		plain, s = append(plain, '-'), trimCurrency(s[size:])
-	} else if sign == '+' {
-		s = s[size:]
+	spelling, groups := pointNumber, [5]string{}
+	if mark == DecimalComma {
+		spelling = commaNumber
 	}
-	plain, s, ok := appendWhole(plain, s, mark)
-	if !ok {
+	if !spelling.match(s, groups[:]) || strings.HasPrefix(groups[2], "0") {
 		return 0, false
 	}
-	if s != "" && s[0] == byte(mark) {
-		fraction, rest := cutDigits(s[1:])
-		plain, s = append(append(plain, '.'), fraction...), rest
+	minus, whole, grouped, fraction, scale := groups[0], groups[1], groups[2], groups[3], groups[4]
+	for digits := range strings.FieldsFuncSeq(grouped, func(r rune) bool { return r < '0' || r > '9' }) {
+		whole += digits
 	}
-	switch {
-	case len(s) == 1 && strings.Contains("KMB", s):
-		plain = append(plain, 'e', "369"[strings.Index("KMB", s)])
-	case s != "" && s[0] != 'e' && s[0] != 'E':
-		return 0, false
-	default:
-		plain = append(plain, s...)
+	value, err := strconv.ParseFloat(whole+"."+fraction+scales.Replace(scale), 64)
+	if minus != "" {
+		value = -value
 	}
-	value, err := strconv.ParseFloat(string(plain), 64)
 	return value, err == nil
 }
 
@@ -121,38 +127,4 @@ func parsePlain(s string, mark DecimalMark) (float64, bool) {
 		return float64(digits), s != ""
 	}
 	return float64(digits) / math.Pow10(len(s)-1-markAt), digits < 1<<53
-}
-
-// appendWhole copies the digits before the mark, less any thousands separators, and returns the rest of s.
-func appendWhole(plain []byte, s string, mark DecimalMark) ([]byte, string, bool) {
-	first, s := cutDigits(s)
-	plain = append(plain, first...)
-	last := 3
-	for {
-		separator, size := utf8.DecodeRuneInString(s)
-		if separator == rune(mark) || !strings.ContainsRune(".,'’ \u00a0\u202f", separator) {
-			return plain, s, last == 3
-		}
-		var group string
-		group, s = cutDigits(s[size:])
-		last = len(group) // inner groups have two digits in India
-		if first == "" || first[0] == '0' || len(first) > 3 || last < 2 || last > 3 {
-			return nil, "", false
-		}
-		plain = append(plain, group...)
-	}
-}
-
-func trimCurrency(s string) string {
-	return strings.TrimFunc(s, func(r rune) bool {
-		return r == '$' || r == ' ' || r >= utf8.RuneSelf && (unicode.Is(unicode.Sc, r) || unicode.IsSpace(r))
-	})
-}
-
-func cutDigits(s string) (digits, rest string) {
-	n := 0
-	for n < len(s) && isDigit(s[n]) {
-		n++
-	}
-	return s[:n], s[n:]
 }

@@ -115,20 +115,14 @@ func TestGzipStopsAtItsLimit(t *testing.T) {
 	if _, err := w.Write(make([]byte, 1<<20)); err != nil || w.Close() != nil {
 		t.Fatal(err)
 	}
-	s := stored("a.gz", bytes.NewReader(out.Bytes()), int64(out.Len()))
-	s.limit = 1000
-	in, err := gunzip(s).open()
-	if err != nil {
-		t.Fatal(err)
-	}
-	if n, err := io.Copy(io.Discard, in); !errors.Is(err, errExpands) || n > 100_000 {
-		t.Errorf("read %d bytes, then %v", n, err)
+	if _, err := readNumeric(t, strings.Repeat(out.String(), 65), 0); !errors.Is(err, errExpands) {
+		t.Errorf("got %v", err)
 	}
 }
 
 func TestCommentsAreToldOnlyAtTheStartOfALine(t *testing.T) {
 	long := strings.Repeat("#", 200_000)
-	got, err := io.ReadAll(withoutComments(strings.NewReader(long + "\n[" + long + "\n// end")))
+	got, err := io.ReadAll(&uncommented{in: strings.NewReader(long + "\n[" + long + "\n// end")})
 	if want := "[" + long + "\n"; err != nil || string(got) != want {
 		t.Errorf("got %d bytes and %v, want %d", len(got), err, len(want))
 	}

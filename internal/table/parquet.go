@@ -1,9 +1,11 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"math/big"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -12,88 +14,57 @@ import (
 	spec "github.com/parquet-go/parquet-go/format"
 )
 
-type parquetFile struct {
-	source
-	names []string
-	rows  int
-}
+// pandasZone finds the zone of a data frame's times, which Parquet has no place for.
+var pandasZone = regexp.MustCompile(`"timezone": ?"([^"]+)"`)
 
-func (p *parquetFile) columns() []string { return p.names }
-func (p *parquetFile) rowsHint() int     { return p.rows }
-
-func (p *parquetFile) scan(yield func(Row) bool) error {
-	return decode("Parquet", func() error {
-		if err := checkParquet(p.source); err != nil {
-			return err
-		}
-		file, err := parquet.OpenFile(p.at, p.size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
-		if err != nil {
-			return err
-		}
-		p.names, p.rows = nil, int(min(file.NumRows(), p.size))
-		var converters []func(parquet.Value) Cell
-		for _, path := range file.Schema().Columns() {
-			leaf, _ := file.Schema().Lookup(path...)
-			p.names = append(p.names, strings.Join(path, "."))
-			converters = append(converters, parquetConverter(leaf.Node.Type()))
-		}
-		row, going := Row{Cells: make([]Cell, len(p.names))}, true
-		for _, group := range file.RowGroups() {
-			err := eachParquetRow(group, func(values parquet.Row) bool {
-				clear(row.Cells)
-				for _, value := range values {
-					if !value.IsNull() {
-						row.Cells[value.Column()] = converters[value.Column()](value)
-					}
-				}
-				row.Line++
-				going = yield(row)
-				return going
-			})
-			if err != nil || !going {
-				return err
-			}
-		}
-		if int64(row.Line) != file.NumRows() {
-			return errors.New("it holds fewer or more rows than its footer states")
-		}
-		return nil
-	})
-}
-
-func eachParquetRow(group parquet.RowGroup, yield func(parquet.Row) bool) error {
-	rows := group.Rows()
-	defer rows.Close()
-	batch := make([]parquet.Row, 256)
-	for {
-		n, err := rows.ReadRows(batch)
-		if err != nil && !errors.Is(err, io.EOF) {
+func (t *Table) scanParquet(yield func(Row) bool) (err error) {
+	defer blameFile(&err)
+	file := must(parquet.OpenFile(t.source, t.source.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)))
+	frame, _ := file.Lookup("pandas")
+	if match := pandasZone.FindStringSubmatch(frame); match != nil {
+		t.zone = zoneNamed(match[1])
+	}
+	t.names, t.RowsHint = nil, int(min(file.NumRows(), t.source.Size()))
+	var converters []func(parquet.Value) Cell
+	for _, path := range file.Schema().Columns() {
+		leaf, _ := file.Schema().Lookup(path...)
+		t.names = append(t.names, strings.Join(path, "."))
+		converters = append(converters, parquetConverter(leaf.Node.Type()))
+	}
+	reader := parquet.NewReader(file)
+	defer reader.Close()
+	row, batch := Row{Cells: make([]Cell, len(t.names))}, make([]parquet.Row, 256)
+	for n := 1; n > 0 && err == nil; {
+		if n, err = reader.ReadRows(batch); err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
 		for _, values := range batch[:n] {
-			if !yield(values) {
+			clear(row.Cells)
+			for _, value := range values {
+				if !value.IsNull() {
+					row.Cells[value.Column()] = converters[value.Column()](value)
+				}
+			}
+			if row.Line++; !yield(row) {
 				return nil
 			}
 		}
-		if err != nil || n == 0 {
-			return nil
-		}
 	}
+	if int64(row.Line) != file.NumRows() {
+		return errLength
+	}
+	return nil
 }
 
 func parquetConverter(column parquet.Type) func(parquet.Value) Cell {
-	logical := column.LogicalType()
-	if logical == nil {
-		return plainParquetCell
-	}
-	switch logical := logical.Value.(type) {
+	switch logical := cmp.Or(column.LogicalType(), new(spec.LogicalType)).Value.(type) {
 	case *spec.TimestampType:
 		unit := logical.Unit.Value.Duration()
 		return func(v parquet.Value) Cell {
-			return Cell{number: float64(v.Int64() / int64(time.Millisecond/unit)), kind: timeCell}
+			return timeCell(v.Int64()/int64(time.Millisecond/unit), logical.IsAdjustedToUTC)
 		}
 	case *spec.DateType:
-		return func(v parquet.Value) Cell { return Cell{number: float64(v.Int32()) * dayMillis, kind: timeCell} }
+		return func(v parquet.Value) Cell { return timeCell(int64(v.Int32())*dayMillis, false) }
 	case *spec.TimeType:
 		unit := logical.Unit.Value.Duration()
 		return func(v parquet.Value) Cell {
@@ -128,15 +99,13 @@ func plainParquetCell(v parquet.Value) Cell {
 		return Cell{number: v.Double(), kind: numberCell}
 	case parquet.Float:
 		return float32Cell(v.Float())
-	case parquet.Int32:
-		return Cell{number: float64(v.Int32()), kind: numberCell}
-	case parquet.Int64:
+	case parquet.Int32, parquet.Int64:
 		return Cell{number: float64(v.Int64()), kind: numberCell}
 	case parquet.Int96: // Spark's timestamp: nanoseconds into the day, then the Julian day
 		const julianEpoch = 2440588
 		words := v.Int96()
 		millis := (int64(words[1])<<32 | int64(words[0])) / 1e6
-		return Cell{number: (float64(words[2])-julianEpoch)*dayMillis + float64(millis), kind: timeCell}
+		return timeCell((int64(words[2])-julianEpoch)*dayMillis+millis, true)
 	}
 	return Cell{text: strings.TrimSpace(v.String())}
 }

@@ -1,5 +1,5 @@
 // Package table reads rows and columns from files as people keep them: delimited text,
-// JSON, Feather or Parquet, plain or inside gzip and zip. A file's form is told from its
+// JSON, xlsx, Feather or Parquet, plain or inside gzip and zip. A file's form is told from its
 // content. The package finds the header and reads numbers and times in the file's own
 // spelling, but knows nothing of what the columns mean.
 //
@@ -8,18 +8,18 @@
 package table
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 )
 
 // Limits on input. Past one, reading stops with an error that names it.
 const (
-	MaxRows = 20_000_000
-
+	MaxRows      = 20_000_000
 	maxFileBytes = 2 << 30 // as stored, and again as decompressed
 	maxExpansion = 200     // decompressed bytes per stored byte; candles reach about 10
 	minExpanded  = 64 << 20
@@ -34,19 +34,25 @@ const sampleRows = 200
 // ErrNoTable marks a file that is sound but holds nothing to read.
 var ErrNoTable = errors.New("no rows of numbers found")
 
-var errColumns = fmt.Errorf("more than the limit of %d columns", maxColumns)
+var (
+	errTooLarge = fmt.Errorf("larger than the limit of %d GiB: split the file", maxFileBytes>>30)
+	errRows     = fmt.Errorf("more than the limit of %d rows: split the file", MaxRows)
+	errColumns  = fmt.Errorf("more than the limit of %d columns", maxColumns)
+	errExpands  = fmt.Errorf("decompresses past the limit of %d GiB or %d times its size", maxFileBytes>>30, maxExpansion)
+)
 
 // Options say what a file cannot say for itself. The zero value suits most files.
 type Options struct {
 	Stdin     io.Reader // read for the path "-"
 	DateOrder DateOrder
 	Decimal   DecimalMark
+	Zone      *time.Location // of times that name none; nil is UTC
 }
 
 // Cell is one value. Formats that have types supply numbers and times ready made.
 type Cell struct {
 	text   string
-	number float64 // Unix milliseconds for a time
+	number float64 // milliseconds since 1970 for a time
 	kind   cellKind
 }
 
@@ -55,7 +61,8 @@ type cellKind uint8
 const (
 	textCell cellKind = iota
 	numberCell
-	timeCell
+	instantCell
+	localTimeCell // a time with no zone
 )
 
 // String is the cell as text, without surrounding space.
@@ -63,7 +70,7 @@ func (c Cell) String() string {
 	if c.kind == textCell {
 		return c.text
 	}
-	return fmt.Sprint(c.number)
+	return strconv.FormatFloat(c.number, 'f', -1, 64)
 }
 
 // Blank reports whether the cell is empty or holds one of the usual marks for no value.
@@ -71,10 +78,7 @@ func (c Cell) Blank() bool {
 	if c.kind != textCell {
 		return c.number != c.number
 	}
-	if len(c.text) > 4 || startsWithDigit(c.text) {
-		return false
-	}
-	return slices.Contains([]string{"", "-", "--", "nan", "nat", "na", "n/a", "#n/a", "<na>", "null", "none", `\n`}, strings.ToLower(c.text))
+	return !startsWithDigit(c.text) && slices.Contains([]string{"", "-", "--", "nan", "nat", "na", "n/a", "#n/a", "<na>", "null", "none", `\n`}, strings.ToLower(c.text))
 }
 
 // Quote spells the cell for a message.
@@ -95,16 +99,6 @@ func (r Row) Cell(column int) Cell {
 	return r.Cells[column]
 }
 
-// format is one kind of file.
-type format interface {
-	// scan yields every row from the start of the file, until yield returns false.
-	scan(yield func(Row) bool) error
-	// columns returns the names stored apart from the rows, if any. It follows a scan.
-	columns() []string
-	// rowsHint estimates the number of rows. It follows a scan.
-	rowsHint() int
-}
-
 // Table is one table of one file.
 type Table struct {
 	Name     string     // the path, followed by the member's name in an archive
@@ -114,45 +108,40 @@ type Table struct {
 	RowsHint int        // roughly how many rows there are
 	Notes    []string   // what the user should be told about the reading so far
 
-	ctx       context.Context
+	source    source
 	options   Options
-	format    format
-	delimiter rune  // zero unless the table is delimited text
-	preamble  []Row // the titles and header above the data
+	format    func(yield func(Row) bool) error // yields every row from the start of the file, until yield returns false
+	names     []string                         // of the columns, in a format that stores them apart from the rows
+	zone      *time.Location                   // that a format stores beside its Unix times
+	delimiter rune                             // zero unless the table is delimited text
+	preamble  []Row                            // the titles and header above the data
 }
 
-func newTable(ctx context.Context, name string, f format, options Options) (*Table, error) {
-	t := &Table{Name: name, ctx: ctx, options: options, format: f}
-	if d, ok := f.(*delimited); ok {
-		t.delimiter = d.delimiter
-	}
+// visit finds the header of a table whose format is set, and hands the table over.
+func (w Walker) visit(t *Table) error {
+	t.options = w.Options
 	var rows []Row
 	err := t.scan(func(row Row) bool {
 		row.Cells = slices.Clone(row.Cells[:min(len(row.Cells), maxColumns)])
 		rows = append(rows, row)
 		return len(rows) < sampleRows
 	})
+	if err == nil {
+		err = t.findHeader(rows)
+	}
 	if err != nil {
-		return nil, err
+		return fmt.Errorf("%s: %w", t.Name, err)
 	}
-	t.RowsHint = min(max(f.rowsHint(), len(rows)), MaxRows)
-	return t, t.findHeader(rows)
+	t.RowsHint = min(max(t.RowsHint, len(rows)), MaxRows)
+	return w.Visit(t)
 }
 
-// Place names a row for a message.
-type Place struct {
-	file, unit string
-	Line       int
-}
-
-func (p Place) String() string { return fmt.Sprintf("%s %s %d", p.file, p.unit, p.Line) }
-
-// Place returns the place of a line or row in the table.
-func (t *Table) Place(line int) Place {
+// Place names a line or row of the table for a message. It ends in the number.
+func (t *Table) Place(line int) string {
 	if t.delimiter == 0 {
-		return Place{t.Name, "row", line}
+		return fmt.Sprintf("%s row %d", t.Name, line)
 	}
-	return Place{t.Name, "line", line}
+	return fmt.Sprintf("%s line %d", t.Name, line)
 }
 
 // Note adds to Notes, once.
@@ -166,15 +155,14 @@ func (t *Table) Note(note string) {
 func (t *Table) scan(yield func(Row) bool) error {
 	var stopped error
 	count := 0
-	err := t.format.scan(func(row Row) bool {
-		if count%1024 == 0 {
-			stopped = t.ctx.Err()
-		}
-		if count++; count > MaxRows {
-			stopped = fmt.Errorf("more than the limit of %d rows: split the file", MaxRows)
-		}
-		if len(row.Cells) > maxColumns && extent(row) > maxColumns {
+	err := t.format(func(row Row) bool {
+		switch count++; {
+		case count > MaxRows:
+			stopped = errRows
+		case len(row.Cells) > maxColumns && extent(row) > maxColumns:
 			stopped = errColumns
+		case count%1024 == 1:
+			stopped = t.source.ctx.Err()
 		}
 		return stopped == nil && (row.Err == nil && extent(row) == 0 || yield(row))
 	})
@@ -185,7 +173,7 @@ func (t *Table) scan(yield func(Row) bool) error {
 // repeats of the header, and text below the last row of data.
 func (t *Table) Rows(yield func(Row) bool) error {
 	var prose []Row // held back until it is known whether data follows
-	skip, going := len(t.preamble), true
+	skip := len(t.preamble)
 	err := t.scan(func(row Row) bool {
 		switch {
 		case skip > 0:
@@ -200,12 +188,9 @@ func (t *Table) Rows(yield func(Row) bool) error {
 		case len(row.Cells) > t.Width && extent(row) > t.Width:
 			row.Err = fmt.Errorf("%d cells in a table of %d columns", extent(row), t.Width)
 		}
-		for _, held := range prose {
-			going = going && yield(held)
-		}
+		stopped := slices.ContainsFunc(prose, func(held Row) bool { return !yield(held) })
 		prose = prose[:0]
-		going = going && yield(row)
-		return going
+		return !stopped && yield(row)
 	})
 	if err != nil {
 		return fmt.Errorf("%s: %w", t.Name, err)
@@ -215,6 +200,9 @@ func (t *Table) Rows(yield func(Row) bool) error {
 	}
 	return nil
 }
+
+// Preview yields the rows for a look ahead. It stops quietly at a fault, which Rows will report.
+func (t *Table) Preview(yield func(Row) bool) { _ = t.Rows(yield) }
 
 // extent is the number of cells up to the last that holds anything.
 func extent(row Row) int {

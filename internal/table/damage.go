@@ -1,13 +1,16 @@
 package table
 
-// The Arrow and Parquet readers allocate whatever length a file's metadata claims, and
-// running out of memory cannot be recovered from. The checks here run first, inside
-// decode, and fail or panic harmlessly on a length that the file cannot hold.
+// The decoders of binary formats panic on some damage, and those of Arrow and Parquet allocate
+// whatever length a file's metadata claims. Running out of memory cannot be recovered from, so
+// the checks here run first, and fail harmlessly on a length that the file cannot hold.
 
 import (
 	"cmp"
 	"encoding/binary"
 	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
 
 	flatbuffers "github.com/google/flatbuffers/go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
@@ -18,36 +21,57 @@ const maxPageHeaderBytes = 64 << 10 // writers cap a page's statistics at 4 KiB 
 
 var errLength = errors.New("its metadata claims more than the file holds")
 
+// damaged blames the file for a decoder's error, unless that is a limit's or the disk's.
+func damaged(cause error) error {
+	if _, disk := errors.AsType[*fs.PathError](cause); disk || cause == nil || errors.Is(cause, errExpands) || errors.Is(cause, errRows) {
+		return cause
+	}
+	return fmt.Errorf("the file is damaged or cut short, so fetch or save it again: %w", cause)
+}
+
+// blameFile is deferred around a decoder, to word its error or its panic as damage.
+func blameFile(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%v", cause)
+	}
+	*err = damaged(*err)
+}
+
+// must sends a decoder's error the way of its panics, to blameFile.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
 // footer returns the metadata that precedes its own length and the magic at the end of the file.
 func (s source) footer(magic string) []byte {
-	end := s.size - 4 - int64(len(magic))
-	tail := s.read(end, s.size-end)
-	if string(tail[4:]) != magic {
-		panic("its footer is missing")
-	}
-	length := int64(binary.LittleEndian.Uint32(tail))
+	end := s.Size() - 4 - int64(len(magic))
+	length := int64(binary.LittleEndian.Uint32(s.read(end, 4)))
 	return s.read(end-length, length)
 }
 
 func (s source) read(offset, length int64) []byte {
-	if offset < 0 || length > s.size-offset {
+	if offset < 0 || length > s.Size()-offset {
 		panic(errLength)
 	}
 	bytes := make([]byte, length)
-	if _, err := s.at.ReadAt(bytes, offset); err != nil {
-		panic(err)
-	}
+	must(s.ReadAt(bytes, offset))
 	return bytes
 }
 
-// checkParquet also holds the pages to the file's limit on decompressed size.
-func checkParquet(s source) error {
+// checkParquet also holds the file to the limits on rows and on decompressed size.
+func checkParquet(s source) (err error) {
+	defer blameFile(&err)
 	protocol, footer := new(thrift.CompactProtocol), s.footer("PAR1")
 	var metadata spec.FileMetaData
 	if err := thrift.NewDecoder(boundedThrift{protocol.NewReaderFromBytes(footer), len(footer)}).Decode(&metadata); err != nil {
 		return err
 	}
-	left := s.limit
+	if metadata.NumRows > MaxRows {
+		return errRows
+	}
 	for _, group := range metadata.RowGroups {
 		for _, column := range group.Columns {
 			at := cmp.Or(column.MetaData.DictionaryPageOffset, column.MetaData.DataPageOffset)
@@ -59,11 +83,16 @@ func checkParquet(s source) error {
 				}
 				at += int64(reader.BytesRead()) + int64(page.CompressedPageSize)
 				values := max(page.DataPageHeader.V.NumValues, page.DataPageHeaderV2.V.NumValues, page.DictionaryPageHeader.V.NumValues)
-				if page.CompressedPageSize < 0 || page.UncompressedPageSize < 0 || at > min(end, s.size) || values > MaxRows {
+				if page.CompressedPageSize < 0 || page.UncompressedPageSize < 0 || at > min(end, s.Size()) || values > MaxRows {
 					return errLength
 				}
-				if left -= int64(reader.BytesRead()) + int64(page.UncompressedPageSize); left < 0 {
+				if *s.left -= int64(reader.BytesRead()) + int64(page.UncompressedPageSize); *s.left < 0 {
 					return errExpands
+				}
+				// The reader checks the sum of every other kind of page.
+				size := int64(page.CompressedPageSize)
+				if page.Type == spec.DictionaryPage && page.CRC != 0 && crc32.ChecksumIEEE(s.read(at-size, size)) != uint32(page.CRC) {
+					return errors.New("a page fails its checksum")
 				}
 			}
 		}
@@ -97,7 +126,8 @@ const (
 	blockBytes                                      = 24
 )
 
-func checkFeather(s source) error {
+func checkFeather(s source) (err error) {
+	defer blameFile(&err)
 	footer := flatRoot(s.footer("ARROW1"))
 	visits := 0
 	var checkFields func(parent flatTable, fields, metadata flatbuffers.VOffsetT)

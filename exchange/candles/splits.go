@@ -1,0 +1,108 @@
+package candles
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gptui/exchange"
+	"gptui/internal/page"
+)
+
+// Jumps says what to make of a jump from a close to the next open that looks like a change of units, where nothing settles it.
+type Jumps uint8
+
+// Only JumpsAreSplits changes the bars.
+const (
+	StopAtJumps Jumps = iota
+	WarnOfJumps
+	JumpsAreReal
+	JumpsAreSplits
+)
+
+// jump is a likely change of units that nothing settles.
+type jump struct {
+	before, after exchange.Bar
+	newPerOld     float64
+}
+
+func (j jump) String() string {
+	return fmt.Sprintf("the bar of %s opens at %.10g after a close of %.10g", j.after.OpenTime, j.after.Open, j.before.Close)
+}
+
+// ratio is the change as --split takes it.
+func (j jump) ratio() string {
+	return fmt.Sprintf("%.5g:%.5g", max(j.newPerOld, 1), max(1/j.newPerOld, 1))
+}
+
+// undoSplits puts every bar in the units of the last one, and returns the jumps that are left open, newest first.
+func (r *reading) undoSplits(symbol string, all *run) (open []jump) {
+	scale := 1.0
+	for at := len(all.bars) - 1; at >= 0; at-- {
+		bar, newPerOld := &all.bars[at], 1.0
+		if at > 0 && math.Abs(bar.Open-all.bars[at-1].Close) > 0.02*bar.Open {
+			switch j, witness := r.judge(all, at); {
+			case witness != "" && j.newPerOld != 1:
+				newPerOld = j.newPerOld
+				r.warn("split", "%s: %s; %s shows a split of %s, so earlier bars are put in the new units", symbol, j, witness, j.ratio())
+			case witness != "":
+				r.warn("jump", "%s: %s; %s shows that move to be real", symbol, j, witness)
+			case j.newPerOld != 1 && r.options.Jumps != JumpsAreReal:
+				open = append(open, j)
+			}
+		}
+		bar.Open, bar.High, bar.Low, bar.Close = bar.Open/scale, bar.High/scale, bar.Low/scale, bar.Close/scale
+		bar.Volume, bar.TakerBuyVolume = bar.Volume*scale, bar.TakerBuyVolume*scale
+		scale *= newPerOld
+	}
+	return open
+}
+
+// judge sizes the change of units before a bar, and says what settles it, if anything does.
+func (r *reading) judge(all *run, at int) (j jump, witness string) {
+	before, after := all.bars[at-1], all.bars[at]
+	guess, likely := exchange.UnitsChange(before, after)
+	// The prices must bear a ratio out: many files list splits that they already allow for, and dividends move an adjusted close.
+	fall := math.Log(before.Close / after.Open)
+	fits := func(ratio float64) bool {
+		return math.Abs(math.Log(ratio)) > 0.04 && math.Abs(fall-math.Log(ratio)) < math.Abs(fall)/2
+	}
+	for when, given := range r.options.Splits {
+		if before.OpenTime < when && when <= after.OpenTime && (fits(given) || likely && given == 1) {
+			r.usedSplits[when] = true
+			return jump{before, after, given}, "--split"
+		}
+	}
+	switch listed, adjusted := float64(all.origins[at].split), float64(all.origins[at].adjustment/all.origins[at-1].adjustment); {
+	case fits(listed):
+		return jump{before, after, listed}, "the split column"
+	case fits(adjusted):
+		return jump{before, after, adjusted}, "the adjusted close"
+	case likely && math.Abs(adjusted-1) < 0.1 && guess > 0.1 && guess < 10: // vendors miss redenominations
+		return jump{before, after, 1}, "the adjusted close"
+	case likely && r.options.Jumps == JumpsAreSplits:
+		return jump{before, after, guess}, "--jumps"
+	}
+	return jump{before, after, guess}, ""
+}
+
+// question stops at, or warns of, the open jumps that fall within a series.
+func (r *reading) question(s exchange.Series, open []jump) error {
+	start, end := s.Bars[0].OpenTime, s.Bars[len(s.Bars)-1].OpenTime+s.Interval.Span(1)
+	open = slices.DeleteFunc(open, func(j jump) bool { return j.before.OpenTime < start || j.after.OpenTime >= end })
+	if len(open) == 0 {
+		return nil
+	}
+	slices.Reverse(open)
+	flags := ""
+	for _, j := range open[:min(len(open), 10)] {
+		flags += fmt.Sprintf(" --split %s=%s", j.after.OpenTime, j.ratio())
+	}
+	err := fmt.Errorf("%s: %s, which looks like a split or redenomination (%s in all): pass --jumps split if so, --jumps real if the market moved, or new units for old at each:%s",
+		s.Symbol, open[0], page.Counted(len(open), "such jump"), flags)
+	if r.options.Jumps == StopAtJumps {
+		return err
+	}
+	r.warn("jump", "%v", err)
+	return nil
+}
