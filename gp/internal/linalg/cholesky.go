@@ -98,6 +98,11 @@ func (f *factoring) compute(i, j int) bool {
 
 // await returns once a column has so many finished blocks, and reports whether all is still well.
 func (f *factoring) await(column, blocks int) bool {
+	par.Briefly(func() bool {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		return f.done[column] >= blocks || f.failed
+	})
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for f.done[column] < blocks && !f.failed {

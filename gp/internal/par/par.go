@@ -27,7 +27,7 @@ func (f Func) Do(worker, piece int) { f(worker, piece) }
 func Run(n int, task Task) {
 	workers := 1
 	if n > 1 {
-		workers = min(n, runtime.GOMAXPROCS(0), MaxWorkers)
+		workers = min(n, maxWorkers())
 	}
 	if workers == 1 {
 		for i := range n {
@@ -38,22 +38,30 @@ func Run(n int, task Task) {
 	r := runs.Get().(*run)
 	if r.help == nil {
 		r.help = func() {
-			r.work(int(r.joined.Add(1)))
-			r.release()
+			for next := r; next != nil; next = linger() {
+				next.work(int(next.joined.Add(1)))
+				next.release()
+			}
 		}
 	}
 	r.task, r.pieces = task, n
 	r.next.Store(0)
 	r.joined.Store(0)
 	r.holders.Store(int32(workers))
-	r.unfinished.Add(n)
+	r.unfinished.Store(int64(n))
+	r.running.Lock()
 	for range workers - 1 {
-		go r.help()
+		recruit(r)
 	}
 	r.work(0)
-	r.unfinished.Wait()
+	if !Briefly(r.running.TryLock) {
+		r.running.Lock()
+	}
+	r.running.Unlock()
 	r.release()
 }
+
+func maxWorkers() int { return min(runtime.GOMAXPROCS(0), MaxWorkers) }
 
 var runs = sync.Pool{New: func() any { return new(run) }}
 
@@ -64,7 +72,8 @@ type run struct {
 	next       atomic.Int64
 	joined     atomic.Int32
 	holders    atomic.Int32 // a goroutine may start after Run has returned
-	unfinished sync.WaitGroup
+	unfinished atomic.Int64
+	running    sync.Mutex // held until the last piece is done
 }
 
 func (r *run) work(worker int) {
@@ -74,7 +83,9 @@ func (r *run) work(worker int) {
 			return
 		}
 		r.task.Do(worker, i)
-		r.unfinished.Done()
+		if r.unfinished.Add(-1) == 0 {
+			r.running.Unlock()
+		}
 	}
 }
 
