@@ -1,5 +1,5 @@
 // Package gp is Gaussian-process regression on plain vectors. It is pure Go, with generated
-// AVX2 and AVX-512 loops on amd64.
+// AVX2 and AVX-512 loops on amd64 and NEON loops on arm64.
 //
 // # Use
 //

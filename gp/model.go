@@ -134,6 +134,6 @@ func jitterScale(k matrix.Dense) float64 {
 	return max(linalg.Trace(k)/float64(max(1, k.Rows)), 1e-100)
 }
 
-// Arithmetic names the instructions that this process computes with: "avx512", "avx2" or "portable".
+// Arithmetic names the instructions that this process computes with: "avx512", "avx2", "neon" or "portable".
 // Results repeat bit for bit under one of them on one architecture, and differ by rounding between them.
 func Arithmetic() string { return simd.Level() }

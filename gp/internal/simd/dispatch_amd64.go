@@ -21,11 +21,6 @@ func supported() level {
 	return avx2
 }
 
-func at(m *matrix.Dense) *float64 { return unsafe.SliceData(m.Data) }
-
-// step is the stride in bytes.
-func step(m *matrix.Dense) int { return 8 * m.Stride }
-
 // The calls below are direct because operands passed through a function value would escape to the heap.
 
 func product(c, a, b *matrix.Dense, aRow, aCol int, alpha, beta float64) {

@@ -1,4 +1,4 @@
-//go:build !amd64 || noasm
+//go:build !(amd64 || arm64) || noasm
 
 package simd
 
@@ -18,30 +18,6 @@ func radial(shape Shape, k, slope *matrix.Dense, variance float64) {
 	radialGo(shape, *k, *slope, variance)
 }
 
-func rational(k, slope, byAlpha *matrix.Dense, variance, alpha float64) {
-	rationalGo(*k, *slope, *byAlpha, variance, alpha)
-}
-
 func exp(dst, x *matrix.Dense) {
 	expGo(*dst, *x)
-}
-
-func weigh(slope, dk, k *matrix.Dense, rowSums []float64) float64 {
-	return weighGo(*slope, *dk, *k, rowSums)
-}
-
-func matVec(dst []float64, a *matrix.Dense, x []float64) {
-	matVecGo(dst, *a, x)
-}
-
-func combine(dst, a, b *matrix.Dense, alpha, beta float64) {
-	combineGo(*dst, alpha, *a, beta, *b)
-}
-
-func hadamard(dst, a, b *matrix.Dense) {
-	hadamardGo(*dst, *a, *b)
-}
-
-func rotate(x, y []float64, c, s float64) {
-	rotateGo(x, y, c, s)
 }

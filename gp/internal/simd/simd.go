@@ -1,10 +1,12 @@
 // Package simd holds the innermost loops of the gp packages. Each has a portable form in Go and, on amd64,
-// AVX2 and AVX-512 forms, of which the widest that the processor supports is used. The build tag noasm
-// leaves the assembly out. Operands are checked here, since assembly checks nothing: a wrong shape panics.
+// AVX2 and AVX-512 forms, of which the widest that the processor supports is used. On arm64 the products,
+// the distances and the exponentials have NEON forms. The build tag noasm leaves the assembly out.
+// Operands are checked here, since assembly checks nothing: a wrong shape panics.
 package simd
 
 //go:generate go run -C _generate . -isa AVX2 -pkg simd -out ../avx2_amd64.s -stubs ../avx2_amd64.go
 //go:generate go run -C _generate . -isa AVX512 -pkg simd -out ../avx512_amd64.s -stubs ../avx512_amd64.go
+//go:generate go run -C _generate ./neon -out ../neon_arm64.s -stubs ../neon_arm64.go
 
 import "gptui/gp/matrix"
 
@@ -30,6 +32,7 @@ type level int
 
 const (
 	portable level = iota
+	neon
 	avx2
 	avx512
 )
@@ -37,13 +40,13 @@ const (
 // active changes only in tests.
 var active = supported()
 
-func (l level) String() string { return [...]string{"portable", "avx2", "avx512"}[l] }
+func (l level) String() string { return [...]string{"portable", "neon", "avx2", "avx512"}[l] }
 
 // Level names the instructions in use.
 func Level() string { return active.String() }
 
 // PanelCols is the fewest columns at which a Product of several rows reaches its full speed.
-func PanelCols() int { return [...]int{portable: 8, avx2: 8, avx512: 32}[active] }
+func PanelCols() int { return [...]int{portable: 8, neon: 8, avx2: 8, avx512: 32}[active] }
 
 // Product sets c = alpha a b + beta c, without blocking for the cache. With beta zero, c is not read.
 func Product(c matrix.Dense, alpha float64, a, b matrix.Dense, beta float64) {

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"regexp"
+	"slices"
 	"testing"
 
 	"gptui/gp/matrix"
@@ -66,6 +67,14 @@ var routines = map[string]func(o *operands, m, n, k int){
 	"Rotate":   func(o *operands, _, n, _ int) { Rotate(o.vector(n), o.vector(n), 0.6, 0.8) },
 }
 
+// levels returns those that this processor runs, portable first.
+func levels() []level {
+	if supported() == avx512 {
+		return []level{portable, avx2, avx512}
+	}
+	return slices.Compact([]level{portable, supported()})
+}
+
 func use(l level, work func()) {
 	defer func(before level) { active = before }(active)
 	active = l
@@ -80,7 +89,7 @@ func compareWithPortable(t *testing.T, seed uint64, m, n, k int) {
 			return o.memory
 		}
 		want := run(portable)
-		for l := avx2; l <= supported(); l++ {
+		for _, l := range levels()[1:] {
 			for i, got := range run(l) {
 				if !(math.Abs(got-want[i]) <= 1e-12*max(1, math.Abs(want[i]))) {
 					t.Fatalf("%s on %v, seed %d, %d×%d×%d: cell %d is %g, want %g", name, l, seed, m, n, k, i, got, want[i])
@@ -105,7 +114,7 @@ func FuzzAssemblyMatchesPortable(f *testing.F) {
 }
 
 func TestExponentialIsGoodToItsLastDigitsAndKeepsNaN(t *testing.T) {
-	for l := range supported() + 1 {
+	for _, l := range levels() {
 		k, slope := matrix.New(1, 4000), matrix.New(1, 4000)
 		for i := range k.Data {
 			k.Data[i] = float64(i) / 20
@@ -121,8 +130,8 @@ func TestExponentialIsGoodToItsLastDigitsAndKeepsNaN(t *testing.T) {
 }
 
 func TestEveryCovarianceOfNaNIsNaN(t *testing.T) {
-	for l := range supported() + 1 {
-		k, spare := matrix.Column([]float64{math.NaN()}), matrix.New(1, 1)
+	for _, l := range levels() {
+		k, spare := matrix.RowVector([]float64{math.NaN(), 1}), matrix.New(1, 2)
 		use(l, func() {
 			for shape := range Matern52 + 1 {
 				Radial(shape, k, spare, 1)
@@ -158,7 +167,7 @@ func TestAShortOperandPanics(t *testing.T) {
 }
 
 func eachLevel(b *testing.B, name string, flops int, work func()) {
-	for l := range supported() + 1 {
+	for _, l := range levels() {
 		b.Run(fmt.Sprint(name, "/", l), func(b *testing.B) {
 			use(l, func() {
 				for b.Loop() {

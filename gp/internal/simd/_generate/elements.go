@@ -59,8 +59,10 @@ func (w *sweep) alongRow(interleave int, body func()) {
 }
 
 // eachElement completes a routine that needs nothing done between rows.
-func (w *sweep) eachElement(body func()) {
-	w.eachRow(func() { w.alongRow(w.interleave, body) })
+func (w *sweep) eachElement(body func()) { w.eachElementBy(w.interleave, body) }
+
+func (w *sweep) eachElementBy(interleave int, body func()) {
+	w.eachRow(func() { w.alongRow(interleave, body) })
 	w.finish()
 }
 

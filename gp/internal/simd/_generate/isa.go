@@ -15,6 +15,8 @@ type isa struct {
 	lanes      int // float64s in a vector
 	panel      int // vectors across a tile of a product
 	interleave int // independent vectors in one pass of an element-wise loop
+	// radialInterleave is as many as the registers hold, since an exponential is a long chain.
+	radialInterleave int
 
 	labels    int
 	constants map[uint64]Mem

@@ -15,8 +15,8 @@ func main() {
 	name := flag.String("isa", "", "AVX2 or AVX512")
 	flag.Parse()
 	set, ok := map[string]*isa{
-		"AVX2":   {name: "AVX2", lanes: 4, panel: 2, interleave: 2},
-		"AVX512": {name: "AVX512", lanes: 8, panel: 4, interleave: 4},
+		"AVX2":   {name: "AVX2", lanes: 4, panel: 2, interleave: 2, radialInterleave: 3},
+		"AVX512": {name: "AVX512", lanes: 8, panel: 4, interleave: 4, radialInterleave: 4},
 	}[*name]
 	if !ok {
 		log.Fatalf("unknown instruction set %q", *name)

@@ -5,10 +5,9 @@ import (
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
-)
 
-// These are explained in package simd.
-const horizon, cusp = 100, 1e-20
+	"gptui/gp/internal/simd/generate/decay"
+)
 
 // In Go's operand order, x.into(VFMADD213PD, c, m) is x = x m + c and x.into(VFMADD231PD, a, b) is x += a b.
 
@@ -23,20 +22,13 @@ func (s *isa) polynomial(x group, coefficients ...float64) group {
 }
 
 // decay limits t ≥ -horizon to the horizon in place, keeping a NaN, and returns variance × exp(-t).
-// With -t = n log 2 - r for a whole n and |r| ≤ 0.35, that is 2ⁿ times a series in r, good to 2e-16.
 func (s *isa) decay(t group) group {
-	const degree = 12
-	const rounder = 3<<51 + 1023 // adding it rounds to a whole number and leaves a biased exponent in the low bits
-	t.into(VMINPD, t, s.constant(horizon))
-	magic := s.constant(rounder)
+	t.into(VMINPD, t, s.constant(decay.Horizon))
+	magic := s.constant(decay.Rounder)
 	n := s.like(t).into(VMOVAPD, magic).into(VFMADD231PD, s.constant(-math.Log2E), t)
 	r := s.like(t).into(VSUBPD, magic, n).into(VFMADD213PD, t, s.constant(math.Ln2))
 	power := n.into(VPSLLQ, Imm(52), n).times(s.broadcast(argument("variance")))
-	series := []float64{1}
-	for i := 1; i <= degree; i++ {
-		series = append(series, -series[i-1]/float64(i))
-	}
-	return s.polynomial(r, series...).times(power)
+	return s.polynomial(r, decay.Series()...).times(power)
 }
 
 // log returns the logarithm of x ≥ 1. With x = 2ⁿ m and m within √2 of 1, log m = 2 atanh((m-1)/(m+1)).
@@ -62,14 +54,14 @@ func (s *isa) exp() {
 	w := s.sweepFunction("exp", "dst x", ", variance float64)")
 	w.eachElement(func() {
 		t := w.get("x").times(s.constant(-1))
-		w.put("dst", s.decay(t.into(VMAXPD, t, s.constant(-horizon))))
+		w.put("dst", s.decay(t.into(VMAXPD, t, s.constant(-decay.Horizon))))
 	})
 }
 
 func (s *isa) radials() {
 	radial := func(name string, profile func(r2 group) (k, slope group)) {
 		w := s.sweepFunction(name, "k slope", ", variance float64)")
-		w.eachElement(func() {
+		w.eachElementBy(s.radialInterleave, func() {
 			k, slope := profile(w.get("k"))
 			w.put("k", k)
 			w.put("slope", slope)
@@ -83,7 +75,7 @@ func (s *isa) radials() {
 		r := r2.into(VSQRTPD, r2)
 		e := s.decay(r)
 		below := s.like(r).into(VMULPD, r, r)
-		below.into(VMAXPD, below, s.constant(cusp)).times(s.constant(-2))
+		below.into(VMAXPD, below, s.constant(decay.Cusp)).times(s.constant(-2))
 		return e, r.times(e).into(VDIVPD, below, r)
 	})
 	radial("matern32", func(r2 group) (k, slope group) {
