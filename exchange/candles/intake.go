@@ -14,8 +14,6 @@ import (
 	"gptui/internal/table"
 )
 
-const maxSymbols = 10_000 // in one file
-
 // intake sorts one table's bars into a run for each symbol.
 type intake struct {
 	*reading
@@ -64,7 +62,9 @@ func (in *intake) count(done string, row table.Row) {
 func (in *intake) add(l *layout, row table.Row) error {
 	first, last, err := l.times.Instants(row)
 	var bar exchange.Bar
-	if err = cmp.Or(row.Err, err); err == nil {
+	if row.Err != nil {
+		err = row.Err
+	} else if err == nil {
 		bar, err = in.bar(l, row)
 	}
 	if errors.Is(err, errNoPrices) { // as pandas and Yahoo write for a holiday
@@ -95,7 +95,7 @@ func (in *intake) run(spelling string, l *layout) *run {
 	}
 	next := &run{name: in.table.Name, market: marketOf(in.table.Name + " " + spelling)}
 	if len(in.runs) == 0 { // nearly always the only one, so it gets room for every row
-		room := in.table.RowsHint + in.table.RowsHint/16
+		room := max(0, min(in.table.RowsHint, table.MaxRows)) * 17 / 16
 		next.bars, next.origins = make([]exchange.Bar, 0, room), make([]origin, 0, room)
 	}
 	symbol := cmp.Or(normalSymbol(spelling), l.symbol)
@@ -110,9 +110,10 @@ var optional = [fieldAdjustedClose]exchange.Field{
 	fieldVolume: exchange.FieldVolume, fieldTrades: exchange.FieldTrades, fieldTakerBuyVolume: exchange.FieldTakerBuyVolume,
 }
 
-// maxWidening is how far outside the high and low a vendor's open or close may lie, as a share of the price.
-// They often come from an auction or another feed.
-const maxWidening = 0.02
+const (
+	maxSymbols  = 10_000 // in one file
+	maxWidening = 0.02   // the share of a price by which an open or close from an auction or another feed may miss the range
+)
 
 // bar reads all of a row but its time.
 func (in *intake) bar(l *layout, row table.Row) (bar exchange.Bar, err error) {
@@ -148,8 +149,11 @@ func (in *intake) bar(l *layout, row table.Row) (bar exchange.Bar, err error) {
 	bar.Open, bar.High, bar.Low, bar.Close = values[fieldOpen], values[fieldHigh], values[fieldLow], values[fieldClose]
 	bar.Volume, bar.Trades, bar.TakerBuyVolume = values[fieldVolume], int64(values[fieldTrades]), values[fieldTakerBuyVolume]
 
+	if bar.Validate() == nil {
+		return bar, nil
+	}
 	high, low := max(bar.High, bar.Open, bar.Close), min(bar.Low, bar.Open, bar.Close)
-	if outside := max(high-bar.High, bar.Low-low); outside > 0 && outside <= maxWidening*low && bar.High >= bar.Low {
+	if outside := max(high-bar.High, bar.Low-low); outside <= maxWidening*low && bar.High >= bar.Low {
 		bar.High, bar.Low = high, low
 		if outside > 1e-14*high { // more than the rounding error of prices adjusted for dividends
 			in.count("widened the high or low to take in the open and close", row)

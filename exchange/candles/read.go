@@ -9,7 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"sort"
 	"strings"
 
 	"gptui/exchange"
@@ -157,9 +159,11 @@ func (r *reading) dropZeroVolume(s exchange.Series) {
 
 // cut applies From, To and Bars.
 func (o Options) cut(all []exchange.Bar) []exchange.Bar {
-	bars := slices.DeleteFunc(all, func(bar exchange.Bar) bool {
-		return o.From != 0 && bar.OpenTime < o.From || o.To != 0 && bar.OpenTime >= o.To
-	})
+	index := func(t exchange.Time) int {
+		return sort.Search(len(all), func(at int) bool { return all[at].OpenTime >= t })
+	}
+	from := index(cmp.Or(o.From, math.MinInt64))
+	bars := all[from:max(from, index(cmp.Or(o.To, math.MaxInt64)))]
 	keep := min(cmp.Or(o.Bars, len(bars)), len(bars))
 	if o.From == 0 {
 		bars = bars[len(bars)-keep:]

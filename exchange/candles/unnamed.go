@@ -43,15 +43,12 @@ func guessNames(t *table.Table) ([]string, error) {
 // holdsCounts is true of a column after the volume whose numbers are whole, and not all zero, nor times.
 func holdsCounts(t *table.Table, at int) bool {
 	mark, _ := t.DecimalMark([]int{at - 3, at - 2, at - 1}) // any doubt comes up again
-	total := 0.0
+	var values []float64
 	for _, row := range t.Sample {
 		value, _ := mark.Number(row.Cell(at))
-		total += value
-		if value != math.Trunc(value) || value >= 1e8 {
-			return false
-		}
+		values = append(values, value)
 	}
-	return total > 0
+	return slices.Max(values) > 0 && !slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) || v >= 1e8 })
 }
 
 // holdsAverages is true of a column after the prices that stays within each bar, or is zero where nothing traded.

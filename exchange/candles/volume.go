@@ -31,11 +31,8 @@ func (l *layout) chooseVolume(t *table.Table, columns []column) {
 	case !plain && l.columns[fieldTickVolume] == table.NoColumn:
 		t.Note("found no volume column")
 	}
-	if l.columns[fieldTickVolume] == table.NoColumn {
-		return
-	}
 	for row := range t.Preview {
-		if sampleNumber(row, l.columns[fieldVolume]) > 0 {
+		if l.columns[fieldTickVolume] == table.NoColumn || sampleNumber(row, l.columns[fieldVolume]) > 0 {
 			return
 		}
 	}

@@ -3,6 +3,7 @@ package table
 import (
 	"math/rand/v2"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 )
@@ -25,6 +26,7 @@ func TestNumberSpellings(t *testing.T) {
 		{"1,5E-03", bad, 0.0015},
 		{"2.5M", 2.5e6, bad},
 		{"0.12345678901234567890", 0.12345678901234568, bad},
+		{"0." + strings.Repeat("0", 299) + "1", 1e-300, bad},
 		{"1,23,4", bad, bad},
 		{"1e999", bad, bad},
 		{"0x10", bad, bad},

@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"math"
 	"strings"
 	"time"
 )
@@ -72,7 +73,10 @@ func parseStamp(text string) (s stamp, ok bool) {
 	if !stampPattern.match(text, groups[:]) {
 		return s, false
 	}
-	parts := [3]string{groups[0] + groups[3], groups[1] + groups[4], groups[2] + groups[5]} // one spelling or the other
+	parts := groups[3:6]
+	if parts[0] == "" {
+		parts = groups[:3]
+	}
 	for at, part := range parts {
 		if isDigit(part[0]) {
 			s.parts[at] = atoi(part)
@@ -100,9 +104,8 @@ func clockOf(groups []string) (c clock, ok bool) {
 	case half != "":
 		hour %= 12
 	}
-	c.millis = int64((hour*60+minute)*60+second) * 1000
-	c.millis += int64(atoi((fraction + "000")[:3]))
-	c.zone = zoneNamed(zone)
+	fraction = fraction[:min(len(fraction), 3)]
+	c = clock{int64(((hour*60+minute)*60+second)*1000 + atoi(fraction)*int(math.Pow10(3-len(fraction)))), zoneNamed(zone)}
 	return c, c.millis <= dayMillis && minute < 60 && second < 60 && (zone == "" || c.zone != nil)
 }
 

@@ -28,9 +28,7 @@ func (t *Table) openText() error {
 		t.format = (&jsonFile{table: t, index: map[string]int{}}).scan
 		return nil
 	}
-	lines := max(bytes.Count(head, []byte("\n")), bytes.Count(head, []byte("\r")))
-	t.RowsHint = int(float64(t.source.Size()) * float64(lines) / float64(len(head)+1))
-
+	t.RowsHint = int(t.source.Size() * int64(bytes.Count(head, []byte("\n"))) / int64(len(head)+1))
 	// The right delimiter is the one that leaves the most numbers and dates whole.
 	t.delimiter = ','
 	most := 0

@@ -2,7 +2,6 @@ package table
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -86,7 +85,7 @@ func (j *jsonFile) stream(emit func(node) bool) error {
 	j.in.R = &uncommented{in: j.table.text()}
 	j.decoder = jsontext.NewDecoder(&j.in, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	var n node
-	for first := true; ; first = false {
+	for count := int64(1); ; count++ {
 		j.in.N, j.left = maxJSONBytes, maxJSONValues
 		token, err := j.decoder.ReadToken()
 		if errors.Is(err, io.EOF) {
@@ -99,12 +98,14 @@ func (j *jsonFile) stream(emit func(node) bool) error {
 		if err == nil {
 			err = j.finish(token, &n)
 		}
-		if err == nil && first && n.keys != nil && j.decoder.PeekKind() == 0 {
+		if err == nil && count == 1 && n.keys != nil && j.decoder.PeekKind() == 0 {
 			if j.held, err = tableIn(n); j.held != nil {
 				continue // to the end of the file, or to what is wrong there
 			}
 		}
-		j.table.RowsHint = cmp.Or(j.table.RowsHint, int(j.table.source.Size()/max(j.decoder.InputOffset(), 32)))
+		if j.table.Sample == nil { // the first scan
+			j.table.RowsHint = int(j.table.source.Size() * count / max(j.decoder.InputOffset(), 1))
+		}
 		if err != nil || !emit(n) {
 			return err
 		}
@@ -113,10 +114,10 @@ func (j *jsonFile) stream(emit func(node) bool) error {
 
 // cells lays out a row, giving each new key the next column. The keys of an inner object follow its own, as in mid.open.
 func (j *jsonFile) cells(n node, prefix string, cells []Cell) []Cell {
-	for at, item := range n.items {
-		column := at
+	for at := range n.items {
+		column, item := at, &n.items[at]
 		if len(item.keys) > 0 && len(n.keys) > 0 && prefix == "" {
-			cells = j.cells(item, n.keys[at]+".", cells)
+			cells = j.cells(*item, n.keys[at]+".", cells)
 			continue
 		}
 		if names := j.table.names; len(n.keys) > 0 && (prefix != "" || at >= len(names) || names[at] != n.keys[at]) { // out of its usual place
@@ -139,18 +140,18 @@ func (j *jsonFile) finish(token jsontext.Token, n *node) error {
 	if j.left--; j.left < 0 {
 		return errLargeJSON
 	}
-	*n = node{keys: n.keys[:0], items: n.items[:0]}
+	n.cell, n.keys, n.items = Cell{}, n.keys[:0], n.items[:0]
 	kind := token.Kind()
 	switch kind {
 	case '0':
-		number, _ := token.Float() // an overflow is infinite, which is refused later
-		n.cell = Cell{number: number, kind: numberCell}
+		n.cell.kind = numberCell
+		n.cell.number, _ = token.Float() // an overflow is infinite, which is refused later
 	case '"', 't', 'f':
 		n.cell.text = strings.TrimSpace(token.String())
 	}
 	for kind == '[' || kind == '{' {
 		token, err := j.decoder.ReadToken()
-		if err != nil || token.Kind() == ']' || token.Kind() == '}' {
+		if next := token.Kind(); err != nil || next == ']' || next == '}' {
 			return err
 		}
 		if kind == '{' {

@@ -40,7 +40,7 @@ func (t *Table) DecimalMark(columns []int) (DecimalMark, error) {
 	}
 	var points, commas, rows int
 	var doubt error
-	err := t.Rows(func(row Row) bool {
+	for row := range t.Preview {
 		for _, column := range columns {
 			cell := row.Cell(column)
 			if cell.kind != numberCell && !strings.ContainsAny(cell.text, ".,") {
@@ -59,14 +59,14 @@ func (t *Table) DecimalMark(columns []int) (DecimalMark, error) {
 					t.Place(row.Line), cell.Quote())
 			}
 		}
-		rows++
-		return rows < sampleRows || points == commas
-	})
-	switch {
-	case err != nil || points > commas:
-		return DecimalPoint, err
-	case commas > points:
+		if rows++; rows >= len(t.Sample) && points != commas {
+			break
+		}
+	}
+	if commas > points {
 		return DecimalComma, nil
+	} else if points > commas {
+		return DecimalPoint, nil
 	}
 	return DecimalPoint, doubt
 }

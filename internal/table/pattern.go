@@ -35,16 +35,16 @@ func newPattern(expression string) *pattern {
 
 // match reports whether text matches, and puts what each group of the pattern took in groups.
 func (p *pattern) match(text string, groups []string) bool {
-	var shape [100]byte // no number or date is longer
-	if len(text) > len(shape) {
+	if len(text) > 400 { // longer than any number or date
 		return false
 	}
-	for at := range len(text) {
-		if shape[at] = text[at]; isDigit(text[at]) {
+	shape := append(make([]byte, 0, 64), text...)
+	for at, c := range shape {
+		if isDigit(c) {
 			shape[at] = '0'
 		}
 	}
-	bounds := p.get(shape[:len(text)])
+	bounds := p.get(shape)
 	for at := 2; at < len(bounds); at += 2 {
 		if bounds[at] >= 0 {
 			groups[at/2-1] = text[bounds[at]:bounds[at+1]]

@@ -96,8 +96,8 @@ func (w Walker) spool(s source, in io.Reader, limit int64) error {
 	var size int64
 	done := make(chan struct{})
 	go func() { // a read from a terminal or pipe cannot be interrupted
-		defer close(done)
 		size, err = io.Copy(file, io.LimitReader(in, limit+1))
+		close(done)
 	}()
 	select {
 	case <-s.ctx.Done():

@@ -31,10 +31,9 @@ const (
 // sampleRows is how many rows are looked at to find the header and the kinds of column.
 const sampleRows = 200
 
-// ErrNoTable marks a file that is sound but holds nothing to read.
-var ErrNoTable = errors.New("no rows of numbers found")
-
 var (
+	// ErrNoTable marks a file that is sound but holds nothing to read.
+	ErrNoTable  = errors.New("no rows of numbers found")
 	errTooLarge = fmt.Errorf("larger than the limit of %d GiB: split the file", maxFileBytes>>30)
 	errRows     = fmt.Errorf("more than the limit of %d rows: split the file", MaxRows)
 	errColumns  = fmt.Errorf("more than the limit of %d columns", maxColumns)
@@ -105,7 +104,7 @@ type Table struct {
 	Header   [][]string // the rows that label the columns; none in a bare table
 	Sample   []Row      // the first rows of data; at least one
 	Width    int        // the number of columns
-	RowsHint int        // roughly how many rows there are
+	RowsHint int        // roughly how many rows there are, or claim to be; zero if unknown
 	Notes    []string   // what the user should be told about the reading so far
 
 	source    source
@@ -122,8 +121,7 @@ func (w Walker) visit(t *Table) error {
 	t.options = w.Options
 	var rows []Row
 	err := t.scan(func(row Row) bool {
-		row.Cells = slices.Clone(row.Cells[:min(len(row.Cells), maxColumns)])
-		rows = append(rows, row)
+		rows = append(rows, Row{row.Line, slices.Clone(row.Cells[:min(len(row.Cells), maxColumns)]), row.Err})
 		return len(rows) < sampleRows
 	})
 	if err == nil {
@@ -132,7 +130,6 @@ func (w Walker) visit(t *Table) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", t.Name, err)
 	}
-	t.RowsHint = min(max(t.RowsHint, len(rows)), MaxRows)
 	return w.Visit(t)
 }
 
@@ -202,7 +199,11 @@ func (t *Table) Rows(yield func(Row) bool) error {
 }
 
 // Preview yields the rows for a look ahead. It stops quietly at a fault, which Rows will report.
-func (t *Table) Preview(yield func(Row) bool) { _ = t.Rows(yield) }
+func (t *Table) Preview(yield func(Row) bool) {
+	if !slices.ContainsFunc(t.Sample, func(row Row) bool { return !yield(row) }) { // most looks end within the sample
+		_ = t.Rows(func(row Row) bool { return row.Line <= t.Sample[len(t.Sample)-1].Line || yield(row) })
+	}
+}
 
 // extent is the number of cells up to the last that holds anything.
 func extent(row Row) int {

@@ -17,15 +17,13 @@ func (t *Table) HoldsInstants(column int) bool {
 	})
 }
 
-func isRoundedTime(c Cell) bool {
+func timeError(c Cell) error {
 	_, _, err := c.time(DayFirst)
-	return errors.Is(err, errRoundedTime)
+	return err
 }
 
-func isTime(c Cell) bool {
-	_, _, err := c.time(DayFirst)
-	return err == nil || isDate(c)
-}
+func isRoundedTime(c Cell) bool { return errors.Is(timeError(c), errRoundedTime) }
+func isTime(c Cell) bool        { return timeError(c) == nil || isDate(c) }
 
 // HoldsWholeDays reports whether a column's first times all fall at midnight.
 func (t *Table) HoldsWholeDays(column int) bool {

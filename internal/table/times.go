@@ -12,8 +12,10 @@ import (
 	"time"
 )
 
-// NoColumn stands for a column that a table lacks.
-const NoColumn = -1
+const (
+	NoColumn             = -1    // stands for a column that a table lacks
+	spreadsheetEpochDays = 25569 // 1970 in days since 1899-12-30
+)
 
 // Times reads a column of times as Unix milliseconds. A time with no zone is in the one that the
 // header names, as in "Time (UTC+8)", else in Options.Zone, else in UTC.
@@ -57,7 +59,7 @@ func (t *Table) Times(column, clockColumn int) (ts Times, err error) {
 }
 
 // areDaily reports whether the first times are all about a day or more apart, or there is just one, at midnight.
-func (ts Times) areDaily(t *Table) bool {
+func (ts *Times) areDaily(t *Table) bool {
 	var walls []int64
 	for row := range t.Preview {
 		millis, zone, err := ts.written(row)
@@ -116,13 +118,13 @@ func (t *Table) dateOrder(column int) (DateOrder, error) {
 }
 
 // At reads the time of a row: the first, if its clock showed that time twice.
-func (ts Times) At(row Row) (int64, error) {
+func (ts *Times) At(row Row) (int64, error) {
 	first, _, err := ts.Instants(row)
 	return first, err
 }
 
 // Instants reads the time of a row. The two differ only in the hour that clocks go back over.
-func (ts Times) Instants(row Row) (first, last int64, err error) {
+func (ts *Times) Instants(row Row) (first, last int64, err error) {
 	millis, zone, err := ts.written(row)
 	first, last, exists := instants(millis, zone)
 	if ts.daily && err == nil {
@@ -139,7 +141,7 @@ func (ts Times) Instants(row Row) (first, last int64, err error) {
 }
 
 // written reads the time of a row on the clock that it is written in, and that clock's zone.
-func (ts Times) written(row Row) (int64, *time.Location, error) {
+func (ts *Times) written(row Row) (int64, *time.Location, error) {
 	millis, zone, err := row.Cell(ts.column).time(ts.order)
 	c, isClock := clock{}, true
 	if ts.clockColumn != NoColumn {
@@ -154,7 +156,7 @@ func (ts Times) written(row Row) (int64, *time.Location, error) {
 }
 
 // local puts a written time on the market's own clock, which a Unix time says nothing about.
-func (ts Times) local(millis int64, zone *time.Location) int64 {
+func (ts *Times) local(millis int64, zone *time.Location) int64 {
 	if zone == time.UTC {
 		return wallClock(millis, ts.zone)
 	}
@@ -163,7 +165,7 @@ func (ts Times) local(millis int64, zone *time.Location) int64 {
 
 // ParseTime reads a date that begins with its year or names its month, or a Unix time, as Unix milliseconds.
 func ParseTime(text string) (int64, error) {
-	millis, err := Times{clockColumn: NoColumn, zone: time.UTC}.At(Row{Cells: []Cell{{text: text}}})
+	millis, err := (&Times{clockColumn: NoColumn, zone: time.UTC}).At(Row{Cells: []Cell{{text: text}}})
 	if _, isDate := parseStamp(text); err != nil || !isDate && len(text) < 9 {
 		return 0, errors.New("write a time as 2024-01-31 or 2024-01-31T14:30:00Z")
 	}
@@ -226,8 +228,6 @@ func numericTime(v float64) (int64, *time.Location, error) {
 	}
 	return 0, nil, errNotTime
 }
-
-const spreadsheetEpochDays = 25569 // 1970 in days since 1899-12-30
 
 // dayCountMillis rounds to the second, as a count of days has few digits to spare.
 func dayCountMillis(days float64) int64 { return int64(math.Round(days*86400)) * 1000 }

@@ -32,11 +32,10 @@ var zones = memo[*time.Location]{compute: func(name string) *time.Location {
 		zone, _ := time.LoadLocation(name)
 		return zone
 	}
-	east, _ := time.ParseDuration(parts[1] + parts[2] + "h0" + parts[3] + "m")
-	if east == 0 {
-		return time.UTC
+	if east, _ := time.ParseDuration(parts[1] + parts[2] + "h0" + parts[3] + "m"); east != 0 {
+		return time.FixedZone(name, int(east.Seconds()))
 	}
-	return time.FixedZone(name, int(east.Seconds()))
+	return time.UTC
 }}
 
 // ParseZone reads the zone of a whole file, in which CET and EET keep summer time.
