@@ -97,7 +97,7 @@ func (f *fitting) exact(ctx context.Context) (*Exact, error) {
 	if err := checkExactRows(f.x.Rows); err != nil {
 		return nil, err
 	}
-	pilot := min(pilotRows, f.x.Rows/2)
+	pilot := min(f.pilotRows(), f.x.Rows/2)
 	if pilot < leastPilot {
 		pilot = 0
 	}
@@ -121,7 +121,7 @@ func (f *fitting) love(ctx context.Context) (Posterior, error) {
 }
 
 func (f *fitting) startSparse(ctx context.Context) error {
-	if err := f.start(ctx, pilotRows); err != nil {
+	if err := f.start(ctx, f.pilotRows()); err != nil {
 		return err
 	}
 	return f.model.drawInducing(f.x, cmp.Or(f.Inducing, DefaultInducing), rand.New(rand.NewPCG(f.Seed, 6)))

@@ -10,8 +10,14 @@ import (
 	"gptui/gp/matrix"
 )
 
-// pilotRows is how many rows a start is fitted to. Fewer miss inputs that matter only together.
-const pilotRows = 500
+// pilotRows returns how many rows a start is fitted to. It takes more to find a few inputs among many, or to tell the parts of a kernel apart.
+func (f *fitting) pilotRows() int {
+	const least, perInput, most = 250, 20, 500
+	if hasRidges(f.Kernel) {
+		return most
+	}
+	return min(max(least, perInput*f.x.Cols), most)
+}
 
 // start sets the model to where the search of all the rows begins: an exact fit to a sample of so many. The sparse bound
 // charges for every input that the inducing points do not cover, so from a cold start it may give up on them all.
