@@ -181,6 +181,19 @@ func TestTheSeedDrawsADeepKernelsWeights(t *testing.T) {
 	}
 }
 
+func TestADeepKernelsBandsHoldWithMoreWeightsThanRows(t *testing.T) {
+	x, y := tabulate(400, 12, 0.5, func(_ int, row []float64, random *rand.Rand) float64 {
+		uniform(row, random)
+		return 2*row[0] + row[1]*row[2]
+	})
+	r, s := fitAndScore(t, x, y, 100, Options{Kernel: kernel.Deep(kernel.Matern32(0, 1), kernel.All(12)...)})
+	wantBetween(t, "coverage", s.coverage(), 0.85, 1)
+	wantBetween(t, "RMSE", s.rmse(), 0.5, 0.8)
+	if !r.Converged {
+		t.Errorf("%+v", r.FitResult)
+	}
+}
+
 func TestAFilterOnManyInputsLearnsTheirLengthsAndTheNoise(t *testing.T) {
 	x, y := wavyData(2, 500, 8)
 	r, s := fitAndScore(t, x, y, 350, Options{Method: MethodEnKF, Inducing: 14})

@@ -2,11 +2,8 @@ package gp
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
-	"slices"
 
-	"gptui/gp/kernel"
 	"gptui/gp/matrix"
 )
 
@@ -42,46 +39,17 @@ func (f *fitting) start(ctx context.Context, rows int) (err error) {
 	return f.record(f.model.FitExact(ctx, x, y, o))
 }
 
-// startDeep trains several draws of the network for a while and keeps the best, since some draws never recover.
-func (f *fitting) startDeep(ctx context.Context) error {
-	const draws, evaluations, rows, inducing = 8, 60, 2000, 32
-	x, y := sample(f.x, f.y, rows, f.Seed)
-	share := min(evaluations, f.stepsLeft()/2/draws)
-	seeds, lowest := rand.New(rand.NewPCG(f.Seed, 7)), math.Inf(1)
-	for range draws {
-		m, err := NewModel(kernel.Redraw(f.Kernel, seeds.Uint64()), x, y)
-		if err != nil {
-			return err
-		}
-		if share == 0 {
-			f.model = m
-			return nil
-		}
-		if err := m.drawInducing(x, inducing, seeds); err != nil {
-			return err
-		}
-		o := f.sparseSearch()
-		o.MaxEvaluations, o.Restarts = share, 0
-		if err := f.record(m.FitSparse(ctx, x, y, o)); err != nil {
-			return err
-		}
-		if f.result.Loss < lowest {
-			f.model, lowest = m, f.result.Loss
-		}
-	}
-	return nil
-}
-
-func isDeep(k kernel.Kernel) bool {
-	return slices.ContainsFunc(k.Params(), func(p *kernel.Param) bool { return p.Role == kernel.Weight })
-}
-
 // sample returns at most count rows, drawn at random without repeats, with their targets if there are any.
 // Evenly spaced rows would fall in step with a table that is ordered, such as one of days by hours.
 func sample(x matrix.Dense, y []float64, count int, seed uint64) (matrix.Dense, []float64) {
 	if x.Rows <= count {
 		return x, y
 	}
+	return shuffled(x, y, count, seed)
+}
+
+// shuffled copies the first count rows of a random order.
+func shuffled(x matrix.Dense, y []float64, count int, seed uint64) (matrix.Dense, []float64) {
 	order := shuffler{rows: uint64(x.Rows), random: rand.New(rand.NewPCG(seed, 5))}
 	some, targets := matrix.New(count, x.Cols), make([]float64, 0, count)
 	for i := range count {

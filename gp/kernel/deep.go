@@ -28,7 +28,7 @@ const (
 )
 
 // Deep returns inner applied to the two outputs of a small network of the given inputs (Wilson et al. 2016).
-// The network's weights are hyperparameters, so any fit trains it; give that a few hundred evaluations.
+// The network's weights are hyperparameters, so any search trains it. gp.Fit tries several draws of them, and stops by held-out rows.
 // It can bend the inputs so that a stationary kernel follows a step or a ridge. It expects standardised inputs.
 //
 // The marginal likelihood does not charge for the network's freedom, so priors do: the weights have normal ones,

@@ -212,6 +212,11 @@ func numberReader(column int, name string, mark DecimalMark) cellReader {
 // dayReader reads a column of dates or of months as days since 1970. It is nil for any other column.
 func (t *Table) dayReader(column int, name string) (cellReader, error) {
 	if t.mostly(column, func(c Cell) bool { return !monthStart(c).IsZero() }) {
+		for _, label := range t.Labels(column) {
+			if !monthStart(Cell{text: label}).IsZero() { // a first row with no number passes for a header
+				t.Note(fmt.Sprintf("left out the row for %s, which holds no number", label))
+			}
+		}
 		return func(row Row) (float64, error) {
 			start := monthStart(row.Cell(column))
 			if start.IsZero() {

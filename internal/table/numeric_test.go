@@ -77,6 +77,13 @@ func TestSelectingColumns(t *testing.T) {
 	}
 }
 
+func TestAFirstMonthWithNoNumberIsNotLostInSilence(t *testing.T) {
+	n, err := readNumeric(t, "Month,y\n1970-01,n/a\n1970-02,5\n1970-03,6\n", 0)
+	if err != nil || n.Rows != 2 || !strings.Contains(strings.Join(n.Notes, ";"), "left out") {
+		t.Errorf("got %+v, %v", n, err)
+	}
+}
+
 func FuzzReadNumeric(f *testing.F) {
 	for content := range numericCases {
 		f.Add(content)
