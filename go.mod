@@ -27,6 +27,8 @@ require (
 	modernc.org/sqlite v1.63.0
 )
 
+require github.com/quagmt/udecimal v1.13.0
+
 require (
 	github.com/andybalholm/brotli v1.3.0 // indirect
 	github.com/atotto/clipboard v0.1.4 // indirect

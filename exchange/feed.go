@@ -32,6 +32,9 @@ type Feed interface {
 	// Run sends events until ctx ends, then returns nil. It outlasts every fault that
 	// waiting can cure and returns the others.
 	Run(ctx context.Context, events chan<- Event) error
+	// Between fetches a symbol's bars of any interval that lie between two past times, oldest first.
+	// There may be at most a thousand.
+	Between(ctx context.Context, symbol string, interval Interval, from, to Time) ([]Bar, error)
 	// Ticker returns the newest quote and forming bar, which are never queued.
 	Ticker(symbol string) Ticker
 	// Now is the time on the exchange's clock.

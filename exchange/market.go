@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shopspring/decimal"
+	"gptui/exchange/decimal"
 )
 
 // Market is a symbol and the rules for trading it. A zero rule does not apply.
@@ -17,6 +17,8 @@ type Market struct {
 	MinQuantity decimal.Decimal
 	MaxQuantity decimal.Decimal
 	MinNotional decimal.Decimal
+	// MaxMarketQuantity is a further limit on a market order.
+	MaxMarketQuantity decimal.Decimal
 }
 
 // Quote is the best bid and ask, stamped on arrival.

@@ -79,6 +79,16 @@ func (i Interval) String() string {
 	return i.Duration().String()
 }
 
+// Finer is the next shorter of an hour, a minute and a second, or zero if there is none.
+func (i Interval) Finer() Interval {
+	for _, finer := range [...]Interval{Hour, Minute, Second} {
+		if finer < i {
+			return finer
+		}
+	}
+	return 0
+}
+
 // Duration converts i to a time.Duration.
 func (i Interval) Duration() time.Duration { return time.Duration(i) }
 

@@ -92,7 +92,8 @@ func (s *seasons) learn(cycles []cycle, t exchange.Time, excess float64) {
 	excess = clamp(excess, maxExcess)
 	for _, c := range cycles {
 		slot, keep := &s.Slots[c.slot(t)], float32(1-c.rate)
-		slot.Sum, slot.Weight = slot.Sum*keep+float32(excess), slot.Weight*keep+1
+		// The conversions forbid a fused multiply-add, whose rounding in float32 would show in forecasts.
+		slot.Sum, slot.Weight = float32(slot.Sum*keep)+float32(excess), float32(slot.Weight*keep)+1
 		excess -= s.effect(c, t)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"gptui/exchange"
+	"gptui/journal/record"
 )
 
 // benchRarity is how seldom the script has a fill, a fit and so on.
@@ -19,7 +20,7 @@ func BenchmarkAppend(b *testing.B) {
 			s := newScript(benchRarity, "BTCUSDT")
 			must(b, w.Append(s.opening()...))
 			empty := sizeOf(path)
-			batches := make([][]Record, 1000/bars)
+			batches := make([][]record.Record, 1000/bars)
 			for i := range batches {
 				batches[i] = s.bars(bars)
 			}
@@ -64,7 +65,7 @@ func BenchmarkRead(b *testing.B) {
 			return err
 		}},
 		{"GateChange", func(*testing.B) error { _, err := r.Previous(AtGateChange, symbol, anywhere()); return err }},
-		{"Summary", func(*testing.B) error { return (&Summary{Path: path}).read() }},
+		{"SessionInfo", func(*testing.B) error { return (&SessionInfo{Path: path}).read() }},
 		{"OpenWriter", func(b *testing.B) error {
 			w, err := OpenWriter(path)
 			must(b, err)

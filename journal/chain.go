@@ -63,10 +63,34 @@ func (c *chain) follow(s stored) error {
 // is a *DamageError for the first such record. The chain has no secret: it does not catch
 // someone who computes it anew, or who cuts off the end and moves the head back.
 func (r *Reader) CheckChain(ctx context.Context) error {
+	if err := r.Incomplete(); err != nil {
+		return err
+	}
 	err := r.checkChain(ctx, 0)
 	if err == nil {
 		err = r.checkStructure(ctx)
 	}
+	return explain(r.path, err)
+}
+
+// CheckRecord holds one record against the hash of the one before it. If either was
+// changed, the error is a *DamageError. It costs the same wherever the record is.
+func (r *Reader) CheckRecord(seq Seq) error {
+	first, err := r.headerRow()
+	if err != nil {
+		return explain(r.path, err)
+	}
+	c := chain{seq: seq - 2}
+	if seq == 1 {
+		c = chain{hash: first.hash()}
+	}
+	err = r.merge(max(seq-2, 0), seq, Filter{}, func(s stored) (bool, error) {
+		if s.seq() == seq-1 {
+			c.seq, c.hash = s.seq(), s.hash()
+			return true, nil
+		}
+		return true, c.follow(s)
+	})
 	return explain(r.path, err)
 }
 
@@ -78,6 +102,9 @@ const (
 
 // inspect looks for damage before a journal is written to.
 func (r *Reader) inspect() error {
+	if r.logLost {
+		return ErrLogMissing
+	}
 	ctx := context.Background()
 	end, err := r.head()
 	if err != nil {
@@ -127,7 +154,7 @@ func (r *Reader) checkChain(ctx context.Context, after Seq) error {
 
 // checkEnds finds rows before the first record or past the last, which Range would not see.
 func (r *Reader) checkEnds() error {
-	for _, t := range tables {
+	for _, t := range r.tables(AllTypes) {
 		values, err := r.query(nil, fmt.Sprintf(
 			"SELECT seq FROM %s WHERE seq < 1 UNION ALL SELECT seq FROM %[1]s WHERE seq > (SELECT seq FROM head) LIMIT 1", t.name))
 		if err != nil {
@@ -142,7 +169,7 @@ func (r *Reader) checkEnds() error {
 
 // checkStructure covers the indexes, which the chain does not and which seeking trusts.
 func (r *Reader) checkStructure(ctx context.Context) error {
-	for _, t := range tables {
+	for _, t := range r.tables(AllTypes) {
 		if len(t.indexes) == 0 {
 			continue
 		}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"testing"
 
+	"gptui/journal/record"
+
 	"github.com/google/go-cmp/cmp"
 )
 
@@ -28,7 +30,7 @@ func contentOf(t *testing.T, path string) []byte {
 }
 
 // oneOfEach has a record of each type, in the order of tables.
-func oneOfEach() (records []Record) {
+func oneOfEach() (records []record.Record) {
 	random := rand.New(rand.NewPCG(5, 6))
 	for _, table := range tables {
 		records = append(records, scrambled(random, table.holds))
@@ -68,22 +70,22 @@ func TestChainCatchesAnEditOfAnyCell(t *testing.T) {
 }
 
 func TestChainCatchesInsertionAndDeletion(t *testing.T) {
-	content := contentOf(t, written(t, append(oneOfEach(), Event{Text: "a"}, Event{Text: "b"})...))
+	content := contentOf(t, written(t, append(oneOfEach(), record.Event{Particulars: record.Particulars{Detail: "a"}}, record.Event{Particulars: record.Particulars{Detail: "b"}})...))
 	for edit, at := range map[string]Seq{
-		"DELETE FROM starts":                             1,
-		"DELETE FROM fills":                              13,
-		"DELETE FROM events WHERE seq = 19":              19,
-		"UPDATE head SET seq = 18":                       18,
-		"UPDATE head SET seq = 25":                       20,
-		"UPDATE head SET hash = 0":                       19,
-		"UPDATE bars SET volume = NULL":                  5,
-		"UPDATE bars SET close = 'high'":                 5,
-		"INSERT INTO quotes VALUES (20, 0, '', 1, 1, 0)": 20,
-		"INSERT INTO quotes VALUES (-1, 0, '', 1, 1, 0)": -1,
-		"INSERT INTO quotes VALUES (3, 0, '', 1, 1, 0)":  3,
-		"INSERT INTO quotes VALUES (9, 0, '', 1, 1, 0)":  9,
-		"UPDATE events SET seq = 20 WHERE seq = 18":      18,
-		"UPDATE events SET seq = -seq; UPDATE events SET seq = iif(seq = -16, 16, 37 + seq)": 18,
+		"DELETE FROM starts":                                                                 1,
+		"DELETE FROM fills":                                                                  16,
+		"DELETE FROM events WHERE seq = 22":                                                  22,
+		"UPDATE head SET seq = 21":                                                           21,
+		"UPDATE head SET seq = 28":                                                           23,
+		"UPDATE head SET hash = 0":                                                           22,
+		"UPDATE bars SET volume = NULL":                                                      6,
+		"UPDATE bars SET close = 'high'":                                                     6,
+		"INSERT INTO statuses VALUES (23, 0, '', '', '', 0)":                                 23,
+		"INSERT INTO statuses VALUES (-1, 0, '', '', '', 0)":                                 -1,
+		"INSERT INTO statuses VALUES (3, 0, '', '', '', 0)":                                  3,
+		"INSERT INTO statuses VALUES (12, 0, '', '', '', 0)":                                 12,
+		"UPDATE events SET seq = 23 WHERE seq = 21":                                          21,
+		"UPDATE events SET seq = -seq; UPDATE events SET seq = iif(seq = -19, 19, 43 + seq)": 21,
 	} {
 		path := copied(t, content)
 		execute(t, path, edit)

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"gptui/journal/record"
 )
 
 // How much of each kind of history Context returns.
 const (
+	ContextStarts  = 20 // so that recent bars can be explained by the settings of their own run
 	ContextFits    = 24 // of each symbol
 	ContextTallies = 4  // of each symbol
 	ContextFills   = 300
@@ -22,11 +25,12 @@ const (
 
 // Context returns, in sequence, the few records whose fold is the state just after record at:
 //
-//   - the latest Start, and the recent Fills and Events;
+//   - the recent Starts, Fills and Events;
 //   - for each symbol its first and latest Listing, its latest Boundary and Status, its recent
 //     Tallies and Fits and latest good Fit (without Parameters), its first live Bar, and its last
 //     Bars, as many as bars, with the Outcome, Forecast and Decision after each and any notes on them;
-//   - for each book its latest Equity, and its latest Position in each symbol.
+//   - for each book its latest Equity, its latest Position in each symbol, and its working Orders;
+//   - the Order with the highest ID.
 //
 // The outcomes since a Tally are all there if bars is over TallyEveryBars.
 // The cost depends on bars and on the number of symbols, not on the journal's length.
@@ -50,8 +54,8 @@ func (r *Reader) FocusedContext(at Seq, bars int, focus string, few int) ([]Entr
 
 func (s *search) context(history func(symbol string) []Entry) ([]Entry, error) {
 	symbols := s.symbols()
-	found := append(s.latest(Starts, 1, "TRUE"), s.latest(Fills, ContextFills, "TRUE")...)
-	for _, kind := range Kinds() {
+	found := append(s.latest(Starts, ContextStarts, "TRUE"), s.latest(Fills, ContextFills, "TRUE")...)
+	for _, kind := range record.Kinds() {
 		found = append(found, s.latest(Events, ContextEvents, "kind = ?2", string(kind))...)
 	}
 	for _, symbol := range symbols {
@@ -61,12 +65,28 @@ func (s *search) context(history func(symbol string) []Entry) ([]Entry, error) {
 		found = append(found, history(symbol)...)
 	}
 	for _, book := range s.books() {
-		found = append(found, s.latest(Equities, 1, "book = ?2", book)...)
-		for _, symbol := range symbols {
-			found = append(found, s.latest(Positions, 1, "book = ?2 AND symbol = ?3", book, symbol)...)
+		found = append(found, s.book(book)...)
+	}
+	found = append(found, s.entries(Orders, `seq >= coalesce(
+		(SELECT seq FROM orders WHERE seq <= ?1 AND status = 'placed' ORDER BY seq DESC LIMIT 1), 0) ORDER BY id DESC, seq DESC LIMIT 1`)...)
+	return inSequence(found), s.failure()
+}
+
+func (s *search) book(name string) []Entry {
+	const ofBook, inSymbol = "book = ?2", "book = ?2 AND symbol = ?3"
+	found := s.latest(Equities, 1, ofBook, name)
+	for _, symbol := range s.distinct(Positions, "symbol", ofBook, name) {
+		found = append(found, s.latest(Positions, 1, inSymbol, name, symbol)...)
+	}
+	for _, symbol := range s.distinct(Orders, "symbol", ofBook, name) {
+		for _, last := range s.latest(Orders, 1, inSymbol, name, symbol) {
+			found = append(found, last)
+			for _, id := range last.Record.(record.Order).Working {
+				found = append(found, s.latest(Orders, 1, inSymbol+" AND id = ?4", name, symbol, int64(id))...)
+			}
 		}
 	}
-	return inSequence(found), s.failure()
+	return found
 }
 
 // Curves returns records spread over the session up to record at, in sequence, for charts: one
@@ -110,7 +130,7 @@ func (s *search) history(symbol string, count int) []Entry {
 		return found
 	}
 	return append(found, s.entries(Events, "kind = ?3 AND symbol = ?2 AND time_ms >= ?4",
-		symbol, string(KindNote), int64(bars[len(bars)-1].Record.(Bar).OpenTime))...)
+		symbol, string(record.KindNote), int64(bars[len(bars)-1].Record.(record.Bar).OpenTime))...)
 }
 
 // causedBy finds the Outcome, Forecast and Decision after each of a symbol's latest bars, given newest first.

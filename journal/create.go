@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"gptui/journal/record"
 )
 
 // draftSuffix marks a journal that is being made. A leftover is deleted, so no user's file may end in it.
@@ -15,12 +17,12 @@ const draftSuffix = ".gptui-draft"
 
 // Create starts a journal that only its owner can read, and any folders that it needs.
 // If the path is taken, the error is an fs.ErrExist.
-func Create(path string, header Header) (*Writer, error) {
+func Create(path string, header record.Header) (*Writer, error) {
 	w, err := create(path, header)
 	return w, explain(path, err)
 }
 
-func create(path string, header Header) (*Writer, error) {
+func create(path string, header record.Header) (*Writer, error) {
 	if err := vacant(path); err != nil {
 		return nil, err
 	}
@@ -60,16 +62,14 @@ func vacant(path string) error {
 }
 
 // publish builds the journal under another name, so that path is either absent or whole.
-func publish(path string, header Header) error {
+func publish(path string, header record.Header) error {
 	if err := vacant(path); err != nil { // again, now that we hold the lock
 		return err
 	}
 	draft := path + draftSuffix
 	// A log that outlived a deleted journal would be played into the new one.
-	for _, stale := range []string{draft, draft + walSuffix, draft + shmSuffix, path + walSuffix, path + shmSuffix} {
-		if err := os.Remove(stale); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
+	if err := removeFiles(draft, draft+walSuffix, draft+shmSuffix, path+walSuffix, path+shmSuffix, path+temporarySuffix); err != nil {
+		return err
 	}
 	defer os.Remove(draft)
 	if err := build(draft, header); err != nil {
@@ -78,9 +78,9 @@ func publish(path string, header Header) error {
 	return os.Rename(draft, path) // SQLite syncs the folder when it starts the log
 }
 
-func build(path string, header Header) error {
+func build(path string, header record.Header) error {
 	first := stored{headerTable, make([]any, headerTable.width())}
-	if err := first.encode(headerRecord(header)); err != nil {
+	if err := first.encode(header); err != nil {
 		return err
 	}
 	var end chain
@@ -100,6 +100,7 @@ func build(path string, header Header) error {
 	for _, t := range tables {
 		schema.WriteString(t.createSQL())
 	}
+	schema.WriteString(logTableSQL)
 	fmt.Fprintf(&schema, "CREATE TABLE head (seq INTEGER NOT NULL, hash INTEGER NOT NULL); INSERT INTO head VALUES (0, %d)", end.hash)
 	if _, err := db.Exec(schema.String()); err != nil {
 		return err

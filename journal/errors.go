@@ -16,7 +16,11 @@ var (
 	ErrNewer      = errors.New("written by a newer gptui")
 	ErrDamaged    = errors.New("damaged")
 	ErrLocked     = errors.New("in use")
-	ErrDiskFull   = errors.New("the disk is full")
+	ErrBusy       = errors.New("another program holds a write lock on it: end that program's transaction")
+	ErrMoved      = errors.New("it was deleted or moved while in use")
+	ErrLogMissing = errors.New("it was copied or moved without its log, which has its newest records: " +
+		"put the original's -wal file beside it under the same name, or copy it again with sqlite3's .backup")
+	ErrDiskFull = errors.New("the disk is full")
 )
 
 // DamageError names the first record that is not as it was written. It is an ErrDamaged.
@@ -57,6 +61,8 @@ func explain(path string, err error) error {
 	switch code := sqliteCode(err); {
 	case code == sqlite3.SQLITE_FULL || errors.Is(err, syscall.ENOSPC):
 		err = fmt.Errorf("%w: what was recorded is safe, so free some space and start again", ErrDiskFull)
+	case code == sqlite3.SQLITE_BUSY:
+		err = ErrBusy
 	case code == sqlite3.SQLITE_IOERR:
 		err = fmt.Errorf("the disk failed, or is full or over a quota: %w", err)
 	case code == sqlite3.SQLITE_CORRUPT, code == sqlite3.SQLITE_NOTADB,

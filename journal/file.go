@@ -15,7 +15,7 @@ import (
 
 const (
 	applicationID = 0x67707475 // "gptu"
-	format        = 1
+	format        = 2
 	pageBytes     = 4096
 
 	// SQLite keeps these beside a journal that is open, or whose writer was killed.
@@ -49,6 +49,19 @@ func connect(path, parameters string) (*sql.DB, error) {
 func IsJournal(path string) bool {
 	_, version, _ := identify(path)
 	return version > 0
+}
+
+// Owns reports whether path is a journal, or one of the files that are kept beside one.
+func Owns(path string) bool {
+	if real, err := realPath(path); err == nil {
+		path = real
+	}
+	for _, suffix := range []string{"", walSuffix, shmSuffix, lockSuffix, draftSuffix, temporarySuffix} {
+		if main, found := strings.CutSuffix(path, suffix); found && IsJournal(main) {
+			return true
+		}
+	}
+	return false
 }
 
 // identify returns a journal's real path and its format, and changes nothing on disk.
@@ -99,6 +112,11 @@ func checkFormat(db *sql.DB) (version int, err error) {
 	return version, nil
 }
 
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
 // sizeOf is zero for a file that is not there.
 func sizeOf(path string) int64 {
 	info, err := os.Stat(path)
@@ -112,7 +130,7 @@ func sizeOf(path string) int64 {
 func Move(path, to string, damaged bool) error {
 	// A log that outlasts the writer means a reader, and would pass to the next journal of this name.
 	// A damaged journal has had no writer to fold in its log, so that goes with it.
-	if _, err := os.Stat(path + walSuffix); !errors.Is(err, fs.ErrNotExist) {
+	if exists(path + walSuffix) {
 		if !damaged {
 			return fmt.Errorf("another program, such as gptui replay, has %s open: close that first", path)
 		}

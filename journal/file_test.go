@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"gptui/journal/record"
 )
 
 func filesBeside(t *testing.T, path string) (names []string) {
@@ -30,7 +32,7 @@ func TestCreate(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new", name)
 	w, err := Create(path, testHeader)
 	must(t, err)
-	must(t, w.Append(Event{Text: "one"}))
+	must(t, w.Append(record.Event{Particulars: record.Particulars{Detail: "one"}}))
 	for _, file := range append(filesBeside(t, path), ".") {
 		info, err := os.Stat(filepath.Join(filepath.Dir(path), file))
 		must(t, err)
@@ -42,17 +44,17 @@ func TestCreate(t *testing.T) {
 	if _, err := Create(path, testHeader); !errors.Is(err, fs.ErrExist) {
 		t.Errorf("a second Create got %v", err)
 	}
-	if w.Append(Event{}) == nil {
+	if w.Append(record.Event{}) == nil {
 		t.Error("a closed writer took a record")
 	}
 
 	w, err = OpenWriter(path)
 	must(t, err)
-	must(t, w.Append(Event{Text: "two"}))
+	must(t, w.Append(record.Event{Particulars: record.Particulars{Detail: "two"}}))
 	same(t, "last", w.Last(), 2)
 	must(t, w.Close())
 	r := opened(t, path)
-	same(t, "records", collect(t, r, 0, End, Filter{}), numbered([]Record{Event{Text: "one"}, Event{Text: "two"}}))
+	same(t, "records", collect(t, r, 0, End, Filter{}), numbered([]record.Record{record.Event{Particulars: record.Particulars{Detail: "one"}}, record.Event{Particulars: record.Particulars{Detail: "two"}}}))
 	must(t, r.CheckChain(t.Context()))
 	must(t, r.Close())
 	same(t, "files", filesBeside(t, path), []string{name})
@@ -90,7 +92,7 @@ func TestBadFileIsRefusedUntouched(t *testing.T) {
 		"empty":          {nil, ErrNotJournal, false},
 		"candles":        {[]byte(strings.Repeat("time,open,high,low,close\n", 500)), ErrNotJournal, false},
 		"foreign":        {edited(nil, "PRAGMA journal_mode = WAL; PRAGMA user_version = 1; CREATE TABLE bars (x)"), ErrNotJournal, false},
-		"newer":          {edited(whole, "PRAGMA user_version = 2"), ErrNewer, false},
+		"newer":          {edited(whole, "PRAGMA user_version = 3"), ErrNewer, false},
 		"half":           {whole[:len(whole)/2], ErrDamaged, false},
 		"one page":       {whole[:page], ErrDamaged, false},
 		"a little short": {whole[:len(whole)-100], ErrDamaged, false},

@@ -7,15 +7,16 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/shopspring/decimal"
+
+	"gptui/exchange/decimal"
+	"gptui/journal/record"
 
 	"gptui/exchange"
-	"gptui/internal/forecast"
-	"gptui/internal/forecast/calibration"
 	"gptui/risk"
+	"gptui/risk/calibration"
 )
 
-var testHeader = Header{Name: "test", Venue: "sim", Mode: ModePaper, Simulated: true, Interval: exchange.Minute}
+var testHeader = record.Header{Name: "test", Venue: "sim", Mode: record.ModePaper, Simulated: true, Interval: exchange.Minute}
 
 const testEpoch = exchange.Time(1_700_000_040_000)
 
@@ -32,16 +33,16 @@ func newScript(rarity int, symbols ...string) *script {
 	return &script{random: rand.New(rand.NewPCG(1, 2)), symbols: symbols, rarity: rarity, side: map[string]risk.Side{}}
 }
 
-func (s *script) opening() []Record {
-	records := []Record{Start{Time: testEpoch, Program: "test"}, Event{Time: testEpoch, Kind: KindStart}}
+func (s *script) opening() []record.Record {
+	records := []record.Record{record.Start{Time: testEpoch, Program: "test", RulesRevision: 2}, record.Event{Time: testEpoch, Kind: record.KindStart}}
 	for _, symbol := range s.symbols {
 		s.side[symbol] = risk.Flat
-		records = append(records, Listing{Market: exchange.Market{Symbol: symbol}, Watched: true}, Boundary{Symbol: symbol})
+		records = append(records, record.Listing{Market: exchange.Market{Symbol: symbol}, Watched: true}, record.Boundary{Symbol: symbol})
 	}
-	return append(records, Equity{Book: risk.Main}, Equity{Book: risk.Eager})
+	return append(records, record.Equity{Book: risk.Main}, record.Equity{Book: risk.Eager})
 }
 
-func (s *script) bars(count int) (records []Record) {
+func (s *script) bars(count int) (records []record.Record) {
 	for range count {
 		for _, symbol := range s.symbols {
 			records = append(records, s.step(symbol)...)
@@ -54,28 +55,28 @@ func (s *script) bars(count int) (records []Record) {
 func (s *script) rare() bool      { return s.random.IntN(s.rarity) == 0 }
 func (s *script) number() float64 { return s.random.NormFloat64() / 1000 }
 
-func (s *script) bands() forecast.Bands {
-	return forecast.Bands{s.number(), s.number(), s.number(), s.number(), s.number(), s.number()}
+func (s *script) bands() record.Bands {
+	return record.Bands{s.number(), s.number(), s.number(), s.number(), s.number(), s.number()}
 }
 
-func (s *script) step(symbol string) []Record {
-	now, price, phase := testEpoch+exchange.Minute.Span(s.bar), 100+s.random.Float64(), PhaseLive
+func (s *script) step(symbol string) []record.Record {
+	now, price, phase := testEpoch+exchange.Minute.Span(s.bar), 100+s.random.Float64(), record.PhaseLive
 	if s.bar < 10 {
-		phase = PhaseWarmUp
+		phase = record.PhaseWarmUp
 	}
-	records := []Record{Bar{symbol, phase, exchange.Bar{
+	records := []record.Record{record.Bar{Symbol: symbol, Phase: phase, Bar: exchange.Bar{
 		OpenTime: now, Open: price, High: price + 1, Low: price - 1, Close: price, Volume: price, TakerBuyVolume: price / 2, Trades: 900,
 	}}}
 	if !s.rare() {
 		records = append(records, s.modelled(symbol, now, phase)...)
 	}
 	book := []string{risk.Main, risk.Eager}[s.random.IntN(2)]
-	for _, occasional := range []Record{
-		Fill{Time: now, Book: book, Symbol: symbol}, Position{Time: now, Book: book, Symbol: symbol},
-		Equity{Time: now, Book: book}, Tally{Time: now, Symbol: symbol},
-		Event{Time: now, Kind: KindMiss, Symbol: symbol}, Event{Time: now, Kind: KindNote, Symbol: symbol},
-		Fit{Time: now, Symbol: symbol, Fit: forecast.Fit{Parameters: []byte{1, 2}}}, Checkpoint{now, symbol, []byte{3}},
-		Status{now, exchange.Status{Symbol: symbol, State: exchange.StateLive}}, Quote{Symbol: symbol}, Command{Action: ActionHalt},
+	for _, occasional := range []record.Record{
+		record.Fill{Time: now, Book: book, Symbol: symbol}, record.Position{Time: now, Book: book, Symbol: symbol},
+		record.Equity{Time: now, Book: book}, record.Tally{Time: now, Symbol: symbol},
+		record.Event{Time: now, Kind: record.KindMiss, Symbol: symbol}, record.Event{Time: now, Kind: record.KindNote, Symbol: symbol},
+		record.Fit{Time: now, Symbol: symbol, FitResult: record.FitResult{Parameters: []byte{1, 2}}}, record.Checkpoint{Time: now, Symbol: symbol, State: []byte{3}},
+		record.Status{Time: now, Status: exchange.Status{Symbol: symbol, State: exchange.StateLive}}, record.Quote{Symbol: symbol}, record.Command{Action: record.ActionHalt},
 	} {
 		if s.rare() {
 			records = append(records, occasional)
@@ -84,7 +85,7 @@ func (s *script) step(symbol string) []Record {
 	return records
 }
 
-func (s *script) modelled(symbol string, now exchange.Time, phase Phase) []Record {
+func (s *script) modelled(symbol string, now exchange.Time, phase record.Phase) []record.Record {
 	if s.rare() {
 		s.side[symbol] = sides[s.random.IntN(len(sides))]
 	}
@@ -94,30 +95,29 @@ func (s *script) modelled(symbol string, now exchange.Time, phase Phase) []Recor
 	}
 	mark := calibration.Mark{Miss: s.number(), LogScore: s.number(), Pinball: s.number()}
 	gate := risk.Gate{Limits: risk.DefaultLimits(), Costs: risk.DefaultCosts(), Policy: risk.DefaultPolicy(risk.Main)}
-	return []Record{
-		Outcome{now - exchange.Minute.Span(1), symbol, phase, calibration.Score{
+	return []record.Record{
+		record.Outcome{Time: now - exchange.Minute.Span(1), Symbol: symbol, Phase: phase, Score: calibration.Score{
 			Return: s.number(), Mean: s.number(), Model: mark, Uncorrected: mark, Baseline: mark,
 			Ahead: []calibration.AheadMark{{Bars: 15}, {Bars: 60, Outside: 1}},
 		}},
-		Forecast{now, symbol, phase, 12, forecast.Forecast{
+		record.Forecast{Time: now, Symbol: symbol, Phase: phase, ModelAgeBars: 12, Prediction: record.Prediction{
 			Mean: s.number(), Sigma: s.number(), ProbUp: s.number(), Bands: s.bands(), Uncorrected: s.bands(), Baseline: s.bands(),
-			Ahead:     []forecast.Horizon{{Bars: 15, Bands: s.bands()}, {Bars: 60, Bands: s.bands()}},
+			Ahead:     []record.Horizon{{Bars: 15, Bands: s.bands()}, {Bars: 60, Bands: s.bands()}},
 			MeanError: s.number(), ScaleError: s.number(), Novelty: s.number(), Miscalibration: s.number(), Inputs: inputs,
 		}},
-		Decision{
+		record.Decision{
 			Time: now, Symbol: symbol, Side: s.side[symbol], Reason: risk.RuleCost,
 			Checks: gate.Checks(risk.Facts{Mean: s.number(), Sigma: 0.001, Novelty: s.number(), Miscalibration: s.number()}),
-			Size: risk.Size{Share: s.number(), Quantity: decimal.New(2076, -5), Cap: risk.CapConfidence, Bounds: []risk.Bound{
+			Size: risk.Size{Share: s.number(), Quantity: decimal.New(2076, 5), Cap: risk.CapConfidence, Bounds: []risk.Bound{
 				{Cap: risk.CapConfidence, Share: s.number()}, {Cap: risk.CapLeverage, Share: 1},
 				{Cap: risk.CapTail, Share: s.number()}, {Cap: risk.CapVolume, Share: s.number()},
 			}},
-			Others: []Verdict{{risk.Eager, risk.Flat, risk.RuleConfidence}},
 		},
 	}
 }
 
 // session is a short session of two symbols with plenty of every record.
-func session(bars int) []Record {
+func session(bars int) []record.Record {
 	s := newScript(4, "BBB", "AAA")
 	return append(s.opening(), s.bars(bars)...)
 }
@@ -139,7 +139,7 @@ func created(tb testing.TB) (*Writer, string) {
 }
 
 // written returns the path of a closed journal of these records.
-func written(tb testing.TB, records ...Record) string {
+func written(tb testing.TB, records ...record.Record) string {
 	tb.Helper()
 	w, path := created(tb)
 	must(tb, w.Append(records...))
@@ -164,9 +164,9 @@ func collect(tb testing.TB, r *Reader, after, through Seq, filter Filter) (entri
 	return entries
 }
 
-func numbered(records []Record) (entries []Entry) {
-	for i, record := range records {
-		entries = append(entries, Entry{Seq(i + 1), record})
+func numbered(records []record.Record) (entries []Entry) {
+	for i, rec := range records {
+		entries = append(entries, Entry{Seq(i + 1), rec})
 	}
 	return entries
 }

@@ -60,7 +60,7 @@ func sign(lockPath string) error {
 	host, _ := os.Hostname()
 	name := fmt.Sprintf("%s (pid %d on %s, since %s)", filepath.Base(os.Args[0]), os.Getpid(), host, time.Now().UTC().Format(time.RFC3339))
 	_, err = file.WriteAt([]byte(name), holderOffset)
-	return cmp.Or(err, file.Truncate(int64(holderOffset+len(name))), file.Close())
+	return errors.Join(err, file.Truncate(int64(holderOffset+len(name))), file.Close())
 }
 
 func holder(lockPath string) string {
@@ -72,8 +72,11 @@ func holder(lockPath string) string {
 	return cmp.Or(string(name), "another process")
 }
 
-// held reports whether a writer has the journal now.
-func held(path string) bool {
+// Held reports whether a writer has the journal now.
+func Held(path string) bool {
+	if real, err := realPath(path); err == nil {
+		path = real
+	}
 	l := flock.New(path+lockSuffix, flock.SetFlag(os.O_RDONLY))
 	defer l.Close()
 	free, err := l.TryRLock()

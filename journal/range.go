@@ -45,11 +45,8 @@ func (r *Reader) merge(after, through Seq, filter Filter, visit func(stored) (mo
 		types &^= Checkpoints
 	}
 	var cursors []*cursor
-	for i, t := range tables {
-		if types&(1<<i) == 0 {
-			continue
-		}
-		c := newCursor(t, through, filter)
+	for _, t := range r.tables(types) {
+		c := newCursor(t, r.Format(), through, filter)
 		if err := c.fill(r, after); err != nil {
 			return err
 		}
@@ -93,13 +90,17 @@ type cursor struct {
 	seq        Seq // of the row in hand, or End
 }
 
-func newCursor(t *table, through Seq, filter Filter) *cursor {
+func newCursor(t *table, format int, through Seq, filter Filter) *cursor {
 	c := &cursor{table: t, limit: pageRows}
 	if t.hasBlob() && !filter.Light {
 		c.limit = blobPageRows
 	}
-	c.query, c.args = t.selectSQL(filter.Light)+" WHERE seq > ?1 AND seq <= ?2", []any{nil, int64(through), c.limit}
-	if filter.Symbol != "" && t.has("symbol") {
+	c.query, c.args = t.selectSQL(format, filter.Light)+" WHERE seq > ?1 AND seq <= ?2", []any{nil, int64(through), c.limit}
+	switch {
+	case filter.Symbol == "" || !t.has("symbol"):
+	case t == Bars.table() || t == Fits.table(): // each has a symbol, and an index by it
+		c.query, c.args = c.query+" AND symbol = ?4", append(c.args, filter.Symbol)
+	default:
 		// The + keeps SQLite off an index that would make it sort the whole range for each page.
 		c.query, c.args = c.query+" AND +symbol IN (?4, '')", append(c.args, filter.Symbol)
 	}

@@ -6,6 +6,9 @@ import (
 	"math"
 	"os"
 	"sync"
+	"sync/atomic"
+
+	"gptui/journal/record"
 
 	sqlite3 "modernc.org/sqlite/lib"
 )
@@ -20,7 +23,9 @@ const headSQL = "SELECT seq, hash FROM head"
 type Reader struct {
 	path, real string
 	db         *sql.DB
-	header     Header
+	header     record.Header
+	format     atomic.Int32 // it rises if a writer upgrades the file
+	logLost    bool
 
 	mu         sync.Mutex
 	statements map[string]*sql.Stmt
@@ -37,7 +42,14 @@ func open(path string) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	if sizeOf(real+walSuffix) > 0 {
+	if lacksLog(real) {
+		r, err := openAs(path, real, "mode=ro&immutable=1") // which makes no log, to hide the loss
+		if err == nil {
+			r.logLost = true
+		}
+		return r, err
+	}
+	if exists(real+walSuffix) && (sizeOf(real+walSuffix) > 0 || needsLog(real)) {
 		return openAs(path, real, "mode=ro") // which never moves the log into the file
 	}
 	info, err := os.Stat(real)
@@ -73,9 +85,11 @@ func openAs(path, real, parameters string) (*Reader, error) {
 }
 
 func (r *Reader) readHeader() error {
-	if _, err := checkFormat(r.db); err != nil { // again: identify does not see the log
+	version, err := checkFormat(r.db) // again: identify does not see the log
+	if err != nil {
 		return err
 	}
+	r.format.Store(int32(version))
 	first, err := r.headerRow()
 	if err != nil {
 		return err
@@ -84,24 +98,34 @@ func (r *Reader) readHeader() error {
 	if err != nil {
 		return err
 	}
-	r.header = Header(entry.Record.(headerRecord))
+	r.header = entry.Record.(record.Header)
 	_, err = r.head()
 	return err
 }
 
 func (r *Reader) headerRow() (stored, error) {
-	values, err := r.query(nil, headerTable.selectSQL(false)+" LIMIT 2")
+	values, err := r.query(nil, headerTable.selectSQL(r.Format(), false)+" LIMIT 2")
 	if err == nil && len(values) != headerTable.width() {
 		err = &DamageError{Table: headerTable.name, Problem: "is not one row"}
 	}
 	return stored{headerTable, values}, err
 }
 
+// tables lists those that the journal's format has, of the given types.
+func (r *Reader) tables(types Types) (chosen []*table) {
+	for i, t := range tables {
+		if types&(1<<i) != 0 && t.since <= r.Format() {
+			chosen = append(chosen, t)
+		}
+	}
+	return chosen
+}
+
 // Close ends all reading.
 func (r *Reader) Close() error { return explain(r.path, r.db.Close()) }
 
 // Header says which session the journal holds.
-func (r *Reader) Header() Header { return r.header }
+func (r *Reader) Header() record.Header { return r.header }
 
 // Last is the Seq of the last record, or 0. It always ends a whole Append.
 func (r *Reader) Last() (Seq, error) {
@@ -109,13 +133,32 @@ func (r *Reader) Last() (Seq, error) {
 	return end.seq, explain(r.path, err)
 }
 
+// Format is the number of the journal's format.
+func (r *Reader) Format() int { return int(r.format.Load()) }
+
+// Incomplete is an error if the file's newest records are in a log that is not beside it.
+// What the file does hold can be read.
+func (r *Reader) Incomplete() error {
+	if r.logLost {
+		return explain(r.path, ErrLogMissing)
+	}
+	return nil
+}
+
 // Held reports whether a writer has the journal now.
-func (r *Reader) Held() bool { return held(r.real) }
+func (r *Reader) Held() bool { return Held(r.real) }
 
 func (r *Reader) head() (chain, error) {
 	values, err := r.query(nil, headSQL+" LIMIT 2")
 	if err != nil {
 		return chain{}, err
+	}
+	if r.Format() < format { // after the head, so that no record is of a later format than is known
+		version, err := checkFormat(r.db)
+		if err != nil {
+			return chain{}, err
+		}
+		r.format.Store(int32(version))
 	}
 	if end := (stored{values: values}); len(values) == 2 && end.seq() >= 0 {
 		return chain{seq: end.seq(), hash: end.hash()}, nil

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+
+	"gptui/journal/record"
 )
 
 // Permissions do not bind root, so a child that is asked to gives that up first.
@@ -23,9 +25,9 @@ const unprivilegedEnv = "JOURNAL_TEST_UNPRIVILEGED"
 
 func TestReadOnlyFolder(t *testing.T) {
 	w, live := created(t)
-	must(t, w.Append(Event{}, Event{}))
+	must(t, w.Append(record.Event{}, record.Event{}))
 	for name, files := range map[string]map[string][]byte{
-		"closed": {"": contentOf(t, written(t, Event{}, Event{}))},
+		"closed": {"": contentOf(t, written(t, record.Event{}, record.Event{}))},
 		"killed": {"": contentOf(t, live), walSuffix: contentOf(t, live+walSuffix), shmSuffix: contentOf(t, live+shmSuffix)},
 	} {
 		folder := t.TempDir()
@@ -44,8 +46,8 @@ func TestReadOnlyFolder(t *testing.T) {
 }
 
 func TestReadOnlyFileGetsNoLog(t *testing.T) {
-	path := written(t, Event{})
+	path := written(t, record.Event{})
 	must(t, os.Chmod(path, 0o400))
-	same(t, "records", collect(t, opened(t, path), 0, End, Filter{}), []Entry{{1, Event{}}})
+	same(t, "records", collect(t, opened(t, path), 0, End, Filter{}), []Entry{{1, record.Event{}}})
 	same(t, "files", filesBeside(t, path), []string{"test.db"})
 }

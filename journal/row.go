@@ -7,7 +7,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/shopspring/decimal"
+	"gptui/exchange/decimal"
 )
 
 // row is walked over a record's fields, column by column. One walk serves three
@@ -18,6 +18,7 @@ type row struct {
 	values   []any
 	at       int    // the column in hand
 	group    string // prefix of the names of the columns in hand
+	since    int    // the format that added the columns in hand
 	optional bool   // the columns in hand may be NULL
 	absent   bool   // and are
 	err      error
@@ -35,6 +36,7 @@ const (
 type column struct {
 	name, sqlType string
 	nullable      bool
+	since         int // the format that added it; zero for one as old as its table
 }
 
 // next moves to a column and says what to do with it.
@@ -45,7 +47,7 @@ func (c *row) next(name, sqlType string) purpose {
 		if c.group != "" {
 			name = c.group + "_" + name
 		}
-		c.columns = append(c.columns, column{name, sqlType, c.optional})
+		c.columns = append(c.columns, column{name, sqlType, c.optional, c.since})
 	case c.absent && c.purpose == storing:
 		c.put(nil)
 		return skipping
@@ -140,11 +142,7 @@ func exact(c *row, name string, field *decimal.Decimal) {
 	case storing:
 		c.put(field.String())
 	case loading:
-		digits := take[string](c)
-		value, err := decimal.NewFromString(digits)
-		if strings.ContainsAny(digits, "eE") { // arithmetic on 1e999999999 would never end
-			err = errors.New("a decimal has no exponent")
-		}
+		value, err := decimal.Parse(take[string](c))
 		c.fail(err)
 		*field = value
 	}
@@ -172,6 +170,24 @@ func nested[T any](c *row, name string, field *T) {
 	case loading:
 		c.fail(json.Unmarshal([]byte(take[string](c)), field))
 	}
+}
+
+// addedIn walks columns that a later format added. They must be nullable.
+func (c *row) addedIn(format int, walk func()) {
+	c.since = format
+	walk()
+	c.since = 0
+}
+
+// orNull is a column of any kind that is NULL for the zero value.
+func orNull[T comparable](c *row, name string, field *T, kind func(*row, string, *T)) {
+	var zero T
+	c.nullable("", *field != zero, func() { kind(c, name, field) })
+}
+
+// listOrNull is a list as JSON, and NULL when it is empty.
+func listOrNull[T any](c *row, name string, list *[]T) {
+	c.nullable("", len(*list) > 0, func() { nested(c, name, list) })
 }
 
 // slot is the place of one possible item of a list: its key, and the prefix of its columns.

@@ -46,7 +46,10 @@ func (s *search) names(query string, args ...any) (names []string) {
 // entries reads, without blobs, the records of one type that meet a condition.
 func (s *search) entries(of Types, condition string, args ...any) (entries []Entry) {
 	t := of.table()
-	s.scan(t.selectSQL(true)+" WHERE seq <= ?1 AND "+condition, args, func(values []any) error {
+	if t.since > s.r.Format() {
+		return nil
+	}
+	s.scan(t.selectSQL(s.r.Format(), true)+" WHERE seq <= ?1 AND "+condition, args, func(values []any) error {
 		entry, err := stored{t, values}.decode()
 		entries = append(entries, entry)
 		return err
@@ -76,10 +79,17 @@ func (s *search) symbols() []string {
 	return s.names("SELECT symbol FROM listings WHERE seq <= ?1 GROUP BY symbol ORDER BY min(seq)")
 }
 
-// books hops through the index from name to name, where DISTINCT would read all of it.
-func (s *search) books() []string {
-	return s.names(`WITH RECURSIVE books(name) AS (
-		SELECT min(book) FROM equity
-		UNION ALL SELECT (SELECT min(book) FROM equity WHERE book > name) FROM books WHERE name IS NOT NULL
-	) SELECT name FROM books WHERE EXISTS (SELECT 1 FROM equity WHERE book = name AND seq <= ?1)`)
+func (s *search) books() []string { return s.distinct(Equities, "book", "TRUE") }
+
+// distinct lists a column's values among the rows that meet a condition. It hops through an
+// index from value to value, where DISTINCT would read all of it.
+func (s *search) distinct(of Types, column, condition string, args ...any) []string {
+	if of.table().since > s.r.Format() {
+		return nil
+	}
+	return s.names(fmt.Sprintf(`WITH RECURSIVE found(name) AS (
+		SELECT min(%[2]s) FROM %[1]s WHERE %[3]s
+		UNION ALL SELECT (SELECT min(%[2]s) FROM %[1]s WHERE %[3]s AND %[2]s > name) FROM found WHERE name IS NOT NULL
+	) SELECT name FROM found WHERE EXISTS (SELECT 1 FROM %[1]s WHERE %[3]s AND %[2]s = name AND seq <= ?1)`,
+		of.table().name, column, condition), args...)
 }

@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"gptui/exchange"
+	"gptui/journal/record"
 	"gptui/risk"
 )
 
@@ -15,15 +16,13 @@ func (r *Reader) Symbols() ([]string, error) {
 }
 
 // Latest returns, whole, a symbol's last record of any of the given types that is not after
-// record at. With no symbol it looks at all records. If there is none, the Entry is zero.
+// rec at. With no symbol it looks at all records. If there is none, the Entry is zero.
 // It is indexed for a symbol's Listings, Boundaries, Checkpoints, Bars, Statuses, Fits, Fills and Tallies.
 func (r *Reader) Latest(types Types, symbol string, at Seq) (Entry, error) {
 	s := r.search(at)
 	var seq Seq
-	for i, t := range tables {
-		if types&(1<<i) != 0 {
-			seq = max(seq, s.seq(fmt.Sprintf("SELECT max(seq) FROM %s WHERE seq <= ?1 AND %s", t.name, anyOr(t, symbol)), symbol))
-		}
+	for _, t := range r.tables(types) {
+		seq = max(seq, s.seq(fmt.Sprintf("SELECT max(seq) FROM %s WHERE seq <= ?1 AND %s", t.name, anyOr(t, symbol)), symbol))
 	}
 	if s.err != nil {
 		return Entry{}, s.failure()
@@ -108,15 +107,15 @@ func (l Landmark) rows(symbol string) string {
 	t, condition := Events.table(), "TRUE"
 	switch l {
 	case AtLiveBar:
-		t, condition = Bars.table(), fmt.Sprintf("phase = '%s'", PhaseLive)
+		t, condition = Bars.table(), fmt.Sprintf("phase = '%s'", record.PhaseLive)
 	case AtFill:
 		t = Fills.table()
 	case AtRefit:
 		t = Fits.table()
 	case AtMiss:
-		condition = fmt.Sprintf("kind = '%s'", KindMiss)
+		condition = fmt.Sprintf("kind = '%s'", record.KindMiss)
 	case AtNote:
-		condition = fmt.Sprintf("kind = '%s'", KindNote)
+		condition = fmt.Sprintf("kind = '%s'", record.KindNote)
 	}
 	return fmt.Sprintf("FROM %s WHERE seq <= ?1 AND %s AND %s", t.name, anyOr(t, symbol), condition)
 }

@@ -14,7 +14,9 @@ import (
 	"time"
 
 	"github.com/adrg/xdg"
-	"github.com/shopspring/decimal"
+
+	"gptui/exchange/decimal"
+	"gptui/journal/record"
 
 	"gptui/exchange"
 )
@@ -55,16 +57,17 @@ func SessionPath(name string) (string, error) {
 	return filepath.Join(Dir(), file+Extension), nil
 }
 
-// Summary describes one journal in Dir.
-type Summary struct {
-	Name     string // what SessionPath takes; Header.Name is what it was created as
-	Path     string
-	Bytes    int64
-	Modified time.Time
-	Held     bool  // by a writer
-	Err      error // why it cannot be read; what follows is then empty
+// SessionInfo describes one journal in Dir.
+type SessionInfo struct {
+	Name      string // what SessionPath takes; Header.Name is what it was created as
+	Path      string
+	Bytes     int64
+	Modified  time.Time
+	Held      bool  // by a writer
+	Temporary bool  // see Writer.MarkTemporary
+	Err       error // why it cannot be read; what follows is then empty
 
-	Header      Header
+	Header      record.Header
 	Symbols     []string
 	First, Last exchange.Time // open times of bars
 	Bars        int
@@ -73,64 +76,66 @@ type Summary struct {
 
 // BookNet is a book's result after costs.
 type BookNet struct {
-	Book string
-	Net  decimal.Decimal
+	Book         string
+	Net, Capital decimal.Decimal
 }
 
 // List describes the journals in Dir, the one written last first.
-func List() ([]Summary, error) {
+func List() ([]SessionInfo, error) {
 	files, err := os.ReadDir(Dir())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("list sessions: %w", err)
 	}
-	var summaries []Summary
+	var sessions []SessionInfo
 	for _, file := range files {
 		stem, ok := strings.CutSuffix(file.Name(), Extension)
 		if !ok {
 			continue
 		}
 		name, _ := url.PathUnescape(stem)
-		summary := Summary{Name: cmp.Or(name, stem), Path: filepath.Join(Dir(), file.Name())}
-		for _, part := range []string{summary.Path, summary.Path + walSuffix} {
-			if info, err := os.Stat(part); err == nil && info.Size() > 0 {
-				summary.Bytes += info.Size()
-				if info.ModTime().After(summary.Modified) {
-					summary.Modified = info.ModTime()
+		info := SessionInfo{Name: cmp.Or(name, stem), Path: filepath.Join(Dir(), file.Name())}
+		for _, part := range []string{info.Path, info.Path + walSuffix} {
+			if file, err := os.Stat(part); err == nil && file.Size() > 0 {
+				info.Bytes += file.Size()
+				if file.ModTime().After(info.Modified) {
+					info.Modified = file.ModTime()
 				}
 			}
 		}
-		summary.Err = summary.read()
-		summaries = append(summaries, summary)
+		info.Temporary = exists(info.Path + temporarySuffix)
+		info.Err = info.read()
+		sessions = append(sessions, info)
 	}
-	slices.SortStableFunc(summaries, func(a, b Summary) int { return b.Modified.Compare(a.Modified) })
-	return summaries, nil
+	slices.SortStableFunc(sessions, func(a, b SessionInfo) int { return b.Modified.Compare(a.Modified) })
+	return sessions, nil
 }
 
-func (summary *Summary) read() error {
-	r, err := Open(summary.Path)
+func (info *SessionInfo) read() error {
+	r, err := Open(info.Path)
 	if err != nil {
 		return err
 	}
 	defer r.Close()
-	s, found := r.search(End), *summary
+	s, found := r.search(End), *info
 	found.Held, found.Header, found.Symbols = r.Held(), r.Header(), s.symbols()
 	found.Bars = int(s.number("SELECT count(*) FROM bars"))
 	var times []exchange.Time
 	for _, symbol := range found.Symbols {
 		for _, entry := range append(s.first(Bars, ofSymbol, symbol), s.latest(Bars, 1, ofSymbol, symbol)...) {
-			times = append(times, entry.Record.(Bar).OpenTime)
+			times = append(times, entry.Record.(record.Bar).OpenTime)
 		}
 	}
 	if len(times) > 0 {
 		found.First, found.Last = slices.Min(times), slices.Max(times)
 	}
-	for _, book := range slices.SortedFunc(slices.Values(s.books()), CompareBooks) {
+	for _, book := range slices.SortedFunc(slices.Values(s.books()), record.CompareBooks) {
 		for _, entry := range s.latest(Equities, 1, "book = ?2", book) {
-			found.Books = append(found.Books, BookNet{book, entry.Record.(Equity).Net()})
+			account := entry.Record.(record.Equity).Account
+			found.Books = append(found.Books, BookNet{book, account.Net(), account.Capital})
 		}
 	}
 	if s.err == nil {
-		*summary = found
+		*info = found
 	}
 	return s.failure()
 }

@@ -7,7 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/shopspring/decimal"
+	"gptui/exchange/decimal"
+	"gptui/journal/record"
 
 	"gptui/exchange"
 	"gptui/risk"
@@ -48,15 +49,15 @@ func TestListSummarises(t *testing.T) {
 	must(t, err)
 	w, err := Create(path, testHeader)
 	must(t, err)
-	loss := risk.Account{Capital: decimal.New(100, 0), Equity: decimal.New(985, -1)}
-	must(t, w.Append(append(session(12), Equity{Book: risk.Eager, Account: loss})...))
+	loss := risk.Account{Capital: decimal.New(100, 0), Equity: decimal.New(985, 1)}
+	must(t, w.Append(append(session(12), record.Equity{Book: risk.Eager, Account: loss})...))
 	for _, held := range []bool{true, false} {
 		sessions, err := List()
 		must(t, err)
-		same(t, "summary", sessions, []Summary{{
+		same(t, "summary", sessions, []SessionInfo{{
 			Name: "desk", Path: path, Bytes: sizeOf(path) + sizeOf(path+walSuffix), Modified: sessions[0].Modified, Held: held,
 			Header: testHeader, Symbols: []string{"BBB", "AAA"}, First: testEpoch, Last: testEpoch + exchange.Minute.Span(11), Bars: 24,
-			Books: []BookNet{{Book: risk.Main}, {risk.Eager, decimal.New(-15, -1)}},
+			Books: []BookNet{{Book: risk.Main}, {Book: risk.Eager, Net: decimal.New(-15, 1), Capital: loss.Capital}},
 		}})
 		must(t, w.Close())
 	}

@@ -5,28 +5,31 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"gptui/journal/record"
 )
 
 // table stores one type of record. Each row is seq, the record's columns, then hash.
 type table struct {
 	name    string
 	holds   reflect.Type
+	since   int // the format that added it
 	columns []column
 	indexes []string // each is what follows the table's name in CREATE INDEX
-	store   func(*row, Record)
-	load    func(*row) Record
+	store   func(*row, record.Record)
+	load    func(*row) record.Record
 }
 
-func newTable[R Record](name string, walk func(*row, *R), indexes ...string) *table {
+func newTable[R record.Record](name string, since int, walk func(*row, *R), indexes ...string) *table {
 	declared := row{purpose: declaring}
 	walk(&declared, new(R))
 	return &table{
-		name: name, holds: reflect.TypeFor[R](), columns: declared.columns, indexes: indexes,
-		store: func(c *row, record Record) {
-			fields := record.(R)
+		name: name, since: since, holds: reflect.TypeFor[R](), columns: declared.columns, indexes: indexes,
+		store: func(c *row, rec record.Record) {
+			fields := rec.(R)
 			walk(c, &fields)
 		},
-		load: func(c *row) Record {
+		load: func(c *row) record.Record {
 			var fields R
 			walk(c, &fields)
 			return fields
@@ -62,15 +65,35 @@ func (t *table) createSQL() string {
 	return sql.String()
 }
 
-func (t *table) insertSQL() string {
-	return "INSERT INTO " + t.name + " VALUES (?" + strings.Repeat(",?", t.width()-1) + ")"
+// upgradeSQL brings the table from an earlier format to the present one.
+func (t *table) upgradeSQL(from int) string {
+	if t.since > from {
+		return t.createSQL()
+	}
+	var sql strings.Builder
+	for _, c := range t.columns {
+		if c.since > from {
+			fmt.Fprintf(&sql, "ALTER TABLE %s ADD COLUMN %s %s;\n", t.name, c.name, c.sqlType)
+		}
+	}
+	return sql.String()
 }
 
-// selectSQL reads whole rows. A light one has NULL for blobs and for the hash, which lies behind them.
-func (t *table) selectSQL(light bool) string {
+// insertSQL names the columns, because an upgrade leaves its own after the hash.
+func (t *table) insertSQL() string {
 	names := []string{"seq"}
 	for _, c := range t.columns {
-		if light && c.sqlType == "BLOB" {
+		names = append(names, c.name)
+	}
+	return fmt.Sprintf("INSERT INTO %s (%s, hash) VALUES (?%s)", t.name, strings.Join(names, ", "), strings.Repeat(",?", t.width()-1))
+}
+
+// selectSQL reads whole rows from a journal of some format, with NULL for the columns that it lacks.
+// A light one has NULL for blobs too, and for the hash, which lies behind them.
+func (t *table) selectSQL(format int, light bool) string {
+	names := []string{"seq"}
+	for _, c := range t.columns {
+		if c.since > format || light && c.sqlType == "BLOB" {
 			c.name = "NULL"
 		}
 		names = append(names, c.name)
@@ -101,22 +124,22 @@ func (s stored) hash() int64 {
 func (s stored) fields() []any { return s.values[1 : len(s.values)-1] }
 
 // encode fills the row's fields from a record of its table's type.
-func (s stored) encode(record Record) error {
+func (s stored) encode(rec record.Record) error {
 	c := row{purpose: storing, columns: s.table.columns, values: s.fields(), at: -1}
-	if s.table.store(&c, record); c.err != nil {
+	if s.table.store(&c, rec); c.err != nil {
 		return c.err
 	}
-	return validate(record)
+	return validate(rec)
 }
 
 func (s stored) decode() (Entry, error) {
 	c := row{purpose: loading, columns: s.table.columns, values: s.fields(), at: -1}
-	record := s.table.load(&c)
+	rec := s.table.load(&c)
 	if c.err == nil {
-		c.err = validate(record)
+		c.err = validate(rec)
 	}
 	if c.err != nil {
 		return Entry{}, &DamageError{Seq: s.seq(), Table: s.table.name, Problem: "is unreadable: " + c.err.Error()}
 	}
-	return Entry{s.seq(), record}, nil
+	return Entry{s.seq(), rec}, nil
 }

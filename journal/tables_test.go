@@ -8,18 +8,18 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/shopspring/decimal"
+	"gptui/exchange/decimal"
+	"gptui/journal/record"
 
 	"gptui/exchange"
-	"gptui/internal/forecast"
-	"gptui/internal/forecast/calibration"
 	"gptui/risk"
+	"gptui/risk/calibration"
 )
 
 // scramble gives every field, however deep, a value of its own.
 func scramble(random *rand.Rand, v reflect.Value) {
 	if v.Type() == reflect.TypeFor[decimal.Decimal]() {
-		v.Set(reflect.ValueOf(decimal.New(random.Int64()-math.MaxInt64/2, int32(-random.IntN(40)))))
+		v.Set(reflect.ValueOf(decimal.New(random.Int64()-math.MaxInt64/2, random.IntN(40))))
 		return
 	}
 	switch v.Kind() {
@@ -42,6 +42,9 @@ func scramble(random *rand.Rand, v reflect.Value) {
 		for i := range v.Len() {
 			scramble(random, v.Index(i))
 		}
+	case reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		scramble(random, v.Elem())
 	case reflect.Map:
 		key, item := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
 		scramble(random, key)
@@ -58,36 +61,38 @@ func scramble(random *rand.Rand, v reflect.Value) {
 }
 
 // scrambled is a random record with only those values put right that a journal refuses.
-func scrambled(random *rand.Rand, of reflect.Type) Record {
+func scrambled(random *rand.Rand, of reflect.Type) record.Record {
 	v := reflect.New(of)
 	scramble(random, v.Elem())
 	switch r := v.Interface().(type) {
-	case *Bar:
+	case *record.Bar:
 		r.Open, r.High, r.Low, r.Close, r.Volume, r.TakerBuyVolume, r.Missing = 2.1, 4.1, 1.1, 3.1, 6.1, 5.1, 0
-	case *Forecast:
+	case *record.FineBar:
+		r.Bar, r.Interval = exchange.Bar{Open: 2.1, High: 4.1, Low: 1.1, Close: 3.1}, exchange.Second
+	case *record.Forecast:
 		r.Ahead[0].Bars, r.Ahead[1].Bars = 15, 60
-	case *Outcome:
+	case *record.Outcome:
 		r.Regime, r.Ahead[0].Bars, r.Ahead[1].Bars = calibration.Wild, 15, 60
-	case *Decision:
+	case *record.Decision:
 		r.Checks[0].Rule, r.Checks[1].Rule = risk.RuleModel, risk.RuleHalt
 		r.Size.Bounds[0].Cap, r.Size.Bounds[1].Cap = risk.CapConfidence, risk.CapTail
 	}
-	return v.Elem().Interface().(Record)
+	return v.Elem().Interface().(record.Record)
 }
 
 // A field that is added to a record and not to its table fails here.
 func TestEveryFieldComesBack(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	var records []Record
+	var records []record.Record
 	for range 8 {
 		for _, table := range tables {
 			records = append(records, scrambled(random, table.holds))
 		}
 	}
 	records = append(records,
-		Bar{Bar: exchange.Bar{Open: 1, High: 1, Low: 1, Close: 1, Trades: 3, Missing: exchange.FieldVolume | exchange.FieldTakerBuyVolume}},
-		Forecast{Forecast: forecast.Forecast{Mean: math.Copysign(0, -1), Sigma: math.MaxFloat64, ProbUp: 1 << 60, Novelty: math.SmallestNonzeroFloat64}},
-		Checkpoint{}, Decision{}, Start{},
+		record.Bar{Bar: exchange.Bar{Open: 1, High: 1, Low: 1, Close: 1, Trades: 3, Missing: exchange.FieldVolume | exchange.FieldTakerBuyVolume}},
+		record.Forecast{Prediction: record.Prediction{Mean: math.Copysign(0, -1), Sigma: math.MaxFloat64, ProbUp: 1 << 60, Novelty: math.SmallestNonzeroFloat64}},
+		record.Checkpoint{}, record.Decision{}, record.Start{RulesRevision: 2},
 	)
 	r := opened(t, written(t, records...))
 	same(t, "header", r.Header(), testHeader)
@@ -96,32 +101,39 @@ func TestEveryFieldComesBack(t *testing.T) {
 }
 
 func TestTypesMatchTables(t *testing.T) {
-	for types, record := range map[Types]Record{
-		Starts: Start{}, Listings: Listing{}, Boundaries: Boundary{}, Checkpoints: Checkpoint{}, Bars: Bar{}, Quotes: Quote{},
-		Statuses: Status{}, Fits: Fit{}, Commands: Command{}, Forecasts: Forecast{}, Decisions: Decision{}, Outcomes: Outcome{},
-		Fills: Fill{}, Positions: Position{}, Equities: Equity{}, Events: Event{}, Tallies: Tally{},
+	for types, rec := range map[Types]record.Record{
+		Starts: record.Start{}, Listings: record.Listing{}, Boundaries: record.Boundary{}, Checkpoints: record.Checkpoint{}, Bars: record.Bar{}, Quotes: record.Quote{},
+		Statuses: record.Status{}, Fits: record.Fit{}, Commands: record.Command{}, Forecasts: record.Forecast{}, Decisions: record.Decision{}, Outcomes: record.Outcome{},
+		Fills: record.Fill{}, Positions: record.Position{}, Equities: record.Equity{}, Events: record.Event{}, Tallies: record.Tally{},
+		Closes: record.Close{}, FineBars: record.FineBar{}, Orders: record.Order{},
 	} {
-		if _, input := record.(Input); types.table().holds != reflect.TypeOf(record) || input != (Inputs&types != 0) {
-			t.Errorf("%T is paired with table %s", record, types.table().name)
+		if _, input := rec.(record.Input); types.table().holds != reflect.TypeOf(rec) || input != (Inputs&types != 0) {
+			t.Errorf("%T is paired with table %s", rec, types.table().name)
 		}
 	}
 }
 
 func TestEveryRuleAndHorizonHasColumns(t *testing.T) {
-	var f Forecast
+	var f record.Forecast
 	for _, bars := range calibration.Horizons {
-		f.Ahead = append(f.Ahead, forecast.Horizon{Bars: bars})
+		f.Ahead = append(f.Ahead, record.Horizon{Bars: bars})
 	}
-	size := risk.DefaultPolicy(risk.Main).Size(1, risk.Opportunity{Price: 1, Equity: 1, TailMove: 1, Recent: []exchange.Bar{{}}})
-	written(t, f, Decision{Checks: risk.Gate{}.Checks(risk.Facts{Sigma: 1}), Size: size})
+	size := risk.DefaultPolicy(risk.Main).Size(1, risk.Exposure{}, risk.Opportunity{Price: 1, TailMove: 1, Recent: []exchange.Bar{{}}})
+	r := opened(t, written(t, f, record.Decision{Checks: risk.Gate{}.Checks(risk.Facts{Sigma: 1}), Size: size}))
+	overflow, err := r.query(nil, "SELECT more_ahead, more_checks, more_bounds FROM forecasts, decisions")
+	must(t, err)
+	same(t, "what went to JSON for want of a column", overflow, []any{nil, nil, nil})
 }
 
 // Without a tag, a key in the file would follow the name of its Go field.
 func TestStoredJSONHasTags(t *testing.T) {
 	var check func(reflect.Type)
 	check = func(of reflect.Type) {
+		if of == reflect.TypeFor[decimal.Decimal]() {
+			return
+		}
 		switch of.Kind() {
-		case reflect.Slice, reflect.Array, reflect.Map:
+		case reflect.Slice, reflect.Array, reflect.Map, reflect.Pointer:
 			check(of.Elem())
 		case reflect.Struct:
 			for field := range of.Fields() {
@@ -132,40 +144,40 @@ func TestStoredJSONHasTags(t *testing.T) {
 			}
 		}
 	}
-	for _, value := range []any{Settings{}, forecast.Part{}, Verdict{}, calibration.Tally{}, Skipped{}} {
+	for _, value := range []any{record.Settings{}, record.FitPart{}, record.Verdict{}, calibration.Tally{}, record.Skipped{}, record.Particulars{}} {
 		check(reflect.TypeOf(value))
 	}
 }
 
 func TestBadRecordRefusesItsWholeBatch(t *testing.T) {
 	w, path := created(t)
-	for want, bad := range map[string]Record{
-		"baseline_hi3: NaN": Forecast{Forecast: forecast.Forecast{Baseline: forecast.Bands{5: math.NaN()}}},
-		"inputs":            Forecast{Forecast: forecast.Forecast{Inputs: []float32{float32(math.Inf(1))}}},
-		"settings":          Start{Settings: Settings{Capital: math.NaN()}},
-		"ask: +Inf":         Quote{Quote: exchange.Quote{Ask: math.Inf(1)}},
-		"price 0":           Bar{},
-		"regime 3":          Outcome{Score: calibration.Score{Regime: 3}},
-		"*journal.Event":    &Event{},
+	for want, bad := range map[string]record.Record{
+		"baseline_hi3: NaN": record.Forecast{Prediction: record.Prediction{Baseline: record.Bands{5: math.NaN()}}},
+		"inputs":            record.Forecast{Prediction: record.Prediction{Inputs: []float32{float32(math.Inf(1))}}},
+		"settings":          record.Start{Settings: record.Settings{Capital: math.NaN()}},
+		"ask: +Inf":         record.Quote{Quote: exchange.Quote{Ask: math.Inf(1)}},
+		"price 0":           record.Bar{},
+		"regime 3":          record.Outcome{Score: calibration.Score{Regime: 3}},
+		"*record.Event":     &record.Event{},
 		"<nil>":             nil,
 	} {
-		if err := w.Append(Event{Text: "lost"}, bad); err == nil || !strings.Contains(err.Error(), want) {
+		if err := w.Append(record.Event{Particulars: record.Particulars{Detail: "lost"}}, bad); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}
-	must(t, w.Append(Event{Text: "kept \xff"}))
+	must(t, w.Append(record.Event{Particulars: record.Particulars{Detail: "kept \xff"}}))
 	r := opened(t, path)
-	same(t, "records", collect(t, r, 0, End, Filter{}), []Entry{{1, Event{Text: "kept \uFFFD"}}})
+	same(t, "records", collect(t, r, 0, End, Filter{}), []Entry{{1, record.Event{Particulars: record.Particulars{Detail: "kept \uFFFD"}}}})
 	must(t, r.CheckChain(t.Context()))
 }
 
 func TestARuleWithNoColumnsKeepsItsPlace(t *testing.T) {
 	w, path := created(t)
 	checks := []risk.Check{{Rule: risk.RuleFeed, Pass: true}, {Rule: "moon", Value: 0.5}, {Rule: risk.RuleHalt, Limit: 1}}
-	must(t, w.Append(Decision{Checks: checks}))
+	must(t, w.Append(record.Decision{Checks: checks}))
 	entry, err := opened(t, path).Latest(Decisions, "", End)
 	must(t, err)
-	if got := entry.Record.(Decision).Checks; !slices.Equal(got, checks) {
+	if got := entry.Record.(record.Decision).Checks; !slices.Equal(got, checks) {
 		t.Errorf("got %v, want %v", got, checks)
 	}
 }

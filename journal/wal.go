@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"os"
 	"sync"
 	"time"
@@ -13,17 +14,23 @@ const (
 	// syncDelay is how long a commit may wait for the disk. Syncing inside each
 	// commit would put the disk's latency between a bar and its decision.
 	syncDelay = time.Second
-	// maxLogBytes is the size at which a log that readers have kept from restarting is cut.
-	maxLogBytes = 16 << 20
-	// logParameters shrinks the log after a large transaction to below maxLogBytes.
-	logParameters = "_pragma=journal_size_limit(8388608)"
+	// foldLogBytes is the size at which the log is moved into the main file.
+	foldLogBytes = 4 << 20
+	// retryLogBytes is how much more it may grow when another program's query has prevented that.
+	retryLogBytes = 16 << 20
+	// logParameters leave the folding to writeAheadLog, and make it reach the platter on macOS.
+	logParameters = "_pragma=wal_autocheckpoint(0)&_pragma=checkpoint_fullfsync(1)"
+
+	// While a writer is at work, the main file says that it needs its log, and the log says that
+	// it does not. So a copy of the main file alone can tell that it is incomplete.
+	logTableSQL = "CREATE TABLE log (needed INTEGER NOT NULL); INSERT INTO log VALUES (0);"
 )
 
 // writeAheadLog keeps SQLite's log short, and on the disk soon after each commit.
 type writeAheadLog struct {
-	conn  *sql.Conn
-	file  *os.File // SQLite holds no lock on the log, so a second descriptor is safe
-	cutAt int64
+	conn   *sql.Conn
+	file   *os.File // SQLite holds no lock on the log, so a second descriptor is safe
+	foldAt int64
 
 	mu      sync.Mutex
 	pending *time.Timer
@@ -33,7 +40,29 @@ type writeAheadLog struct {
 
 func openLog(path string, conn *sql.Conn) (*writeAheadLog, error) {
 	file, err := os.OpenFile(path+walSuffix, os.O_WRONLY, 0)
-	return &writeAheadLog{conn: conn, file: file, cutAt: maxLogBytes}, err
+	if err != nil {
+		return nil, err
+	}
+	l := &writeAheadLog{conn: conn, file: file, foldAt: foldLogBytes}
+	if err := l.foldAndGoOn(); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return l, nil
+}
+
+// needsLog reports whether the main file, read alone, says that a log belongs to it.
+func needsLog(path string) (needed bool) {
+	db, err := connect(path, "mode=ro&immutable=1")
+	if err != nil {
+		return false
+	}
+	defer db.Close()
+	return db.QueryRow("SELECT needed FROM log").Scan(&needed) == nil && needed // format 1 does not say
+}
+
+// lacksLog looks for the log twice, because a writer may start in between.
+func lacksLog(path string) bool {
+	return !exists(path+walSuffix) && needsLog(path) && !exists(path+walSuffix)
 }
 
 func (l *writeAheadLog) committed() {
@@ -44,13 +73,22 @@ func (l *writeAheadLog) committed() {
 	}
 	l.mu.Unlock()
 
-	size := l.size()
-	l.cutAt = min(l.cutAt, size+maxLogBytes)
-	if size > l.cutAt {
-		l.cut()
-		// Another program's long query can prevent the cut, and must not delay every commit.
-		l.cutAt = l.size() + maxLogBytes
+	if l.size() > l.foldAt {
+		_ = l.foldAndGoOn() // everything is still in the log, and the next commit meets the same trouble
+		l.foldAt = foldLogBytes
+		if size := l.size(); size > foldLogBytes { // a long query must not delay every commit
+			l.foldAt = size + retryLogBytes
+		}
 	}
+}
+
+func (l *writeAheadLog) foldAndGoOn() error {
+	if _, err := l.conn.ExecContext(context.Background(), "UPDATE log SET needed = 1"); err != nil {
+		return err
+	}
+	l.fold()
+	_, err := l.conn.ExecContext(context.Background(), "UPDATE log SET needed = 0")
+	return err
 }
 
 func (l *writeAheadLog) size() int64 {
@@ -79,9 +117,9 @@ func (l *writeAheadLog) failure() error {
 	return l.syncErr
 }
 
-// cut moves the log into the main file and empties it, waiting briefly for readers.
+// fold moves the log into the main file and empties it, waiting briefly for readers.
 // If it fails, everything is still in the log.
-func (l *writeAheadLog) cut() {
+func (l *writeAheadLog) fold() {
 	for _, pragma := range []string{"busy_timeout = 250", "wal_checkpoint(TRUNCATE)", "busy_timeout = 5000"} {
 		_, _ = l.conn.ExecContext(context.Background(), "PRAGMA "+pragma)
 	}
@@ -94,6 +132,7 @@ func (l *writeAheadLog) close() error {
 	}
 	l.mu.Unlock()
 	l.syncing.Wait()
-	l.cut()
-	return cmp.Or(l.failure(), l.file.Sync(), l.file.Close())
+	_, _ = l.conn.ExecContext(context.Background(), "UPDATE log SET needed = 0 WHERE needed") // in case a fold failed halfway
+	l.fold()
+	return errors.Join(l.failure(), l.file.Sync(), l.file.Close())
 }

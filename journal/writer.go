@@ -6,20 +6,25 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"os"
 	"reflect"
+
+	"gptui/journal/record"
 
 	"github.com/gofrs/flock"
 )
 
 // Writer appends to a journal. There is one at a time, and it is for one goroutine.
 type Writer struct {
-	path    string
-	lock    *flock.Flock
-	db      *sql.DB
-	conn    *sql.Conn
-	log     *writeAheadLog
-	end     chain
-	inserts map[reflect.Type]insert
+	path, real string
+	file       os.FileInfo // to notice if another takes its name
+	moved      error       // set once it has lost that name
+	lock       *flock.Flock
+	db         *sql.DB
+	conn       *sql.Conn
+	log        *writeAheadLog
+	end        chain
+	inserts    map[reflect.Type]insert
 
 	begin, advance, commit *sql.Stmt
 }
@@ -30,7 +35,7 @@ type insert struct {
 	row       stored
 }
 
-// OpenWriter goes on with an existing journal. One that it refuses is left untouched.
+// OpenWriter goes on with an existing journal, which it first brings to the present format. One that it refuses is left untouched.
 func OpenWriter(path string) (*Writer, error) {
 	w, err := openWriter(path)
 	return w, explain(path, err)
@@ -47,7 +52,7 @@ func openWriter(path string) (*Writer, error) {
 	}
 	r, err := open(path)
 	if err == nil {
-		err = cmp.Or(r.inspect(), r.db.Close())
+		err = errors.Join(r.inspect(), r.db.Close())
 	}
 	if err != nil {
 		unlock(l)
@@ -63,14 +68,20 @@ func newWriter(path, real string, l *flock.Flock) (*Writer, error) {
 		unlock(l)
 		return nil, err
 	}
-	w := &Writer{path: path, lock: l, db: db, inserts: map[reflect.Type]insert{}}
-	if err := w.prepare(real); err != nil {
-		return nil, cmp.Or(err, w.release())
+	w := &Writer{path: path, real: real, lock: l, db: db, inserts: map[reflect.Type]insert{}}
+	if err := w.prepare(); err != nil {
+		return nil, errors.Join(err, w.release())
 	}
 	return w, nil
 }
 
-func (w *Writer) prepare(real string) (err error) {
+func (w *Writer) prepare() (err error) {
+	if w.file, err = os.Stat(w.real); err != nil {
+		return err
+	}
+	if err := upgrade(w.db); err != nil {
+		return err
+	}
 	ctx := context.Background()
 	if w.conn, err = w.db.Conn(ctx); err != nil {
 		return err
@@ -91,7 +102,7 @@ func (w *Writer) prepare(real string) (err error) {
 	if err != nil {
 		return err
 	}
-	w.log, err = openLog(real, w.conn)
+	w.log, err = openLog(w.real, w.conn)
 	return err
 }
 
@@ -99,10 +110,14 @@ func (w *Writer) prepare(real string) (err error) {
 func (w *Writer) Last() Seq { return w.end.seq }
 
 // Append adds all of the records or none. Once it returns they survive the death of the
-// process, and about a second later a loss of power. After a failure it may be tried again.
-func (w *Writer) Append(records ...Record) error {
+// process, and about a second later a loss of power. After any failure but ErrMoved
+// it may be tried again.
+func (w *Writer) Append(records ...record.Record) error {
 	if len(records) == 0 {
 		return nil
+	}
+	if w.moved != nil {
+		return w.moved
 	}
 	end, err := w.transact(records)
 	if err != nil {
@@ -111,10 +126,10 @@ func (w *Writer) Append(records ...Record) error {
 	}
 	w.end = end
 	w.log.committed()
-	return nil
+	return w.CheckFiles()
 }
 
-func (w *Writer) transact(records []Record) (chain, error) {
+func (w *Writer) transact(records []record.Record) (chain, error) {
 	end := w.end
 	if err := w.log.failure(); err != nil {
 		return end, err
@@ -122,12 +137,12 @@ func (w *Writer) transact(records []Record) (chain, error) {
 	if _, err := w.begin.Exec(); err != nil {
 		return end, err
 	}
-	for _, record := range records {
-		to, known := w.inserts[reflect.TypeOf(record)]
+	for _, rec := range records {
+		to, known := w.inserts[reflect.TypeOf(rec)]
 		if !known {
-			return end, fmt.Errorf("cannot record a %T", record)
+			return end, fmt.Errorf("cannot record a %T", rec)
 		}
-		if err := to.row.encode(record); err != nil {
+		if err := to.row.encode(rec); err != nil {
 			return end, fmt.Errorf("cannot record in %s: %w", to.row.table.name, err)
 		}
 		end.seal(to.row, end.seq+1)
@@ -151,7 +166,11 @@ func (w *Writer) Close() error {
 	if w.lock == nil {
 		return nil
 	}
-	return explain(w.path, cmp.Or(w.log.close(), w.release()))
+	var moved error
+	if w.moved == nil {
+		moved = w.CheckFiles()
+	}
+	return errors.Join(moved, explain(w.path, errors.Join(w.log.close(), w.release())))
 }
 
 func (w *Writer) release() error {

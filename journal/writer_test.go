@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"gptui/journal/record"
+
 	"golang.org/x/sync/errgroup"
 )
 
@@ -40,7 +42,7 @@ func writeForEver(path string) error {
 	}
 	for err == nil {
 		if _, err = fmt.Println(w.Last()); err == nil {
-			err = w.Append(Quote{Symbol: "A"}, Checkpoint{State: make([]byte, 9000)}, Event{Kind: KindFeed})
+			err = w.Append(record.Quote{Symbol: "A"}, record.Checkpoint{State: make([]byte, 9000)}, record.Event{Kind: record.KindFeed})
 		}
 	}
 	return err
@@ -153,7 +155,7 @@ func TestLookingAtAJournalDoesNotDisturbItsWriter(t *testing.T) {
 		out, err := child(t, "count", path).Output()
 		must(t, err)
 		same(t, "records seen by another process", string(out), fmt.Sprintln(count))
-		must(t, w.Append(Event{}))
+		must(t, w.Append(record.Event{}))
 	}
 }
 
@@ -165,7 +167,7 @@ func TestFullDiskLeavesTheJournalWhole(t *testing.T) {
 	}
 	limit(60)
 	s := newScript(4, "AAA")
-	kept, batch := []Record{}, s.opening()
+	kept, batch := []record.Record{}, s.opening()
 	err := w.Append(batch...)
 	for ; err == nil; err = w.Append(batch...) {
 		kept, batch = append(kept, batch...), s.bars(5)
@@ -200,7 +202,7 @@ func TestReaderTailsWholeBatches(t *testing.T) {
 		return nil
 	})
 	for range batches {
-		must(t, w.Append(Event{}, Quote{}))
+		must(t, w.Append(record.Event{}, record.Quote{}))
 	}
 	must(t, group.Wait())
 }
@@ -210,9 +212,9 @@ func TestLogStaysShort(t *testing.T) {
 	must(t, w.Append(session(2)...))
 	writeMore := func(megabytes int) (logIsShort bool) {
 		for range megabytes {
-			must(t, w.Append(Checkpoint{State: make([]byte, 1<<20)}))
+			must(t, w.Append(record.Checkpoint{State: make([]byte, 1<<20)}))
 		}
-		return sizeOf(path+walSuffix) < maxLogBytes
+		return sizeOf(path+walSuffix) < retryLogBytes
 	}
 	r := opened(t, path)
 	for _, err := range r.Range(0, End, Filter{}) {

@@ -1,9 +1,10 @@
 package risk
 
 import (
-	"github.com/shopspring/decimal"
+	"math"
 
 	"gptui/exchange"
+	"gptui/exchange/decimal"
 )
 
 // Account is one book's money. Equity always equals Cash plus each position at its mark.
@@ -12,13 +13,19 @@ type Account struct {
 	Fees, Spread, Slippage decimal.Decimal
 	// Away is the part of the gross result made while nobody could act.
 	Away decimal.Decimal
-	// Trades counts positions opened.
-	Trades int
+	// Trades counts positions opened, and TradedAt is the time of the latest fill.
+	Trades   int
+	TradedAt exchange.Time
+	// Interim says that the marks are from different moments, as between one symbol's fill and the
+	// next close. The book never had such an equity, so it sets no peak and trips no limit.
+	Interim bool
 
 	Peak     decimal.Decimal // of equity, at closes
-	Day      exchange.Time   // 00:00 UTC of the trading day
+	Day      exchange.Time   // 00:00 UTC of the last day on which the book held or traded anything
 	DayStart decimal.Decimal // equity then
 	Halts    Halts
+	// HaltedUntil is when Halts.DailyLoss clears.
+	HaltedUntil exchange.Time
 }
 
 // NewAccount opens an account at the given time.
@@ -27,43 +34,47 @@ func NewAccount(capital decimal.Decimal, now exchange.Time) Account {
 }
 
 // Costs is everything paid to trade.
-func (a Account) Costs() decimal.Decimal { return a.Fees.Add(a.Spread).Add(a.Slippage) }
+func (a *Account) Costs() decimal.Decimal { return a.Fees.Add(a.Spread).Add(a.Slippage) }
 
 // Net is the result after costs, open positions included.
-func (a Account) Net() decimal.Decimal { return a.Equity.Sub(a.Capital) }
+func (a *Account) Net() decimal.Decimal { return a.Equity.Sub(a.Capital) }
 
 // Gross is the result before costs.
-func (a Account) Gross() decimal.Decimal { return a.Net().Add(a.Costs()) }
+func (a *Account) Gross() decimal.Decimal { return a.Net().Add(a.Costs()) }
+
+// UnderPeak is how far equity is under its peak, as a share of that peak.
+func (a *Account) UnderPeak() float64 { return max(1-a.Equity.Float()/a.Peak.Float(), 0) }
 
 // Stake is the equity that a policy sizes from.
-func (a Account) Stake(p Policy) float64 {
+func (a *Account) Stake(p Policy) float64 {
 	if p.FixedStake {
-		return a.Capital.InexactFloat64()
+		return a.Capital.Float()
 	}
-	return a.Equity.InexactFloat64()
+	return a.Equity.Float()
 }
 
-// Mark revalues a position. The change is booked as Away if nobody could have acted on it.
-func (a *Account) Mark(p *Position, price decimal.Decimal, away bool) {
-	change := p.Quantity.Mul(price.Sub(p.Mark))
-	a.Equity, p.Mark, p.Result = a.Equity.Add(change), price, p.Result.Add(change)
+// Gain books what a position made by a change of its mark: as Away too, if nobody could have acted on it.
+func (a *Account) Gain(change decimal.Decimal, away bool) {
+	a.Equity = a.Equity.Add(change)
 	if away {
 		a.Away = a.Away.Add(change)
 	}
 }
 
 // Apply books a fill, which must not take the position through zero.
-func (a *Account) Apply(p *Position, e Execution) {
-	a.Mark(p, e.Mid, p.Late)
-	held := p.Quantity.Add(e.Quantity)
-	if p.Quantity.IsZero() {
+func (a *Account) Apply(p *Position, e Execution, at exchange.Time, away bool) {
+	a.Gain(p.Revalue(e.Mid, max(at, p.MarkedAt)), away)
+	switch {
+	case p.Quantity.IsZero():
 		a.Trades++
+		p.Entry = e.Price
+	case p.Quantity.Sign() == e.Quantity.Sign():
+		paid := p.Entry.Mul(p.Quantity).Add(e.Price.Mul(e.Quantity))
+		p.Entry = Price(math.Abs(paid.Float() / p.Quantity.Add(e.Quantity).Float()))
 	}
-	if held.Abs().GreaterThan(p.Quantity.Abs()) {
-		p.Entry = p.Entry.Mul(p.Quantity).Add(e.Price.Mul(e.Quantity)).DivRound(held, 16)
-	}
-	p.Quantity, p.Result = held, p.Result.Sub(e.Cost())
+	cost := e.Cost()
+	p.Quantity, p.Result = p.Quantity.Add(e.Quantity), p.Result.Sub(cost)
 	a.Cash = a.Cash.Sub(e.Quantity.Mul(e.Price)).Sub(e.Fee)
-	a.Equity = a.Equity.Sub(e.Cost())
+	a.Equity, a.TradedAt = a.Equity.Sub(cost), max(a.TradedAt, at)
 	a.Fees, a.Spread, a.Slippage = a.Fees.Add(e.Fee), a.Spread.Add(e.Spread), a.Slippage.Add(e.Slippage)
 }

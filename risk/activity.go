@@ -1,9 +1,13 @@
 package risk
 
-import "gptui/exchange"
+import (
+	"math"
+
+	"gptui/exchange"
+)
 
 const (
-	// RecentBars is how many bars SettledBars and RecentTurnover need.
+	// RecentBars is how many bars the functions here need.
 	RecentBars = 100
 	// lullBars in a row without a trade unsettle a market.
 	lullBars = 5
@@ -36,4 +40,32 @@ func RecentTurnover(recent []exchange.Bar) (value float64, known bool) {
 		}
 	}
 	return value / float64(max(count, 1)), count > 0
+}
+
+// Tick is the step between prices as a share of the last close: the market's own if it says,
+// and otherwise the largest that divides every difference among recent prices.
+// One under a tenth of a basis point may be given as zero.
+func Tick(market exchange.Market, recent []exchange.Bar) float64 {
+	if len(recent) == 0 {
+		return 0
+	}
+	last := recent[len(recent)-1].Close
+	if market.TickSize.IsPositive() {
+		return market.TickSize.Float() / last
+	}
+	scale := math.Pow10(priceDecimals(last))
+	units := func(price float64) int64 { return int64(math.Round(min(price*scale, 1e18))) }
+	origin, step := units(last), int64(0)
+	for i := len(recent) - 1; i >= 0; i-- {
+		bar := &recent[i]
+		for _, price := range [...]float64{bar.Open, bar.High, bar.Low, bar.Close} {
+			for rest := max(units(price)-origin, origin-units(price)); rest != 0; {
+				step, rest = rest, step%rest
+			}
+		}
+		if step > 0 && step < origin/100_000 {
+			return 0
+		}
+	}
+	return float64(step) / float64(max(origin, 1))
 }

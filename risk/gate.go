@@ -38,6 +38,7 @@ type Facts struct {
 	SettledBars, ModelAgeBars int
 	Novelty, Miscalibration   float64
 	Mean, Sigma               float64
+	Tick                      float64 // as a share of the price
 }
 
 // Confidence is z = |mean|/sigma.
@@ -59,7 +60,7 @@ func (g Gate) Checks(f Facts) []Check {
 		atMost(RuleInput, f.Novelty, g.Limits.MaxNovelty),
 		atMost(RuleCalibration, f.Miscalibration, 1),
 		atLeast(RuleConfidence, f.Confidence(), g.Policy.Confidence),
-		atLeast(RuleCost, 1e4*math.Abs(f.Mean), 1e4*g.Costs.RoundTrip()),
+		atLeast(RuleCost, 1e4*math.Abs(f.Mean), 1e4*g.Costs.WithSpread(f.Tick).RoundTrip()),
 		atMost(RuleHalt, indicator(f.Halted), 0),
 	}
 }
@@ -85,10 +86,25 @@ func SkippableRules() []Rule {
 	return slices.DeleteFunc(Rules(), func(rule Rule) bool { return rule == RuleFeed || rule == RuleHalt })
 }
 
+// Recheck returns a check as it stands for a book with this policy. Books differ in only two.
+func (p Policy) Recheck(check Check, halted bool) Check {
+	switch check.Rule {
+	case RuleConfidence:
+		return atLeast(RuleConfidence, check.Value, p.Confidence)
+	case RuleHalt:
+		return atMost(RuleHalt, indicator(halted), 0)
+	}
+	return check
+}
+
+// Skips reports whether the book ignores a rule.
+func (p Policy) Skips(rule Rule) bool { return slices.Contains(p.Skip, rule) }
+
 // Decide returns the side that the gate opens to, or Flat and the rule that shut it.
-func (g Gate) Decide(checks []Check, mean float64) (Side, Rule) {
+// The checks may be those of any book on the same forecast.
+func (p Policy) Decide(checks []Check, halted bool, mean float64) (Side, Rule) {
 	for _, check := range checks {
-		if !check.Pass && !slices.Contains(g.Policy.Skip, check.Rule) {
+		if !p.Recheck(check, halted).Pass && !p.Skips(check.Rule) {
 			return Flat, check.Rule
 		}
 	}

@@ -1,15 +1,14 @@
 package risk
 
 import (
-	"github.com/shopspring/decimal"
-
 	"gptui/exchange"
+	"gptui/exchange/decimal"
 )
 
 // Halts are the reasons why a book may not enter. None of them blocks an exit.
 type Halts struct {
 	Operator  bool
-	DailyLoss bool // clears at 00:00 UTC
+	DailyLoss bool // clears at Account.HaltedUntil
 	Drawdown  bool // clears when the operator says so
 }
 
@@ -22,17 +21,33 @@ func (a *Account) StartDay(now exchange.Time) bool {
 	if day <= a.Day {
 		return false
 	}
-	a.Day, a.DayStart, a.Halts.DailyLoss = day, a.Equity, false
+	a.Day, a.DayStart = day, a.Equity
 	return true
 }
 
-// TestLimits updates the peak at a close and returns the loss limits that this close trips.
-func (a *Account) TestLimits(p Policy) (tripped Halts) {
+// LiftDailyHalt clears a daily halt that has run out, and reports whether it did.
+func (a *Account) LiftDailyHalt(now exchange.Time) bool {
+	if !a.Halts.DailyLoss || now < a.HaltedUntil {
+		return false
+	}
+	a.Halts.DailyLoss, a.HaltedUntil = false, 0
+	return true
+}
+
+// TestLimits updates the peak at a close and returns the loss limits that this close trips. A daily
+// halt lasts until 00:00 UTC and at least until the next close, or one that tripped at midnight would
+// stop nothing. A book with nothing left is halted whatever its limits.
+func (a *Account) TestLimits(p Policy, nextClose exchange.Time) (tripped Halts) {
 	a.Peak = decimal.Max(a.Peak, a.Equity)
-	tripped.DailyLoss = !a.Halts.DailyLoss && a.lost(p.DailyLoss, a.DayStart)
-	tripped.Drawdown = !a.Halts.Drawdown && a.lost(p.MaxDrawdown, a.Peak)
-	a.Halts.DailyLoss = a.Halts.DailyLoss || tripped.DailyLoss
-	a.Halts.Drawdown = a.Halts.Drawdown || tripped.Drawdown
+	if a.lost(p.DailyLoss, a.DayStart) {
+		if !a.Halts.DailyLoss {
+			tripped.DailyLoss, a.Halts.DailyLoss, a.HaltedUntil = true, true, nextClose
+		}
+		a.HaltedUntil = max(a.HaltedUntil, a.Day+exchange.Day.Span(1))
+	}
+	if !a.Halts.Drawdown && (a.lost(p.MaxDrawdown, a.Peak) || !a.Equity.IsPositive()) {
+		tripped.Drawdown, a.Halts.Drawdown = true, true
+	}
 	return tripped
 }
 
@@ -40,5 +55,9 @@ func (a *Account) TestLimits(p Policy) (tripped Halts) {
 func (a *Account) ClearDrawdown() { a.Halts.Drawdown, a.Peak = false, a.Equity }
 
 func (a *Account) lost(share float64, from decimal.Decimal) bool {
-	return share > 0 && a.Equity.LessThan(from) && from.Sub(a.Equity).GreaterThanOrEqual(from.Mul(Decimal(share)))
+	if share <= 0 || !a.Equity.LessThan(from) {
+		return false
+	}
+	limit := from.RoundDown(moneyDecimals).Mul(decimal.FromFloat(share))
+	return !from.Sub(a.Equity).LessThan(limit)
 }

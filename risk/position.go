@@ -3,9 +3,8 @@ package risk
 import (
 	"math"
 
-	"github.com/shopspring/decimal"
-
 	"gptui/exchange"
+	"gptui/exchange/decimal"
 )
 
 // Position is one book's holding of one symbol. The zero value is flat.
@@ -13,70 +12,44 @@ type Position struct {
 	Quantity decimal.Decimal // negative is a simulated short
 	Entry    decimal.Decimal // mean price paid
 	Mark     decimal.Decimal
+	MarkedAt exchange.Time   // the close or the fill that Mark is from
 	Result   decimal.Decimal // since it opened, after costs so far
 	TailMove float64         // see TailMove
-	Plan     Plan
-	// Closing says why it must close at the next fresh quote, if it must.
+	Exits    Exits
+}
+
+// Exits sums up the orders that would close a position. A zero field means that there is no such order.
+type Exits struct {
+	Stop, Target float64
+	Trail        float64       // of the stop
+	From         exchange.Time // when the stop or the target was last set
+	Until        exchange.Time // the deadline
+	// Closing is the reason of a market order that waits for a price.
 	Closing Reason
-	// Late marks a close that was called for while nobody could act.
+	// Late marks one that was called for while nobody could act.
 	Late bool
 }
 
 // Value is the position's absolute worth at its mark.
-func (p Position) Value() float64 { return math.Abs(p.Quantity.Mul(p.Mark).InexactFloat64()) }
+func (p Position) Value() float64 { return math.Abs(p.Quantity.Mul(p.Mark).Float()) }
 
-// Plan is when a ticket ends. Zero fields do not apply.
-type Plan struct {
-	Stop, Target float64
-	From, Until  exchange.Time
+// Revalue moves the mark, and returns what the position made by that.
+func (p *Position) Revalue(price decimal.Decimal, at exchange.Time) (change decimal.Decimal) {
+	change = p.Quantity.Mul(price.Sub(p.Mark))
+	p.Mark, p.MarkedAt, p.Result = price, at, p.Result.Add(change)
+	return change
 }
 
-// Reason says why a fill happened.
-type Reason string
-
-// The reasons.
-const (
-	ReasonGate      Reason = "gate" // it opened, shut or changed sides
-	ReasonResize    Reason = "resize"
-	ReasonTicket    Reason = "ticket"
-	ReasonStop      Reason = "stop"
-	ReasonTarget    Reason = "target"
-	ReasonTime      Reason = "time"
-	ReasonOperator  Reason = "operator"
-	ReasonLossLimit Reason = "loss limit"
-	ReasonAbsence   Reason = "absence"
-	ReasonQuit      Reason = "quit"
-)
-
-// EndedByQuote returns the part of the plan that a quote triggers, if any.
-func (p Position) EndedByQuote(q exchange.Quote) Reason {
-	exit := q.Bid
-	if p.Quantity.IsNegative() {
-		exit = q.Ask
+// RevalueAtClose marks the position at a bar's close, unless a fill has given it a later price.
+func (p *Position) RevalueAtClose(bar exchange.Bar, interval exchange.Interval) (change decimal.Decimal) {
+	closed := bar.OpenTime + interval.Span(1)
+	if closed < p.MarkedAt {
+		return decimal.Zero
 	}
-	return p.ended(exit, exit, q.Time)
+	return p.Revalue(Price(bar.Close), closed)
 }
 
-// EndedByBar does the same for a bar, unless some of the bar came before the plan.
-func (p Position) EndedByBar(bar exchange.Bar) Reason {
-	if bar.OpenTime < p.Plan.From {
-		return ""
-	}
-	return p.ended(bar.Low, bar.High, bar.OpenTime)
-}
-
-func (p Position) ended(low, high float64, now exchange.Time) Reason {
-	stopped, reached := low <= p.Plan.Stop, high >= p.Plan.Target
-	if p.Quantity.IsNegative() {
-		stopped, reached = high >= p.Plan.Stop, low <= p.Plan.Target
-	}
-	switch {
-	case p.Plan.Stop > 0 && stopped:
-		return ReasonStop
-	case p.Plan.Target > 0 && reached:
-		return ReasonTarget
-	case p.Plan.Until > 0 && now >= p.Plan.Until:
-		return ReasonTime
-	}
-	return ""
+// Reduces reports whether an order for quantity would only make held smaller, or close it.
+func Reduces(held, quantity decimal.Decimal) bool {
+	return held.Sign()*quantity.Sign() < 0 && !quantity.Abs().GreaterThan(held.Abs())
 }

@@ -1,5 +1,8 @@
 // Package risk decides whether to trade and how much, and keeps the paper accounts.
 // It takes plain numbers and does no I/O.
+//
+// Its results are the same on every CPU, so that a journal verifies anywhere. A product that
+// feeds a sum is therefore wrapped in float64(), which forbids a fused multiply-add.
 package risk
 
 // Limits are the gate's thresholds that all books share.
@@ -12,23 +15,22 @@ type Limits struct {
 // DefaultLimits returns the gate's defaults.
 func DefaultLimits() Limits { return Limits{SettleBars: 15, MaxModelAgeBars: 1500, MaxNovelty: 0.8} }
 
-// Costs are what a paper fill pays, in basis points of its value.
-type Costs struct {
-	FeeBps float64 `toml:"fee_bps" json:"fee_bps"`
-	// SpreadBps stands in for the distance from bid to ask where there is no quote.
-	SpreadBps   float64 `toml:"spread_bps" json:"spread_bps"`
-	SlippageBps float64 `toml:"slippage_bps" json:"slippage_bps"`
-}
+// Role says where a book's orders come from.
+type Role string
 
-// DefaultCosts returns Binance's entry-tier fee and allowances that suit a liquid market.
-func DefaultCosts() Costs { return Costs{FeeBps: 10, SpreadBps: 1, SlippageBps: 0.5} }
+// The roles.
+const (
+	RoleModel  Role = "model"  // its gate, on each forecast
+	RoleManual Role = "manual" // the operator's tickets
+)
 
-// RoundTrip is the cost of entering and leaving, as a fraction.
-func (c Costs) RoundTrip() float64 { return (2*c.FeeBps + 2*c.SlippageBps + c.SpreadBps) / 1e4 }
+// Roles lists the roles.
+func Roles() []Role { return []Role{RoleModel, RoleManual} }
 
 // Policy is how a book trades. Shares are fractions of its equity; a zero tail budget,
 // volume share or loss limit does not apply.
 type Policy struct {
+	Role         Role    `toml:"role" json:"role"`
 	Confidence   float64 `toml:"confidence" json:"confidence"` // least |mean|/sigma
 	Skip         []Rule  `toml:"skip" json:"skip"`             // checks that it ignores
 	RiskFraction float64 `toml:"risk_fraction" json:"risk_fraction"`
@@ -41,7 +43,7 @@ type Policy struct {
 	MaxDrawdown float64 `toml:"max_drawdown" json:"max_drawdown"`
 }
 
-// The books that gptui brings.
+// The books that gptui brings. A name chooses defaults and a place in lists, and nothing else.
 const (
 	Main     = "main"
 	Eager    = "eager"
@@ -52,15 +54,17 @@ const (
 // DefaultPolicy returns the policy of the named book. The operator's own books start from main's.
 func DefaultPolicy(book string) Policy {
 	p := Policy{
-		Confidence: 0.1, Skip: []Rule{}, RiskFraction: 1, MaxLeverage: 1,
+		Role: RoleModel, Confidence: 0.1, Skip: []Rule{}, RiskFraction: 1, MaxLeverage: 1,
 		TailBudget: 0.005, VolumeShare: 0.05, DailyLoss: 0.02, MaxDrawdown: 0.1,
 	}
 	switch book {
 	case Eager:
 		p.Skip, p.FixedStake, p.DailyLoss, p.MaxDrawdown = []Rule{RuleCost}, true, 0, 0
+	case Manual:
+		p.Role = RoleManual
 	case Textbook:
 		p = Policy{
-			Confidence: 1, RiskFraction: 0.02, MaxLeverage: 1,
+			Role: RoleModel, Confidence: 1, RiskFraction: 0.02, MaxLeverage: 1,
 			Skip: []Rule{RuleSettled, RuleInput, RuleCalibration, RuleCost},
 		}
 	}

@@ -2,19 +2,19 @@ package risk
 
 import (
 	"math"
-
-	"github.com/shopspring/decimal"
+	"slices"
 
 	"gptui/exchange"
+	"gptui/exchange/decimal"
 )
 
 // Cap names what limits a size.
 type Cap string
 
-// The caps.
+// The caps. Leverage and tail are the whole book's, and its symbols share them.
 const (
 	CapConfidence Cap = "confidence" // z x risk fraction
-	CapLeverage   Cap = "leverage"   // what the book's other positions leave of its leverage
+	CapLeverage   Cap = "leverage"   // what the book's other symbols leave of its leverage
 	CapTail       Cap = "tail"       // what they leave of its tail budget
 	CapVolume     Cap = "volume"     // a share of recent volume
 )
@@ -27,34 +27,25 @@ type Bound struct {
 
 // Size is a proposed position and the arithmetic behind it.
 type Size struct {
-	Share    float64         // of equity, signed, before rounding to the lot
-	Quantity decimal.Decimal // of the base asset, signed
-	Cap      Cap             // the bound that was least
-	Bounds   []Bound
+	Share    float64         `json:"share"`    // of equity, signed, before rounding to the lot
+	Quantity decimal.Decimal `json:"quantity"` // of the base asset, signed
+	Cap      Cap             `json:"cap"`      // the bound that was least
+	Bounds   []Bound         `json:"bounds"`
 }
 
-// Exposure is what a book has at stake in other symbols, in its currency.
-type Exposure struct {
-	Value    float64 // of longs and shorts together
-	TailLoss float64 // if each moved to its 3-sigma edge
-}
-
-// Add counts a holding of the given absolute value.
-func (e *Exposure) Add(value, tailMove float64) {
-	e.Value += value
-	e.TailLoss += float64(value * tailMove)
-}
-
-// Opportunity is what sizing needs to know.
+// Opportunity is a position that a book wants in one symbol.
 type Opportunity struct {
 	Market   exchange.Market
 	Price    float64
 	Short    bool
 	TailMove float64 // see TailMove
 	Recent   []exchange.Bar
-	Equity   float64
-	Others   Exposure
+	// Confidence is z. A ticket wants as much as the caps allow, and has Unlimited.
+	Confidence float64
 }
+
+// Unlimited is the Confidence of an opportunity that only the other caps bound.
+const Unlimited = -1
 
 // TailMove is the share of its value that a position loses at the 3-sigma edge against it,
 // given the edges as log returns.
@@ -64,63 +55,104 @@ func TailMove(short bool, lo3, hi3 float64) float64 {
 		move = math.Expm1(hi3)
 	}
 	// Rounding hides the last digit, in which CPUs differ, so that sizes verify exactly.
-	return max(float64(float32(move)), 1e-6)
+	return max(float64(float32(min(move, math.MaxFloat32))), 1e-6)
 }
 
-// Size proposes a position for a forecast with confidence z.
-func (p Policy) Size(z float64, o Opportunity) Size {
-	return p.least(o, Bound{CapConfidence, z * p.RiskFraction})
+// Size proposes one position, given the book's stake and its exposure in other symbols.
+func (p Policy) Size(stake float64, others Exposure, o Opportunity) Size {
+	return p.Allocate(stake, others, []Opportunity{o})[0]
 }
 
-// Largest is the most that the caps allow, which is what a ticket proposes.
-func (p Policy) Largest(o Opportunity) Size { return p.least(o) }
-
-func (p Policy) least(o Opportunity, wanted ...Bound) Size {
-	if o.Equity <= 0 {
-		return Size{Cap: CapLeverage, Bounds: []Bound{{CapLeverage, 0}}}
+// Allocate proposes a position for each opportunity. What others leaves of the tail budget, and
+// then of the leverage, is split equally, and what one symbol cannot use goes to the rest.
+// No size depends on the order of the opportunities.
+func (p Policy) Allocate(stake float64, others Exposure, wanted []Opportunity) []Size {
+	sizes := make([]Size, len(wanted))
+	if stake <= 0 {
+		for i := range sizes {
+			sizes[i] = Size{Cap: CapLeverage, Bounds: []Bound{{CapLeverage, 0}}}
+		}
+		return sizes
 	}
-	bounds := append(make([]Bound, 0, 4), wanted...)
-	bounds = append(bounds, Bound{CapLeverage, max(p.MaxLeverage-o.Others.Value/o.Equity, 0)})
+	for i, o := range wanted {
+		sizes[i].Bounds = p.ownBounds(stake, o)
+	}
 	if p.TailBudget > 0 {
-		bounds = append(bounds, Bound{CapTail, max(p.TailBudget-o.Others.TailLoss/o.Equity, 0) / o.TailMove})
+		shareCap(CapTail, p.TailBudget-others.TailLoss/stake, sizes, func(i int) float64 { return wanted[i].TailMove })
+	}
+	shareCap(CapLeverage, p.MaxLeverage-others.Value/stake, sizes, func(int) float64 { return 1 })
+	for i, o := range wanted {
+		size := &sizes[i]
+		least := leastOf(size.Bounds)
+		size.Share, size.Cap = least.Share, least.Cap
+		if o.Short && size.Share > 0 {
+			size.Share = -size.Share
+		}
+		size.Quantity = quantityWorth(size.Share*stake, o)
+	}
+	return sizes
+}
+
+// ownBounds lists the caps that apply. Those that symbols share are left open.
+func (p Policy) ownBounds(stake float64, o Opportunity) []Bound {
+	bounds := make([]Bound, 0, 4)
+	if o.Confidence != Unlimited {
+		bounds = append(bounds, Bound{CapConfidence, o.Confidence * p.RiskFraction})
+	}
+	bounds = append(bounds, Bound{CapLeverage, math.Inf(1)})
+	if p.TailBudget > 0 {
+		bounds = append(bounds, Bound{CapTail, math.Inf(1)})
 	}
 	if turnover, known := RecentTurnover(o.Recent); known && p.VolumeShare > 0 {
-		bounds = append(bounds, Bound{CapVolume, p.VolumeShare * turnover / o.Equity})
+		bounds = append(bounds, Bound{CapVolume, p.VolumeShare * turnover / stake})
 	}
-	size := Size{Share: math.Inf(1), Bounds: bounds}
-	for _, bound := range bounds {
-		if bound.Share < size.Share {
-			size.Share, size.Cap = bound.Share, bound.Cap
+	return bounds
+}
+
+func leastOf(bounds []Bound) Bound {
+	least := bounds[0]
+	for _, bound := range bounds[1:] {
+		if bound.Share < least.Share {
+			least = bound
 		}
 	}
-	if o.Short && size.Share > 0 {
-		size.Share = -size.Share
-	}
-	size.Quantity = RoundToLot(Decimal(size.Share*o.Equity/o.Price), o.Market)
-	return size
+	return least
 }
 
-// finestLot serves markets whose rules are unknown, as in a candle file.
-var finestLot = decimal.New(1, -8)
+// shareCap sets each size's bound for a cap to the most of room that it could get.
+// A share of equity in symbol i uses weight(i) of that room.
+func shareCap(name Cap, room float64, sizes []Size, weight func(i int) float64) {
+	demands := make([]float64, len(sizes))
+	for i, size := range sizes {
+		demands[i] = leastOf(size.Bounds).Share * weight(i)
+	}
+	sorted := slices.Sorted(slices.Values(demands))
+	for i, size := range sizes {
+		at := slices.IndexFunc(size.Bounds, func(b Bound) bool { return b.Cap == name })
+		size.Bounds[at].Share = fairShare(max(room, 0), sorted, slices.Index(sorted, demands[i])) / weight(i)
+	}
+}
 
-// RoundToLot rounds a signed quantity toward zero, to one that the market accepts.
-func RoundToLot(quantity decimal.Decimal, market exchange.Market) decimal.Decimal {
-	if most := market.MaxQuantity; most.IsPositive() {
+// fairShare is what one claimant, if it wanted everything, would get of room beside the other
+// demands, which are in rising order. Each of those takes what it asks, or an equal share if that is less.
+func fairShare(room float64, demands []float64, own int) float64 {
+	claimants := float64(len(demands))
+	for i, demand := range demands {
+		if i != own && demand < room/claimants {
+			room, claimants = room-demand, claimants-1
+		}
+	}
+	return room / claimants
+}
+
+// quantityWorth is the largest order for a signed value that the market accepts.
+func quantityWorth(value float64, o Opportunity) decimal.Decimal {
+	const largest = 1e30 // keeps an absurd price from making it infinite
+	quantity := roundDown(max(min(value/o.Price, largest), -largest))
+	if most := MaxQuantity(o.Market, Market); most.IsPositive() {
 		quantity = decimal.Max(decimal.Min(quantity, most), most.Neg())
 	}
-	step := market.StepSize
-	if !step.IsPositive() {
-		step = finestLot
-	}
-	lots, _ := quantity.QuoRem(step, 0)
-	return lots.Mul(step)
-}
-
-// MeetsMinimum reports whether the market would accept an order of this quantity.
-func MeetsMinimum(quantity decimal.Decimal, price float64, market exchange.Market) bool {
-	quantity = quantity.Abs()
-	return quantity.IsPositive() && quantity.GreaterThanOrEqual(market.MinQuantity) &&
-		quantity.Mul(Decimal(price)).GreaterThanOrEqual(market.MinNotional)
+	return RoundToLot(quantity, o.Market)
 }
 
 // WorthResizing reports whether target differs from held by more than a quarter.

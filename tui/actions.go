@@ -3,6 +3,7 @@ package tui
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -12,7 +13,7 @@ import (
 	"gptui/exchange"
 	"gptui/internal/page"
 	"gptui/internal/view"
-	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/risk"
 )
 
@@ -27,7 +28,7 @@ func act(s, shown *scene, bars *cursor[exchange.Time], k tea.KeyMsg) reaction {
 	case key.Matches(k, keyFlatten):
 		return flatten(s)
 	case key.Matches(k, keyHalt):
-		return reaction{command: journal.Command{Action: pick(s.Book(risk.Main).Halts.Operator, journal.ActionResume, journal.ActionHalt)}}
+		return reaction{command: record.Command{Action: pick(s.leader().Halts.Operator, record.ActionResume, record.ActionHalt)}}
 	case key.Matches(k, keyClear):
 		return clearDrawdown(s)
 	case key.Matches(k, keyAdd):
@@ -38,17 +39,19 @@ func act(s, shown *scene, bars *cursor[exchange.Time], k tea.KeyMsg) reaction {
 		return reaction{say: "The paused view shows another symbol. Press space to go back to the present."}
 	case key.Matches(k, keyBuy, keySell):
 		return reaction{ask: newTicket(s, key.Matches(k, keySell))}
+	case key.Matches(k, keyClose) && s.ticker().State == exchange.StateHalted:
+		return reaction{ask: writeOffPrompt(s)}
 	case key.Matches(k, keyClose):
-		return reaction{command: journal.Command{Action: journal.ActionClose, Symbol: name}}
+		return reaction{command: record.Command{Action: record.ActionClose, Symbol: name}}
 	}
 	return reaction{ask: &confirmation{
 		title: "Remove " + name + "?", text: "Its bars and results stay in the journal.",
-		command: journal.Command{Action: journal.ActionUnwatch, Symbol: name},
+		command: record.Command{Action: record.ActionUnwatch, Symbol: name},
 	}}
 }
 
 func haltKey(s *scene) binding {
-	return saying(keyHalt, pick(s.Book(risk.Main).Halts.Operator, "resume", "halt"))
+	return saying(keyHalt, pick(s.leader().Halts.Operator, "resume", "halt"))
 }
 
 func flatten(s *scene) reaction {
@@ -58,9 +61,9 @@ func flatten(s *scene) reaction {
 	}
 	return reaction{ask: &confirmation{
 		title: "Flatten every book?",
-		text: fmt.Sprintf("This closes whatever is open, now %s, at the next fresh quote. A gate may open again on the next bar: h halts entries.",
+		text: fmt.Sprintf("This cancels every resting entry and closes whatever is open, now %s, at the next fresh quote. A gate may open again on the next bar: h halts entries.",
 			page.Counted(open, "position")),
-		command: journal.Command{Action: journal.ActionFlatten},
+		command: record.Command{Action: record.ActionFlatten},
 	}}
 }
 
@@ -69,8 +72,8 @@ func clearDrawdown(s *scene) reaction {
 		if book.Halts.Drawdown {
 			return reaction{ask: &confirmation{
 				title:   "Clear the drawdown halt of " + book.Name + "?",
-				text:    fmt.Sprintf("It may trade again, and its peak is reset from %s to %s.", money(book.Peak), money(book.Equity)),
-				command: journal.Command{Action: journal.ActionClearDrawdown, Book: book.Name},
+				text:    fmt.Sprintf("It may trade again, and its peak is reset from %s to %s.", s.money(book.Peak), s.money(book.Equity)),
+				command: record.Command{Action: record.ActionClearDrawdown, Book: book.Name},
 			}}
 		}
 	}
@@ -82,21 +85,37 @@ func note(s *scene, bars *cursor[exchange.Time]) reaction {
 	if selected < 0 {
 		return reaction{say: "There is no bar to note yet."}
 	}
-	command := journal.Command{Action: journal.ActionNote, Symbol: s.symbol.Symbol, Bar: s.symbol.Bars[selected].OpenTime}
+	command := record.Command{Action: record.ActionNote, Symbol: s.symbol.Symbol, Bar: s.symbol.Bars[selected].OpenTime}
 	return reaction{ask: newPrompt("Note on "+command.Symbol+" "+s.barTime(command.Bar), "It is kept in the journal and marked on the chart.",
 		func(text string) (reaction, error) {
-			if len(text) > journal.MaxNoteBytes {
-				return reaction{}, fmt.Errorf("too long by %s", page.Counted(len(text)-journal.MaxNoteBytes, "byte"))
+			if len(text) > record.MaxNoteBytes {
+				return reaction{}, fmt.Errorf("too long by %s", page.Counted(len(text)-record.MaxNoteBytes, "byte"))
 			}
 			command.Text = text
 			return reaction{command: command}, nil
 		})}
 }
 
+// writeOffPrompt asks at what price to close a symbol that the exchange has halted, and then whether that is meant.
+func writeOffPrompt(s *scene) *prompt {
+	name, last := s.symbol.Symbol, s.price(s.symbol.Last().Close)
+	hint := "The exchange has halted it, so no order can fill. Type the price at which to close it in every book: its last was " + last + ", and 0 is a total loss."
+	return newPrompt("Write off "+name, hint, func(text string) (reaction, error) {
+		price, err := strconv.ParseFloat(text, 64)
+		if err != nil || !(price >= 0 && price <= risk.MaxPrice) {
+			return reaction{}, errors.New("write the price as a plain number, like " + last)
+		}
+		return reaction{ask: &confirmation{
+			title: "Write off " + name + " at " + risk.Price(price).String() + "?", text: "Every book's position in it closes at that price, and its orders are cancelled. This cannot be undone.",
+			command: record.Command{Action: record.ActionWriteOff, Symbol: name, Ticket: risk.Ticket{Price: price}},
+		}}, nil
+	})
+}
+
 func watchPrompt() *prompt {
 	return newPrompt("Add a symbol", "For example ETHUSDT or eth/usdt.", func(text string) (reaction, error) {
 		name := exchange.NormalSymbol(text)
-		return reaction{command: journal.Command{Action: journal.ActionWatch, Symbol: name}}, nil
+		return reaction{command: record.Command{Action: record.ActionWatch, Symbol: name}}, nil
 	})
 }
 
@@ -105,14 +124,14 @@ func seekPrompt(s *scene) *prompt {
 	hint := shown.Format("15:04, 2006-01-02 15:04 (MST), or from here: ") + "-2h, +1d."
 	return newPrompt("Go to a time", hint, func(text string) (reaction, error) {
 		at, err := parseMoment(text, shown)
-		return reaction{travel: &trip{move: view.ToTime(exchange.TimeOf(at)), nowhere: "There are no bars to go to."}}, err
+		return reaction{seek: &seek{move: view.ToTime(exchange.TimeOf(at)), nowhere: "There are no bars to go to."}}, err
 	})
 }
 
 // parseMoment reads a time of day, a date, both, or a signed distance, from the moment shown and in its zone.
 func parseMoment(text string, shown time.Time) (time.Time, error) {
 	if sign := text[0]; sign == '+' || sign == '-' {
-		if d, err := parseLasting(text[1:]); err == nil {
+		if d, err := parseDuration(text[1:]); err == nil {
 			return shown.Add(pick(sign == '-', -d, d)), nil
 		}
 	}

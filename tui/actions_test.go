@@ -13,19 +13,20 @@ import (
 	"gptui/exchange"
 	"gptui/internal/session"
 	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/risk"
 )
 
 func openMarket(tb testing.TB, price, tick float64) *market {
 	m := newMarket(tb)
 	m.list("BTC", price, tick)
-	m.run(30, journal.PhaseLive)
+	m.run(30, record.PhaseLive)
 	return m
 }
 
-func (m *market) wantSent(actions ...journal.Action) {
+func (m *market) wantSent(actions ...record.Action) {
 	m.tb.Helper()
-	if !slices.EqualFunc(m.sent, actions, func(c journal.Command, a journal.Action) bool { return c.Action == a }) {
+	if !slices.EqualFunc(m.sent, actions, func(c record.Command, a record.Action) bool { return c.Action == a }) {
 		m.tb.Fatalf("sent %+v, want %v", m.sent, actions)
 	}
 }
@@ -37,7 +38,7 @@ func TestTicketIsSizedFromTheBands(t *testing.T) {
 			m.live().keys(side + " enter").sees("manual " + pick(side == "b", "bought", "sold"))
 			got, c, sign := m.sent[0].Ticket, m.coins[0], pick(side == "b", 1.0, -1)
 			hour := c.forecast.BandsAhead(60)
-			loss := sign * got.Quantity.InexactFloat64() * c.price * risk.TailMove(side == "s", hour.Lo(3), hour.Hi(3))
+			loss := sign * got.Quantity.Float() * c.price * risk.TailMove(side == "s", hour.Lo(3), hour.Hi(3))
 			if budget := 10_000 * risk.DefaultPolicy(risk.Manual).TailBudget; got.Hold != time.Hour || loss > budget || loss < 0.98*budget {
 				t.Errorf("%s at %v: %+v loses %v at 3σ, want just under %v over an hour", side, price.at, got, loss, budget)
 			}
@@ -79,7 +80,7 @@ func TestCommands(t *testing.T) {
 	m.wantSent()
 	o.keys("b enter x f y h").sees("ENTRIES HALTED").keys("h").misses("ENTRIES HALTED").keys("c").sees("No book has a drawdown halt")
 	o.keys("j j m quiet space day enter enter").sees("¶ quiet day")
-	m.wantSent(journal.ActionTicket, journal.ActionClose, journal.ActionFlatten, journal.ActionHalt, journal.ActionResume, journal.ActionNote)
+	m.wantSent(record.ActionTicket, record.ActionClose, record.ActionFlatten, record.ActionHalt, record.ActionResume, record.ActionNote)
 	if got, want := m.sent[5].Bar, m.now.Add(-3*time.Minute); got != want {
 		t.Errorf("the note is on %v, want the selected bar, %v", got, want)
 	}
@@ -89,7 +90,7 @@ func TestDrawdownHaltIsShownAndCleared(t *testing.T) {
 	m := openMarket(t, 100, 0.01)
 	o := m.live().keys("b 9d tab 90 tab ctrl+u enter")
 	m.coins[0].price = 50
-	m.run(1, journal.PhaseLive)
+	m.run(1, record.PhaseLive)
 	o.wait().sees("manual drawdown (c clears)").keys("c").sees("Clear the drawdown halt of manual?").keys("y").misses("manual drawdown (c clears)")
 }
 
@@ -115,7 +116,7 @@ func TestPastedTextIsNotKeys(t *testing.T) {
 func TestPausedViewStaysWhileTheSessionGoesOn(t *testing.T) {
 	m := openMarket(t, 100, 0.01)
 	o := m.live().keys("space").sees("VIEW PAUSED", "▸ 00:29")
-	m.run(2, journal.PhaseLive)
+	m.run(2, record.PhaseLive)
 	o.wait().sees("▸ 00:29").keys("h").sees("ENTRIES HALTED").keys("space").sees("▸ 00:31")
 }
 
@@ -137,8 +138,8 @@ func TestIdleScreenIsNotRedrawn(t *testing.T) {
 
 func TestBellRingsOnlyForNewChosenEvents(t *testing.T) {
 	o := openMarket(t, 100, 0.01).live()
-	o.options.Bell = func(e journal.Event) bool { return e.Kind == journal.KindStale }
-	entries := []journal.Entry{{Seq: 5, Record: journal.Event{Kind: journal.KindStale}}, {Seq: 6, Record: journal.Event{Kind: journal.KindGap}}}
+	o.options.Bell = func(e record.Event) bool { return e.Kind == record.KindStale }
+	entries := []journal.Entry{{Seq: 5, Record: record.Event{Kind: record.KindStale}}, {Seq: 6, Record: record.Event{Kind: record.KindGap}}}
 	if !o.announce(entries, 4) || o.announce(entries, 5) {
 		t.Error("want a ring for the new stale event, and none for an old one or a gap")
 	}
@@ -149,7 +150,7 @@ func TestKeysActOnTheChosenSymbolBeforeItIsRead(t *testing.T) {
 	for i := range mostInFull + 1 {
 		m.list(fmt.Sprint("COIN", i), 100, 0.01)
 	}
-	m.run(60, journal.PhaseLive)
+	m.run(60, record.PhaseLive)
 	o := m.live()
 	if o.scene().Knows("COIN1USDT") {
 		t.Fatal("every symbol was read in full")
@@ -165,6 +166,6 @@ func TestKeysActOnTheChosenSymbolBeforeItIsRead(t *testing.T) {
 func TestSelectionStaysOnItsBarUntilTheViewIsLeft(t *testing.T) {
 	m := openMarket(t, 100, 0.01)
 	o := m.live().take(tea.MouseMsg{Button: tea.MouseButtonWheelDown}).sees("Forecast after 00:27", "esc newest")
-	m.run(2, journal.PhaseLive)
+	m.run(2, record.PhaseLive)
 	o.wait().sees("Forecast after 00:27").keys("G").sees("▸ 00:00").keys("2 1").sees("Next bar", "▸ 00:31")
 }

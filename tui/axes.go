@@ -7,8 +7,7 @@ import (
 
 	"gptui/exchange"
 	"gptui/internal/page"
-	"gptui/journal"
-	"gptui/risk"
+	"gptui/journal/record"
 	"gptui/tui/canvas"
 )
 
@@ -51,8 +50,8 @@ type level struct {
 }
 
 func (c *chart) levels() []level {
-	p := c.Book(risk.Manual).Positions[c.symbol.Symbol]
-	all := []level{{"stop", p.Plan.Stop, bad}, {"target", p.Plan.Target, good}, {"entry", p.Entry.InexactFloat64(), warn}}
+	p := c.manual().Position(c.symbol.Symbol)
+	all := []level{{"stop", p.Exits.Stop, bad}, {"target", p.Exits.Target, good}, {"entry", p.Entry.Float(), warn}}
 	return slices.DeleteFunc(all, func(l level) bool { return l.price <= 0 })
 }
 
@@ -118,7 +117,7 @@ func (c *chart) drawPhases() {
 		for to < len(c.slots) && c.slots[to].phase == phase {
 			to++
 		}
-		if phase == "" || phase == journal.PhaseLive {
+		if phase == "" || phase == record.PhaseLive {
 			continue
 		}
 		run := c.plot.Sub(c.left(from), 0, c.left(to)-c.left(from), 1)

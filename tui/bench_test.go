@@ -10,7 +10,7 @@ import (
 
 	"gptui/exchange"
 	"gptui/internal/view"
-	"gptui/journal"
+	"gptui/journal/record"
 )
 
 func busyMarket(b *testing.B, symbols, barsEach int) *market {
@@ -19,7 +19,7 @@ func busyMarket(b *testing.B, symbols, barsEach int) *market {
 		m.list(fmt.Sprint("COIN", i), 67_412.5, 0.01)
 	}
 	for range barsEach / 100 {
-		m.run(100, journal.PhaseLive)
+		m.run(100, record.PhaseLive)
 	}
 	return m
 }
@@ -58,7 +58,7 @@ func BenchmarkSeek(b *testing.B) {
 				o.keys(shown.key)
 				b.Run(shown.name, func(b *testing.B) {
 					for b.Loop() {
-						o.run(o.travel(trip{move: view.ToTime(epoch + exchange.Minute.Span(random.IntN(bars/symbols)))}))
+						o.run(o.startSeek(seek{move: view.ToTime(epoch + exchange.Minute.Span(random.IntN(bars/symbols)))}))
 						o.View()
 					}
 				})

@@ -49,7 +49,7 @@ func (v *booksView) press(s *scene, k tea.KeyMsg) reaction {
 	case key.Matches(k, keySheet):
 		v.sheet = (v.sheet + 1) % len(sheetNames)
 	case key.Matches(k, keyOpen) && found:
-		return explain(s, v.bars, fill.Symbol, fill.Time-s.Interval.Span(1))
+		return explain(s, v.bars, fill.Book, fill.Symbol, fill.Time-s.Interval.Span(1))
 	}
 	return reaction{}
 }
@@ -87,12 +87,12 @@ var bookColumns = []column{
 func booksCard(s *scene, width, most int) card {
 	var rows []line
 	for _, book := range s.Books() {
-		net := result(book.Net())
+		net := s.result(book.Net())
 		net.Bold = true
 		rows = append(rows, line{
-			plain.Text(book.Name), stance(book), plain.Text(page.Count(book.Trades)), result(book.Gross()), plain.Text(money(book.Costs())), net,
-			result(book.Equity.Sub(book.DayStart)), plain.Text(money(book.Equity)), dim.Text(page.Percent(view.UnderPeak(book.Account), 2)),
-			dim.Text(money(book.Fees)), dim.Text(money(book.Spread)), dim.Text(money(book.Slippage)), result(book.Away),
+			plain.Text(book.Name), holdings(book), plain.Text(page.Count(book.Trades)), s.result(book.Gross()), plain.Text(s.money(book.Costs())), net,
+			s.result(book.Equity.Sub(book.DayStart)), plain.Text(s.money(book.Equity)), dim.Text(page.Percent(book.UnderPeak(), 2)),
+			dim.Text(s.money(book.Fees)), dim.Text(s.money(book.Spread)), dim.Text(s.money(book.Slippage)), s.result(book.Away),
 		})
 	}
 	lines := table(width-cardMargin, bookColumns, rows[:min(len(rows), max(most, 3))])
@@ -107,10 +107,10 @@ func booksCard(s *scene, width, most int) card {
 	return c
 }
 
-// stance sums up what a book holds, as a share of its equity.
-func stance(book *view.Book) span {
-	held := book.Held()
-	share := page.Percent(book.Exposure("").Value/book.Equity.InexactFloat64(), 0)
+// holdings sums up what a book holds, as a share of its equity.
+func holdings(book *risk.Book) span {
+	held := book.Symbols()
+	share := page.Percent(book.Exposure().Value/book.Equity.Float(), 0)
 	switch {
 	case len(held) == 0 && book.Halts.Any():
 		return warn.Text("halted")
@@ -128,19 +128,30 @@ func positionsCard(s *scene, width int) card {
 	var rows []line
 	price := s.priceColumn()
 	for _, book := range s.Books() {
-		for _, name := range book.Held() {
+		for _, name := range book.Symbols() {
 			p := book.Positions[name]
 			level := func(at float64) span { return dim.Text(pick(at > 0, price(name, at), "")) }
 			var ends span
-			if p.Closing != "" {
+			if p.Exits.Closing != "" {
 				ends = warn.Text("closing")
-			} else if p.Plan.Until > 0 {
-				ends = plain.Text("in " + lasting(p.Plan.Until.Sub(s.now())))
+			} else if p.Exits.Until > 0 {
+				ends = plain.Text("in " + formatDuration(p.Exits.Until.Sub(s.now())))
 			}
 			rows = append(rows, line{
 				plain.Text(book.Name), plain.Text(name), pick(p.Quantity.IsNegative(), bad.Text("sim short"), good.Text("long")),
-				plain.Text(p.Quantity.Abs().String()), plain.Text(price(name, p.Entry.InexactFloat64())), result(p.Result),
-				level(p.Plan.Stop), level(p.Plan.Target), ends,
+				plain.Text(p.Quantity.Abs().String()), plain.Text(price(name, p.Entry.Float())), s.result(p.Result),
+				level(p.Exits.Stop), level(p.Exits.Target), ends,
+			})
+		}
+		for _, o := range book.Orders {
+			if o.Exit || o.Type == risk.Market {
+				continue
+			}
+			level := func(at float64) span { return dim.Text(pick(at > 0, price(o.Symbol, at), "")) }
+			rows = append(rows, line{
+				plain.Text(book.Name), plain.Text(o.Symbol), warn.Text(pick(o.Buys(), "buy ", "sell ") + string(o.Type)),
+				plain.Text(o.Quantity.Abs().String()), plain.Text(price(o.Symbol, o.Price)), {},
+				level(o.Plan.Stop), level(o.Plan.Target), dim.Textf("order %d waits", o.ID),
 			})
 		}
 	}
@@ -193,18 +204,18 @@ func drawdownCard(s *scene) card {
 // skippedCard shows what following the forecast would have earned on the bars that each rule kept flat.
 func skippedCard(s *scene, width int) card {
 	var rows []line
-	trip := 1e4 * s.Start.Settings.Costs.RoundTrip()
+	roundTrip := 1e4 * s.Start.Settings.Costs.RoundTrip()
 	for _, rule := range slices.SortedFunc(maps.Keys(s.symbol.Tally.Skipped), risk.CompareRules) {
 		if skipped := s.symbol.Tally.Skipped[rule]; skipped.Bars > 0 {
 			each := skipped.GrossBps / float64(skipped.Bars)
 			rows = append(rows, line{
 				plain.Text(string(rule)), plain.Text(page.Count(skipped.Bars)), dim.Text(page.Signed(skipped.GrossBps, 0)),
-				bySign(each).Text(page.Signed(each, 2)), bySign(each - trip).Text(page.Signed(each-trip, 2)),
+				bySign(each).Text(page.Signed(each, 2)), bySign(each - roundTrip).Text(page.Signed(each-roundTrip, 2)),
 			})
 		}
 	}
 	return card{
-		title: append(titled("Bars skipped "), plain.Text(s.symbol.Symbol)), aside: line{dim.Text("had main followed the mean, in bp")},
+		title: append(titled("Bars skipped "), plain.Text(s.symbol.Symbol)), aside: line{dim.Text("had " + s.leader().Name + " followed the mean, in bp")},
 		footer: line{dim.Text("warm-up included; a round trip on every bar")},
 		lines: table(width-cardMargin, []column{
 			{title: "shut by", left: true}, {title: "bars"}, {title: "gross", spare: 2}, {title: "a bar", spare: 1}, {title: "after costs"},

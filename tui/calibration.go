@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"gptui/internal/forecast/calibration"
 	"gptui/internal/page"
 	"gptui/internal/view"
+	"gptui/risk/calibration"
 	"gptui/tui/canvas"
 )
 

@@ -5,9 +5,8 @@ import (
 	"slices"
 
 	"gptui/exchange"
-	"gptui/internal/forecast"
 	"gptui/internal/view"
-	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/tui/canvas"
 )
 
@@ -20,9 +19,9 @@ const defaultZoom = 1
 type slot struct {
 	open   exchange.Time
 	candle *exchange.Bar
-	phase  journal.Phase // empty unless it has closed
+	phase  record.Phase // empty unless it has closed
 	// bands were forecast for it, as log returns from base. Base is zero if there were none.
-	bands    forecast.Bands
+	bands    record.Bands
 	base     float64
 	miss     float64
 	afterGap bool

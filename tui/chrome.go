@@ -8,8 +8,7 @@ import (
 
 	"gptui/exchange"
 	"gptui/internal/page"
-	"gptui/journal"
-	"gptui/risk"
+	"gptui/journal/record"
 	"gptui/tui/canvas"
 )
 
@@ -24,7 +23,7 @@ func (m *model) drawHeader(r region, s *scene) {
 	switch {
 	case m.live == nil:
 		mode = line{badge("REPLAY", warn)}
-	case s.Mode == journal.ModeDemo:
+	case s.Mode == record.ModeDemo:
 		mode = line{badge("DEMO", good)}
 	}
 	if s.Simulated {
@@ -35,15 +34,15 @@ func (m *model) drawHeader(r region, s *scene) {
 		parts = append(parts, part{line{pick(s.stale(), dim, plain).Bold(s.price(price))}, 3}, part{line{change(s.lastChange())}, 7})
 	}
 	parts = append(parts, part{feedStatus(s), pick(s.stale(), 1, 4)})
-	if s.pulse != nil && s.ticker().State == exchange.StateLive {
+	if s.liveState != nil && s.ticker().State == exchange.StateLive {
 		left := (s.Interval.Floor(s.now()) + s.Interval.Span(1)).Sub(s.now())
 		parts = append(parts, part{line{dim.Text("next bar "), plain.Text(countdown(left + time.Second - 1))}, 8})
 	}
 	if f := s.symbol.Last().Forecast; f != nil && len(s.symbol.Fits) > 0 {
 		parts = append(parts, part{line{dim.Textf("%s fitted %s ago", s.symbol.Boundary.Model.Name, page.Counted(f.ModelAgeBars, "bar"))}, 11})
 	}
-	if s.pulse != nil && s.pulse.Speed > 1 {
-		parts = append(parts, part{line{special.Textf("×%g speed", s.pulse.Speed)}, 12})
+	if s.liveState != nil && s.liveState.Speed > 1 {
+		parts = append(parts, part{line{special.Textf("×%g speed", s.liveState.Speed)}, 12})
 	}
 	if notice := s.Start.Notice; notice != "" {
 		parts = append(parts, part{line{special.Text(notice)}, 10})
@@ -52,8 +51,8 @@ func (m *model) drawHeader(r region, s *scene) {
 	if now := s.now(); now != 0 {
 		// In the past the day matters as much as the time.
 		clock = []part{
-			{line{dim.Text(s.format(now, time.DateOnly))}, pick(s.pulse == nil, 6, 9)},
-			{line{plain.Text(s.format(now, time.TimeOnly)), dim.Text(s.format(now, " MST "))}, pick(s.pulse == nil, 2, 5)},
+			{line{dim.Text(s.format(now, time.DateOnly))}, pick(s.liveState == nil, 6, 9)},
+			{line{plain.Text(s.format(now, time.TimeOnly)), dim.Text(s.format(now, " MST "))}, pick(s.liveState == nil, 2, 5)},
 		}
 	}
 	drawParts(r, parts, clock)
@@ -84,9 +83,9 @@ func feedStatus(s *scene) line {
 	switch phase := s.symbol.Last().Phase; {
 	case s.stale():
 		return line{badge(strings.ToUpper(string(ticker.State)), bad)}
-	case s.pulse == nil && phase != journal.PhaseLive && phase != "":
+	case s.liveState == nil && phase != record.PhaseLive && phase != "":
 		return line{warn.Text(string(phase))}
-	case s.pulse == nil:
+	case s.liveState == nil:
 		return nil
 	case ticker.State == exchange.StateLive:
 		return line{good.Text("●"), dim.Text(" live")}
@@ -109,14 +108,14 @@ func (m *model) drawBanners(r region, s *scene) region {
 	if halts := haltWords(present); halts != "" {
 		banner(warn, onBadge.Bold(halts))
 	}
-	if ticker := s.ticker(); s.pulse != nil && s.symbol.Watched && ticker.State == exchange.StateLoading {
+	if ticker := s.ticker(); s.liveState != nil && s.symbol.Watched && ticker.State == exchange.StateLoading {
 		banner(plain, slices.Concat(line{warn.Text("Warming up on history ")}, gauge(ticker.Loaded, r.W/4, warn),
 			line{plain.Text(" " + page.Percent(ticker.Loaded, 0)), dim.Text("  these bars never trade")})...)
 	}
 	if m.live != nil && !m.touched {
 		for _, event := range slices.Backward(s.Events) {
-			if event.Kind == journal.KindStart {
-				for _, l := range canvas.Wrap(accent.Text(event.Text), r.W-2) {
+			if event.Kind == record.KindStart {
+				for _, l := range canvas.Wrap(accent.Text(event.Text()), r.W-2) {
 					banner(plain, l...)
 				}
 				break
@@ -139,7 +138,7 @@ func staleAlarm(s *scene) string {
 	}
 	alarm := pick(s.ticker().State == exchange.StateHalted, "MARKET HALTED", "STALE FEED")
 	if status := s.symbol.Status; status.State == s.ticker().State {
-		alarm += " for " + lasting(s.now().Sub(status.Time)) + ": nothing fills. " + status.Detail
+		alarm += " for " + formatDuration(s.now().Sub(status.Time)) + ": nothing fills. " + status.Detail
 	}
 	return alarm
 }
@@ -147,7 +146,7 @@ func staleAlarm(s *scene) string {
 // haltWords says who may not enter, and what lifts that.
 func haltWords(s *scene) string {
 	var words []string
-	if s.Book(risk.Main).Halts.Operator {
+	if s.leader().Halts.Operator {
 		words = append(words, "by you"+pick(s.tradable, " (h resumes)", ""))
 	}
 	for _, book := range s.Books() {
@@ -155,7 +154,7 @@ func haltWords(s *scene) string {
 			words = append(words, book.Name+" drawdown"+pick(s.tradable, " (c clears)", ""))
 		}
 		if book.Halts.DailyLoss {
-			words = append(words, book.Name+" daily loss (until 00:00 UTC)")
+			words = append(words, book.Name+" daily loss (until "+s.format(book.HaltedUntil, "Jan 02 15:04")+")")
 		}
 	}
 	return pick(words == nil, "", "ENTRIES HALTED: "+strings.Join(words, ", "))

@@ -10,8 +10,7 @@ import (
 	"gptui/exchange"
 	"gptui/internal/page"
 	"gptui/internal/view"
-	"gptui/journal"
-	"gptui/risk"
+	"gptui/journal/record"
 )
 
 // deskView is the main view: the chart, the latest bars, the forecast, the gate and the books.
@@ -52,7 +51,7 @@ func (p *deskView) hints(s *scene) []binding {
 	hints := []binding{keyOpen, keyDown, keyZoomOut}
 	if s.tradable {
 		hints = []binding{keyBuy, keyOpen, haltKey(s), keyDown, keyFlatten, keyNote, keyZoomOut}
-		if _, held := s.Book(risk.Manual).Positions[s.symbol.Symbol]; held {
+		if _, held := s.manual().Positions[s.symbol.Symbol]; held {
 			hints = slices.Insert(hints, 0, keyClose)
 		}
 	}
@@ -130,7 +129,7 @@ func barsCard(s *scene, selected int) card {
 			l[4] = bySign(o.Return).Text(signedBps(o.Return))
 		}
 		l[5], l[6], l[7] = missCell(bar.Outcome), shortVerdict(bar), sizeCell(bar)
-		if bar.Phase != journal.PhaseLive {
+		if bar.Phase != record.PhaseLive {
 			l[8] = dim.Text(string(bar.Phase))
 		}
 		return l

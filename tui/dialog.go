@@ -9,7 +9,7 @@ import (
 	"github.com/charmbracelet/bubbles/textinput"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/tui/canvas"
 )
 
@@ -18,7 +18,7 @@ const dialogWidth = 64
 // confirmation asks before it sends a command.
 type confirmation struct {
 	title, text string
-	command     journal.Command
+	command     record.Command
 }
 
 func (c *confirmation) hints() []binding { return []binding{keyYes, keyNo} }
@@ -70,7 +70,7 @@ type prompt struct {
 }
 
 func newPrompt(title, hint string, accept func(string) (reaction, error)) *prompt {
-	return &prompt{title: title, hint: hint, field: newField(2 * journal.MaxNoteBytes), accept: accept}
+	return &prompt{title: title, hint: hint, field: newField(2 * record.MaxNoteBytes), accept: accept}
 }
 
 func (p *prompt) hints() []binding { return []binding{keyConfirm, keyClearText} }

@@ -10,6 +10,7 @@ import (
 	"gptui/exchange"
 	"gptui/internal/view"
 	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/risk"
 	"gptui/tui/canvas"
 )
@@ -21,23 +22,23 @@ type eventsView struct {
 	filter string // lower case
 }
 
-func kindColor(kind journal.Kind) canvas.Color {
+func kindColor(kind record.Kind) canvas.Color {
 	switch kind {
-	case journal.KindStale, journal.KindRefused:
+	case record.KindStale, record.KindRefused:
 		return bad
-	case journal.KindHalt, journal.KindGap:
+	case record.KindHalt, record.KindGap:
 		return warn
-	case journal.KindMiss, journal.KindNote:
+	case record.KindMiss, record.KindNote:
 		return special
-	case journal.KindGate, journal.KindFill:
+	case record.KindGate, record.KindFill:
 		return good
 	}
 	return accent
 }
 
-// isOrderOf reports whether an event tells what became of a book's order. Those begin with its name.
-func isOrderOf(book string, e journal.Event) bool {
-	return (e.Kind == journal.KindFill || e.Kind == journal.KindRefused) && strings.HasPrefix(e.Text, book+" ")
+// isOrderOf reports whether an event tells what became of a book's order.
+func isOrderOf(book string, e record.Event) bool {
+	return e.Book == book && (e.Kind == record.KindOrder || e.Kind == record.KindFill || e.Kind == record.KindRefused)
 }
 
 // shown returns the events that hold every word of the filter, and the cursor's key for them.
@@ -45,7 +46,7 @@ func (v *eventsView) shown(s *scene) ([]view.Event, func(int) journal.Seq) {
 	events := s.Events
 	for word := range strings.FieldsSeq(v.filter) {
 		events = slices.DeleteFunc(slices.Clone(events), func(e view.Event) bool {
-			return !strings.Contains(strings.ToLower(string(e.Kind)+" "+e.Symbol+" "+e.Text), word)
+			return !strings.Contains(strings.ToLower(string(e.Kind)+" "+e.Symbol+" "+e.Text()), word)
 		})
 	}
 	return events, func(i int) journal.Seq { return events[i].Seq }
@@ -69,7 +70,7 @@ func (v *eventsView) press(s *scene, k tea.KeyMsg) reaction {
 	case key.Matches(k, keyOpen) && len(events) > 0:
 		// A note names its own bar. Anything else follows from the bar that closed before it.
 		event := events[len(events)-1-v.at.row(len(events), seq)]
-		return explain(s, v.bars, event.Symbol, event.Time-s.Interval.Span(pick(event.Kind == journal.KindNote, 0, 1)))
+		return explain(s, v.bars, event.Book, event.Symbol, event.Time-s.Interval.Span(pick(event.Kind == record.KindNote, 0, 1)))
 	}
 	return reaction{}
 }
@@ -89,9 +90,9 @@ func (v *eventsView) draw(r region, s *scene) {
 	row := func(i int) line {
 		e := events[len(events)-1-i]
 		if narrow {
-			return line{dim.Text(s.briefly(e.Time)), plain.Text(e.Text)}
+			return line{dim.Text(s.briefly(e.Time)), plain.Text(e.Text())}
 		}
-		return line{dim.Text(s.moment(e.Time)), kindColor(e.Kind).Text(string(e.Kind)), dim.Text(e.Symbol), plain.Text(e.Text)}
+		return line{dim.Text(s.moment(e.Time)), kindColor(e.Kind).Text(string(e.Kind)), dim.Text(e.Symbol), plain.Text(e.Text())}
 	}
 	cards := []card{{title: titled("Events"), plotRows: 3, plot: func(r region) { list(r, columns, len(events), selected, row) }}}
 	if v.filter != "" {
@@ -99,7 +100,7 @@ func (v *eventsView) draw(r region, s *scene) {
 	}
 	if len(events) > 0 {
 		e := events[len(events)-1-selected]
-		lines := paragraph(plain.Text(e.Text), r.W)
+		lines := paragraph(plain.Text(e.Text()), r.W)
 		cards = append(cards, card{
 			title: line{kindColor(e.Kind).Bold(string(e.Kind)), plain.Text(strings.TrimRight(" "+e.Symbol, " "))},
 			aside: line{dim.Text(s.format(e.Time, "2006-01-02 15:04:05 MST"))}, lines: append(lines, make([]line, max(2-len(lines), 0))...),
@@ -108,17 +109,17 @@ func (v *eventsView) draw(r region, s *scene) {
 	stack(r, cards...)
 }
 
-// newsCard is the desk's list of the latest events, without the eager book's many fills.
+// newsCard is the desk's list of the latest events, without the many fills of the other model-driven books.
 func newsCard(s *scene) card {
 	return card{title: titled("Latest"), plotRows: 1, plot: func(r region) {
 		y := 0
 		for _, e := range slices.Backward(s.Events) {
-			if isOrderOf(risk.Eager, e.Event) {
+			if isOrderOf(e.Book, e.Event) && e.Book != s.leader().Name && s.policy(e.Book).Role == risk.RoleModel {
 				continue
 			}
 			x := r.Write(0, y, dim.Text(s.briefly(e.Time)+" "), kindColor(e.Kind).Text("● "))
 			about := pick(e.Symbol == "" || e.Symbol == s.symbol.Symbol, "", e.Symbol+" ")
-			lines := canvas.Wrap(plain.Text(about+e.Text), r.W-x)
+			lines := canvas.Wrap(plain.Text(about+e.Text()), r.W-x)
 			r.Sub(x, y, r.W-x, r.H-y).WriteLines(lines)
 			if y += len(lines); y >= r.H {
 				return

@@ -3,7 +3,8 @@ package tui
 import (
 	"testing"
 
-	"gptui/journal"
+	"gptui/internal/engine"
+	"gptui/journal/record"
 	"gptui/risk"
 )
 
@@ -11,13 +12,13 @@ func TestARuleWithNoWordsGoesByItsName(t *testing.T) {
 	const rule risk.Rule = "funding_window"
 	m := newMarket(t)
 	c := m.list("BTC", 67_412.5, 0.01)
-	m.run(3, journal.PhaseLive)
+	m.run(3, record.PhaseLive)
 	for range 2 {
-		m.closeBar(c, m.now, journal.PhaseLive)
+		m.pending = append(m.pending, m.books.StepClose(engine.Close{Bars: []engine.ClosedBar{m.closeBar(c, m.now, record.PhaseLive)}})...)
 		m.now += m.reader.Header().Interval.Span(1)
 	}
-	for i, record := range m.pending {
-		if d, ok := record.(journal.Decision); ok {
+	for i, rec := range m.pending {
+		if d, ok := rec.(record.Decision); ok {
 			d.Side, d.Reason, d.Checks = risk.Flat, rule, append(d.Checks, risk.Check{Rule: rule, Value: 3, Limit: 2})
 			m.pending[i] = d
 		}

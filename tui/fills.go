@@ -3,13 +3,13 @@ package tui
 import (
 	"slices"
 
-	"github.com/shopspring/decimal"
+	"gptui/exchange/decimal"
+	"gptui/journal/record"
 
 	"gptui/internal/page"
-	"gptui/journal"
 )
 
-func fillSide(fill journal.Fill) span {
+func fillSide(fill record.Fill) span {
 	return pick(fill.Quantity.IsPositive(), good.Text("▲ buy"), bad.Text("▼ sell"))
 }
 
@@ -25,8 +25,8 @@ func (v *booksView) fillsCard(s *scene) card {
 		fill := s.Fills[len(s.Fills)-1-i]
 		return line{
 			dim.Text(s.moment(fill.Time)), plain.Text(fill.Book), plain.Text(fill.Symbol), fillSide(fill.Fill), plain.Text(fill.Quantity.Abs().String()),
-			plain.Text(price(fill.Symbol, fill.Price.InexactFloat64())), dim.Text(money(fill.Cost())),
-			dim.Text(string(fill.Reason) + pick(fill.Late, ", late", "")), pick(fill.Held.IsZero(), result(fill.Result), span{}),
+			plain.Text(price(fill.Symbol, fill.Price.Float())), dim.Text(s.money(fill.Cost())),
+			dim.Text(string(fill.Reason) + pick(fill.Late, ", away", "")), pick(fill.Held.IsZero(), s.result(fill.Result), span{}),
 		}
 	}
 	return card{title: titled("Fills"), plotRows: 3, plot: func(r region) { list(r, fillColumns, len(s.Fills), selected, row) }}
@@ -38,7 +38,7 @@ func (v *booksView) auditCard(s *scene, width int) card {
 	if !found {
 		return card{title: titled("Audit"), lines: paragraph(dim.Text("Nothing has traded. An honest gate stays shut on most bars."), width)}
 	}
-	fine := func(v decimal.Decimal, decimals int) string { return page.Fixed(v.InexactFloat64(), decimals) }
+	fine := func(v decimal.Decimal, decimals int) string { return page.Fixed(v.Float(), decimals) }
 	decimals := s.Symbol(fill.Symbol).Decimals() + 2
 	closed := s.Interval.Floor(fill.Time)
 	return card{
@@ -50,7 +50,7 @@ func (v *booksView) auditCard(s *scene, width int) card {
 			paragraph(plain.Textf("Fee %s + spread %s + slippage %s = %s %s.",
 				fine(fill.Fee, 4), fine(fill.Spread, 4), fine(fill.Slippage, 4), fine(fill.Cost(), 4), s.Currency()), width),
 			paragraph(dim.Textf("Held after it: %s%s. Net of that position: %s.",
-				fill.Held, pick(fill.Held.IsNegative(), ", a simulated short", ""), result(fill.Result).Text), width),
+				fill.Held, pick(fill.Held.IsNegative(), ", a simulated short", ""), s.result(fill.Result).Text), width),
 		),
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"gptui/internal/session"
 	"gptui/internal/view"
 	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/risk"
 )
 
@@ -26,10 +27,10 @@ const (
 
 // follower keeps up with a running session, also while the view is paused.
 type follower struct {
-	desk    session.Desk
-	session *view.Session
-	pulse   session.Pulse
-	round   int // counts polls, so that a timer that was overtaken is ignored
+	desk      session.Control
+	session   *view.Session
+	liveState session.LiveState
+	round     int // counts polls, so that a timer that was overtaken is ignored
 	// reading says that a poll is under way, and hurried that the next should follow at once.
 	reading, hurried bool
 }
@@ -43,14 +44,14 @@ type message struct {
 type (
 	pollDue struct{ round int }
 	polled  struct {
-		pulse  session.Pulse
-		update view.Update
-		took   time.Duration
-		err    error
+		liveState session.LiveState
+		update    view.Update
+		took      time.Duration
+		err       error
 	}
 	// sent is the session's answer to a command, and the dialog that made it, if any.
 	sent struct {
-		command journal.Command
+		command record.Command
 		from    dialog
 		err     error
 	}
@@ -62,13 +63,13 @@ func (m *model) poll() tea.Cmd {
 		return nil
 	}
 	m.live.reading, m.live.round = true, m.live.round+1
-	desk, reader, place := m.live.desk, m.reader, m.live.session.Place()
+	desk, reader, place := m.live.desk, m.reader, m.live.session.Cursor()
 	want := view.Want{Symbol: m.wanted(m.live.session).Symbol, MostInFull: mostInFull, Curves: m.tabs[m.tab].curves && m.past == nil}
 	return func() tea.Msg {
 		var p polled
 		began := time.Now()
-		if p.pulse, p.err = desk.Pulse(); p.err == nil {
-			p.update, p.err = view.Read(reader, place, p.pulse.Seq, want)
+		if p.liveState, p.err = desk.LiveState(); p.err == nil {
+			p.update, p.err = view.Read(reader, place, p.liveState.Seq, want)
 		}
 		p.took = time.Since(began)
 		return p
@@ -80,10 +81,10 @@ func (m *model) polled(p polled) tea.Cmd {
 		m.err = p.err
 		return tea.Quit
 	}
-	rest := max(time.Duration(float64(pollEvery)/max(p.pulse.Speed, 1)), quickestPoll, restPerRead*p.took)
+	rest := max(time.Duration(float64(pollEvery)/max(p.liveState.Speed, 1)), quickestPoll, restPerRead*p.took)
 	cmds := []tea.Cmd{m.after(pick(m.live.hurried, 0, rest), pollDue{m.live.round})}
 	m.live.reading = false
-	if !p.update.Empty() || looksDifferent(m.live.pulse, p.pulse) {
+	if !p.update.Empty() || looksDifferent(m.live.liveState, p.liveState) {
 		m.frame = ""
 	}
 	if m.message.left > 0 {
@@ -95,12 +96,12 @@ func (m *model) polled(p polled) tea.Cmd {
 		cmds = append(cmds, ringBell)
 	}
 	m.live.session.Apply(p.update)
-	m.live.pulse = p.pulse
+	m.live.liveState = p.liveState
 	return tea.Batch(cmds...)
 }
 
 // looksDifferent reports whether two pulses differ in anything that is drawn.
-func looksDifferent(a, b session.Pulse) bool {
+func looksDifferent(a, b session.LiveState) bool {
 	return a.Now/1000 != b.Now/1000 || !maps.EqualFunc(a.Tickers, b.Tickers, func(a, b session.Ticker) bool {
 		return a.State == b.State && a.Loaded == b.Loaded && a.Forming == b.Forming
 	})
@@ -110,30 +111,30 @@ func looksDifferent(a, b session.Pulse) bool {
 // whether any event after heard should ring.
 func (m *model) announce(entries []journal.Entry, heard journal.Seq) (ring bool) {
 	for _, entry := range entries {
-		event, isEvent := entry.Record.(journal.Event)
+		event, isEvent := entry.Record.(record.Event)
 		if !isEvent || entry.Seq <= heard {
 			continue
 		}
 		ring = ring || m.options.Bell != nil && m.options.Bell(event)
-		if isOrderOf(risk.Manual, event) || event.Kind == journal.KindHalt {
-			m.message = message{text: kindColor(event.Kind).Text(event.Text), left: newsLasts}
+		if isOrderOf(m.live.session.FirstBook(risk.RoleManual).Name, event) || event.Kind == record.KindHalt {
+			m.message = message{text: kindColor(event.Kind).Text(event.Text()), left: newsLasts}
 		}
 	}
 	return ring
 }
 
-func (m *model) send(command journal.Command, from dialog) tea.Cmd {
+func (m *model) send(command record.Command, from dialog) tea.Cmd {
 	desk := m.live.desk
 	return func() tea.Msg { return sent{command, from, desk.Send(command)} }
 }
 
 // done has words for the commands whose effect may not be on screen.
-var done = map[journal.Action]string{
-	journal.ActionFlatten: "Flattening: each position closes at its next fresh quote.",
-	journal.ActionClose:   "Closing at the next fresh quote.",
-	journal.ActionNote:    "Noted.",
-	journal.ActionWatch:   "Added to the watchlist.",
-	journal.ActionUnwatch: "Removed from the watchlist.",
+var done = map[record.Action]string{
+	record.ActionFlatten: "Flattening: each position closes at its next fresh quote.",
+	record.ActionClose:   "Closing at the next fresh quote.",
+	record.ActionNote:    "Noted.",
+	record.ActionWatch:   "Added to the watchlist.",
+	record.ActionUnwatch: "Removed from the watchlist.",
 }
 
 // sent shows a refusal, and reopens the dialog so that nothing typed is lost.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shopspring/decimal"
-
+	"gptui/exchange/decimal"
 	"gptui/internal/page"
+	"gptui/risk"
 	"gptui/tui/canvas"
 )
 
@@ -22,12 +22,10 @@ func signedPercent(fraction float64, decimals int) string {
 	return page.Signed(100*fraction, decimals) + "%"
 }
 
-func money(amount decimal.Decimal) string { return page.Fixed(amount.InexactFloat64(), 2) }
-
-// result writes a gain or a loss, with its sign and colour.
-func result(amount decimal.Decimal) span {
-	v := amount.Round(2).InexactFloat64()
-	return bySign(v).Text(page.Signed(v, 2))
+// signedMoney writes a gain or a loss, with its sign and colour, to as many decimals as the capital calls for.
+func signedMoney(amount decimal.Decimal, capital float64) span {
+	decimals := risk.MoneyDecimals(capital)
+	return bySign(math.Round(amount.Float() * math.Pow10(decimals))).Text(page.Signed(amount.Float(), decimals))
 }
 
 // change writes a price change with an arrow.
@@ -39,8 +37,8 @@ func change(fraction float64) span {
 	return bySign(fraction).Text(arrow + page.Percent(math.Abs(fraction), 2))
 }
 
-// lasting writes a duration in its two largest units, such as 1h30m.
-func lasting(d time.Duration) string {
+// formatDuration writes a duration in its two largest units, such as 1h30m.
+func formatDuration(d time.Duration) string {
 	units := []time.Duration{24 * time.Hour, time.Hour, time.Minute, time.Second}
 	for i, unit := range units[:3] {
 		if d < unit {
@@ -55,8 +53,8 @@ func lasting(d time.Duration) string {
 	return fmt.Sprintf("%ds", max(d, 0)/time.Second)
 }
 
-// parseLasting reads what time.ParseDuration does, with whole days before it: 2d12h.
-func parseLasting(text string) (time.Duration, error) {
+// parseDuration reads what time.ParseDuration does, with whole days before it: 2d12h.
+func parseDuration(text string) (time.Duration, error) {
 	days, rest, found := strings.Cut(text, "d")
 	if !found {
 		return time.ParseDuration(text)
@@ -72,7 +70,7 @@ func parseLasting(text string) (time.Duration, error) {
 // countdown writes a duration as a clock does.
 func countdown(d time.Duration) string {
 	if d >= time.Hour {
-		return lasting(d)
+		return formatDuration(d)
 	}
 	d = max(d, 0)
 	return fmt.Sprintf("%d:%02d", d/time.Minute, d%time.Minute/time.Second)

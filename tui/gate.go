@@ -7,7 +7,7 @@ import (
 
 	"gptui/internal/page"
 	"gptui/internal/view"
-	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/risk"
 	"gptui/tui/canvas"
 )
@@ -53,22 +53,22 @@ func comparison(check risk.Check) string {
 	return page.Fixed(check.Value, decimals) + relation + page.Fixed(check.Limit, decimals) + unit
 }
 
-// tick marks a check as passed, failed, or failed but ignored by the main book.
-func tick(s *scene, check risk.Check) span {
+// tick marks a check as passed, failed, or failed but ignored by the book.
+func tick(policy risk.Policy, check risk.Check) span {
 	switch {
 	case check.Pass:
 		return good.Text("✓")
-	case slices.Contains(s.policy(risk.Main).Skip, check.Rule):
+	case policy.Skips(check.Rule):
 		return dim.Text("–")
 	}
 	return bad.Text("✗")
 }
 
 // checkLine shows a check in width cells, with a gauge if it is one that measures the signal.
-func checkLine(s *scene, check risk.Check, width int, explained bool) line {
+func checkLine(policy risk.Policy, check risk.Check, width int, explained bool) line {
 	const nameWidth, valueWidth = 12, 16
 	value := comparison(check)
-	l := line{tick(s, check), plain.Text(" " + string(check.Rule)), spaces(max(nameWidth-len(check.Rule), 1)), plain.Text(value)}
+	l := line{tick(policy, check), plain.Text(" " + string(check.Rule)), spaces(max(nameWidth-len(check.Rule), 1)), plain.Text(value)}
 	room := width - 2 - nameWidth - max(valueWidth, len(value)+1)
 	l = append(l, spaces(max(valueWidth-len(value), 1)))
 	if measures := ruleWords[check.Rule].measures; explained && room >= canvas.Width(ruleWords[risk.RuleCost].measures) {
@@ -110,7 +110,7 @@ func shortVerdict(bar view.Bar) span {
 		return dim.Text("–")
 	case bar.Decision.Side == risk.Flat:
 		return dim.Text("flat: " + string(bar.Decision.Reason))
-	case bar.Phase != journal.PhaseLive:
+	case bar.Phase != record.PhaseLive:
 		return dim.Text("would be " + string(bar.Decision.Side))
 	}
 	return sideWord(bar.Decision.Side)
@@ -122,7 +122,7 @@ func sizeCell(bar view.Bar) span {
 		return span{}
 	}
 	size := signedPercent(bar.Decision.Size.Share, 1)
-	if bar.Decision.Side == risk.Flat || bar.Phase != journal.PhaseLive {
+	if bar.Decision.Side == risk.Flat || bar.Phase != record.PhaseLive {
 		return dim.Text("(" + size + ")")
 	}
 	return plain.Text(size + " ")
@@ -130,13 +130,13 @@ func sizeCell(bar view.Bar) span {
 
 // hypothetical warns that a bar's verdict placed no order.
 func hypothetical(bar view.Bar) line {
-	if bar.Phase == journal.PhaseLive || bar.Phase == "" {
+	if bar.Phase == record.PhaseLive || bar.Phase == "" {
 		return nil
 	}
 	return line{warn.Text(string(bar.Phase) + " bar: never traded")}
 }
 
-// gateCard shows why the main book is or is not in the market. Without room for every
+// gateCard shows why the first book is or is not in the market. Without room for every
 // check it shows the two that measure the signal, and sums up the rest.
 func gateCard(s *scene, bar view.Bar, width int, roomy bool) card {
 	c := card{title: slices.Concat(titled("Gate "), verdict(bar)), footer: hypothetical(bar)}
@@ -148,7 +148,7 @@ func gateCard(s *scene, bar view.Bar, width int, roomy bool) card {
 	var failed []string
 	for _, check := range bar.Decision.Checks {
 		if roomy || check.Rule.OfSignal() {
-			c.lines = append(c.lines, checkLine(s, check, width, false))
+			c.lines = append(c.lines, checkLine(bar.Settings.Books[bar.Settings.FirstBook(risk.RoleModel)], check, width, false))
 		} else if !check.Pass {
 			failed = append(failed, string(check.Rule))
 		}
@@ -171,7 +171,7 @@ func gateCard(s *scene, bar view.Bar, width int, roomy bool) card {
 }
 
 // missCell shows how far out an outcome lay.
-func missCell(outcome *journal.Outcome) span {
+func missCell(outcome *record.Outcome) span {
 	if outcome == nil {
 		return span{}
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/muesli/termenv"
 
 	"gptui/exchange"
-	"gptui/journal"
+	"gptui/journal/record"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden frames in testdata")
@@ -84,9 +84,9 @@ func TestGoldenTrouble(t *testing.T) {
 	m.commit()
 	o := m.live().resize(80, 24)
 	frames := []string{o.screen()}
-	m.run(30, journal.PhaseWarmUp)
+	m.run(30, record.PhaseWarmUp)
 	frames = append(frames, o.wait().screen())
-	m.run(3, journal.PhaseLive)
+	m.run(3, record.PhaseLive)
 	m.report(c, exchange.StateStale, "no data for 10s")
 	m.commit()
 	m.now = m.now.Add(2 * time.Minute)

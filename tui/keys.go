@@ -90,10 +90,10 @@ func keyGroups(views int) []keyGroup {
 		{"Look", []binding{
 			keyView(views), saying(keySymbol, "next symbol"), saying(keyDown, "move; so do arrows and the wheel"), keyPageDown, keyTop,
 			saying(keyOpen, "why this bar traded or did not"), saying(keyZoomOut, "zoom the chart"),
-			saying(keySheet, "next sheet of the books"), saying(keyFilter, "filter the events"), keyBack, saying(keyQuit, "quit, or detach"),
+			saying(keySheet, "next sheet of the books; in why, the next book"), saying(keyFilter, "filter the events"), keyBack, saying(keyQuit, "quit, or detach"),
 		}},
 		{"Act, on paper", []binding{
-			saying(keyBuy, "ticket to buy, to sell"), saying(keyClose, "close the manual position"),
+			saying(keyBuy, "ticket to buy, to sell"), saying(keyClose, "close the manual position, or write off a halted symbol"),
 			saying(keyFlatten, "flatten every book"), saying(keyHalt, "halt or resume entries"),
 			saying(keyClear, "clear a drawdown halt"), saying(keyNote, "note on the selected bar"),
 			saying(keyAdd, "add a symbol"), saying(keyRemove, "remove this symbol"),

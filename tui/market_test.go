@@ -8,31 +8,31 @@ import (
 	"testing"
 	"time"
 
-	"github.com/shopspring/decimal"
+	"gptui/exchange/decimal"
+	"gptui/journal/record"
 
 	"gptui/exchange"
 	"gptui/internal/engine"
-	"gptui/internal/forecast"
-	"gptui/internal/forecast/calibration"
 	"gptui/internal/session"
 	"gptui/journal"
 	"gptui/risk"
+	"gptui/risk/calibration"
 )
 
 var epoch = exchange.TimeOf(time.Date(2026, time.March, 2, 0, 0, 0, 0, time.UTC))
 
-// market is a session.Desk with real books and a real journal, but made-up prices and
+// market is a session.Control with real books and a real journal, but made-up prices and
 // forecasts, so that no frame depends on a model.
 type market struct {
 	tb      testing.TB
-	desk    *engine.Desk
+	books   *engine.Portfolio
 	writer  *journal.Writer
 	reader  *journal.Reader
-	pending []journal.Record
+	pending []record.Record
 	random  *rand.Rand
 	now     exchange.Time
 	coins   []*coin
-	sent    []journal.Command
+	sent    []record.Command
 	ended   bool
 }
 
@@ -40,7 +40,7 @@ type coin struct {
 	name        string
 	price, tick float64
 	state       exchange.State
-	forecast    *journal.Forecast
+	forecast    *record.Forecast
 }
 
 func must(tb testing.TB, err error) {
@@ -52,27 +52,23 @@ func must(tb testing.TB, err error) {
 
 func newMarket(tb testing.TB) *market {
 	path := filepath.Join(tb.TempDir(), "test.db")
-	m := &market{tb: tb, desk: engine.NewDesk(exchange.Minute), random: rand.New(rand.NewPCG(1, 2)), now: epoch}
+	m := &market{tb: tb, books: engine.NewPortfolio(exchange.Minute), random: rand.New(rand.NewPCG(1, 2)), now: epoch}
 	var err error
-	m.writer, err = journal.Create(path, journal.Header{Name: "test", Venue: "test", Mode: journal.ModePaper, Interval: exchange.Minute})
+	m.writer, err = journal.Create(path, record.Header{Name: "test", Venue: "test", Mode: record.ModePaper, Interval: exchange.Minute})
 	must(tb, err)
 	m.reader, err = journal.Open(path)
 	must(tb, err)
 	tb.Cleanup(func() { must(tb, errors.Join(m.reader.Close(), m.writer.Close())) })
 
-	settings := journal.Settings{Capital: 10_000, Gate: risk.DefaultLimits(), Costs: risk.DefaultCosts(), Books: map[string]risk.Policy{}}
+	settings := record.Settings{Capital: 10_000, Gate: risk.DefaultLimits(), Costs: risk.DefaultCosts(), Books: map[string]risk.Policy{}}
 	for _, name := range []string{risk.Main, risk.Eager, risk.Manual} {
 		settings.Books[name] = risk.DefaultPolicy(name)
 	}
-	m.apply(journal.Start{Time: m.now, Settings: settings})
+	m.apply(record.Start{Time: m.now, Settings: settings})
 	return m
 }
 
-func (m *market) apply(input journal.Input) { m.step(input, engine.Modelled{}) }
-
-func (m *market) step(input journal.Input, made engine.Modelled) {
-	m.pending = append(m.pending, m.desk.Apply(input, made)...)
-}
+func (m *market) apply(input record.Input) { m.pending = append(m.pending, m.books.Step(input)...) }
 
 func (m *market) commit() {
 	must(m.tb, m.writer.Append(m.pending...))
@@ -82,13 +78,13 @@ func (m *market) commit() {
 func (m *market) list(base string, price, tick float64) *coin {
 	c := &coin{name: base + "USDT", price: price, tick: tick}
 	m.coins = append(m.coins, c)
-	m.apply(journal.Listing{Time: m.now, Watched: true, Market: exchange.Market{
-		Symbol: c.name, BaseAsset: base, QuoteAsset: "USDT", MinNotional: decimal.NewFromInt(5),
-		TickSize: risk.Decimal(tick), StepSize: decimal.New(1, int32(-math.Ceil(math.Log10(price)))),
+	m.apply(record.Listing{Time: m.now, Watched: true, Market: exchange.Market{
+		Symbol: c.name, BaseAsset: base, QuoteAsset: "USDT", MinNotional: decimal.New(5, 0),
+		TickSize: decimal.FromFloat(tick), StepSize: decimal.New(1, int(math.Ceil(math.Log10(price)))),
 	}})
-	m.apply(journal.Boundary{
+	m.apply(record.Boundary{
 		Time: m.now, Symbol: c.name, Why: "new symbol", Revision: 1, InputNames: []string{"range", "volume", "clock"},
-		Model: forecast.Settings{Name: "made-up", Kernel: "matern32", Window: 2000, Inducing: 64, RefitEvery: 100, RefitLag: 20},
+		Model: record.Model{Name: "made-up", Kernel: "matern32", Window: 2000, Inducing: 64, RefitEvery: 100, RefitLag: 20},
 	})
 	m.report(c, exchange.StateLoading, "")
 	return c
@@ -96,31 +92,33 @@ func (m *market) list(base string, price, tick float64) *coin {
 
 func (m *market) report(c *coin, state exchange.State, detail string) {
 	c.state = state
-	m.apply(journal.Status{Time: m.now, Status: exchange.Status{Symbol: c.name, State: state, Detail: detail}})
+	m.apply(record.Status{Time: m.now, Status: exchange.Status{Symbol: c.name, State: state, Detail: detail}})
 }
 
 // run closes some bars of every coin.
-func (m *market) run(bars int, phase journal.Phase) {
+func (m *market) run(bars int, phase record.Phase) {
 	for range bars {
 		open := m.now
 		m.now = m.now.Add(time.Minute)
+		var closing engine.Close
 		for _, c := range m.coins {
-			if phase == journal.PhaseLive && c.state == exchange.StateLoading {
+			if phase == record.PhaseLive && c.state == exchange.StateLoading {
 				m.report(c, exchange.StateLive, "")
 			}
-			m.closeBar(c, open, phase)
+			closing.Bars = append(closing.Bars, m.closeBar(c, open, phase))
 		}
+		m.pending = append(m.pending, m.books.StepClose(closing)...)
 		m.offerQuotes()
 	}
 	m.commit()
 }
 
-func (m *market) closeBar(c *coin, open exchange.Time, phase journal.Phase) {
+func (m *market) closeBar(c *coin, open exchange.Time, phase record.Phase) engine.ClosedBar {
 	age := int(open.Sub(epoch) / time.Minute % 100)
 	if age == 20 {
 		m.apply(madeUpFit(c.name, open))
 	}
-	var made engine.Modelled
+	var made engine.ModelOutput
 	move, miss := 0.0, m.random.NormFloat64()
 	if m.random.IntN(150) == 0 {
 		miss = 3.4
@@ -130,7 +128,7 @@ func (m *market) closeBar(c *coin, open exchange.Time, phase journal.Phase) {
 		mark := func(loss float64) calibration.Mark {
 			return calibration.Mark{Miss: miss, LogScore: -loss, Pinball: loss}
 		}
-		made.Outcome = &journal.Outcome{Time: f.Time, Symbol: c.name, Phase: f.Phase, Score: calibration.Score{
+		made.Outcome = &record.Outcome{Time: f.Time, Symbol: c.name, Phase: f.Phase, Score: calibration.Score{
 			Return: move, Mean: f.Mean, Regime: calibration.Regime(age % 3), Model: mark(m.random.Float64()), Uncorrected: mark(0.51), Baseline: mark(0.52),
 			Ahead: []calibration.AheadMark{{Bars: 15, Outside: mark(0).Outside()}},
 		}}
@@ -143,28 +141,28 @@ func (m *market) closeBar(c *coin, open exchange.Time, phase journal.Phase) {
 
 	sigma := 0.002 + 0.001*math.Sin(float64(age)/16)
 	mean := sigma * m.random.NormFloat64() * pick(m.random.IntN(6) == 0, 1.5, 0.05)
-	c.price, c.forecast = bar.Close, &journal.Forecast{Time: open, Symbol: c.name, Phase: phase, ModelAgeBars: age, Forecast: forecast.Forecast{
+	c.price, c.forecast = bar.Close, &record.Forecast{Time: open, Symbol: c.name, Phase: phase, ModelAgeBars: age, Prediction: record.Prediction{
 		Mean: mean, Sigma: sigma, ProbUp: calibration.Normal(mean / sigma), Bands: normalBands(mean, sigma),
-		Ahead:     []forecast.Horizon{{Bars: 15, Bands: normalBands(mean, 4*sigma)}, {Bars: 60, Bands: normalBands(mean, 8*sigma)}},
+		Ahead:     []record.Horizon{{Bars: 15, Bands: normalBands(mean, 4*sigma)}, {Bars: 60, Bands: normalBands(mean, 8*sigma)}},
 		MeanError: sigma / 20, ScaleError: 0.04, Novelty: 0.05, Miscalibration: 0.2, Inputs: []float32{float32(miss), 0.25, -1.5},
 	}}
 	made.Forecast = c.forecast
-	m.step(journal.Bar{Symbol: c.name, Phase: phase, Bar: bar}, made)
+	return engine.ClosedBar{Bar: record.Bar{Symbol: c.name, Phase: phase, Bar: bar}, ModelOutput: made}
 }
 
-func normalBands(mean, sigma float64) (bands forecast.Bands) {
+func normalBands(mean, sigma float64) (bands record.Bands) {
 	for i, k := range []float64{-3, -2, -1, 1, 2, 3} {
 		bands[i] = mean + k*sigma
 	}
 	return bands
 }
 
-func madeUpFit(symbol string, at exchange.Time) journal.Fit {
-	part := forecast.Part{
-		Name: "scale", Rows: 2000, Hyperparameters: []forecast.Named{{Name: "variance", Value: 0.12}, {Name: "noise", Value: 0.43}},
-		Relevance: []forecast.Named{{Name: "range", Value: 0.6}, {Name: "volume", Value: 0.1}, {Name: "clock", Value: 0.3}},
+func madeUpFit(symbol string, at exchange.Time) record.Fit {
+	part := record.FitPart{
+		Name: "scale", Rows: 2000, Hyperparameters: []record.Named{{Name: "variance", Value: 0.12}, {Name: "noise", Value: 0.43}},
+		Relevance: []record.Named{{Name: "range", Value: 0.6}, {Name: "volume", Value: 0.1}, {Name: "clock", Value: 0.3}},
 	}
-	return journal.Fit{Time: at, Symbol: symbol, Seconds: 0.038, Fit: forecast.Fit{Evaluations: 16, Parts: []forecast.Part{part}}}
+	return record.Fit{Time: at, Symbol: symbol, Seconds: 0.038, FitResult: record.FitResult{Evaluations: 16, Parts: []record.FitPart{part}}}
 }
 
 func (m *market) quote(c *coin) exchange.Quote {
@@ -176,26 +174,31 @@ func (m *market) quote(c *coin) exchange.Quote {
 
 func (m *market) offerQuotes() {
 	for _, c := range m.coins {
-		if quote := m.quote(c); quote.Valid() && m.desk.WantsQuote(c.name) {
-			m.apply(journal.Quote{Symbol: c.name, Quote: quote})
+		if quote := m.quote(c); quote.Valid() && m.books.WantsQuote(c.name) {
+			m.apply(record.Quote{Symbol: c.name, Quote: quote})
 		}
 	}
 }
 
-func (m *market) Pulse() (session.Pulse, error) {
-	p := session.Pulse{Seq: m.writer.Last(), Now: m.now.Add(19 * time.Second), Speed: 1, Tickers: map[string]session.Ticker{}}
+func (m *market) LiveState() (session.LiveState, error) {
+	p := session.LiveState{Seq: m.writer.Last(), Now: m.now.Add(19 * time.Second), Speed: 1, Tickers: map[string]session.Ticker{}}
 	for _, c := range m.coins {
 		p.Tickers[c.name] = session.Ticker{Ticker: exchange.Ticker{Quote: m.quote(c)}, State: c.state, Loaded: pick(c.state == exchange.StateLoading, 0.4, 1)}
 	}
 	return p, pick(m.ended, session.ErrEnded, nil)
 }
 
-func (m *market) Send(command journal.Command) error {
+func (m *market) Send(command record.Command) error {
 	m.sent = append(m.sent, command)
-	if command.Action == journal.ActionWatch || command.Action == journal.ActionUnwatch {
+	if command.Action == record.ActionWatch || command.Action == record.ActionUnwatch {
 		return errors.New("the watchlist is fixed")
 	}
 	command.Time = m.now
+	for _, c := range m.coins {
+		if quote := m.quote(c); c.name == command.Symbol && quote.Valid() {
+			command.Time, command.Bid, command.Ask = quote.Time, quote.Bid, quote.Ask
+		}
+	}
 	m.apply(command)
 	m.offerQuotes()
 	m.commit()
@@ -206,19 +209,19 @@ func (m *market) Send(command journal.Command) error {
 func tradingDay(tb testing.TB, warmUp int) *market {
 	m := newMarket(tb)
 	btc := m.list("BTC", 67_412.5, 0.01)
-	m.run(warmUp, journal.PhaseWarmUp)
+	m.run(warmUp, record.PhaseWarmUp)
 	m.list("PEPE", 0.00001234, 0.00000001)
-	m.run(20, journal.PhaseWarmUp)
-	m.run(15, journal.PhaseLive)
+	m.run(20, record.PhaseWarmUp)
+	m.run(15, record.PhaseLive)
 	m.now = m.now.Add(5 * time.Minute)
 	for _, c := range m.coins {
 		c.forecast = nil
 	}
-	m.run(25, journal.PhaseLive)
-	must(tb, m.Send(journal.Command{Action: journal.ActionNote, Symbol: btc.name, Bar: m.now.Add(-time.Minute), Text: "突破 looks thin"}))
-	must(tb, m.Send(journal.Command{Action: journal.ActionTicket, Symbol: btc.name, Ticket: risk.Ticket{
-		Quantity: decimal.New(1, -2), Hold: time.Hour, Stop: math.Round(0.97 * btc.price), Target: math.Round(1.03 * btc.price),
+	m.run(25, record.PhaseLive)
+	must(tb, m.Send(record.Command{Action: record.ActionNote, Symbol: btc.name, Bar: m.now.Add(-time.Minute), Text: "突破 looks thin"}))
+	must(tb, m.Send(record.Command{Action: record.ActionTicket, Symbol: btc.name, Ticket: risk.Ticket{
+		Quantity: decimal.New(1, 2), Plan: risk.Plan{Hold: time.Hour, Stop: math.Round(0.97 * btc.price), Target: math.Round(1.03 * btc.price)},
 	}}))
-	m.run(6, journal.PhaseLive)
+	m.run(6, record.PhaseLive)
 	return m
 }

@@ -3,7 +3,6 @@ package tui
 import (
 	"math"
 
-	"gptui/risk"
 	"gptui/tui/canvas"
 )
 
@@ -45,6 +44,8 @@ func (c *chart) drawMarks() {
 		sold bool
 	}
 	marked := map[trade]bool{}
+	// The other books trade too often to read.
+	fillMarks := map[string]fillMark{c.leader().Name: {"▲", "▼", accent}, c.manual().Name: {"B", "S", warn}}
 	for _, fill := range c.Fills {
 		look, shown := fillMarks[fill.Book]
 		if !shown || fill.Symbol != c.symbol.Symbol {
@@ -57,8 +58,8 @@ func (c *chart) drawMarks() {
 	}
 }
 
-// fillMarks has the books whose fills are marked. The others trade too often to read.
-var fillMarks = map[string]struct {
+// fillMark is how a book's fills are drawn.
+type fillMark struct {
 	buy, sell string
 	fg        canvas.Color
-}{risk.Main: {"▲", "▼", accent}, risk.Manual: {"B", "S", warn}}
+}

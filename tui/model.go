@@ -12,6 +12,7 @@ import (
 	"gptui/internal/session"
 	"gptui/internal/view"
 	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/tui/canvas"
 )
 
@@ -38,8 +39,8 @@ type reaction struct {
 	close   bool
 	open    pane
 	ask     dialog
-	command journal.Command
-	travel  *trip
+	command record.Command
+	seek    *seek
 	focus   string // a symbol
 	show    string // a view
 	say     string
@@ -79,7 +80,7 @@ type model struct {
 	after func(time.Duration, tea.Msg) tea.Cmd
 }
 
-func newModel(reader *journal.Reader, desk session.Desk, options Options, theme *theme) *model {
+func newModel(reader *journal.Reader, desk session.Control, options Options, theme *theme) *model {
 	options.Zone = cmp.Or(options.Zone, time.UTC)
 	m := &model{options: options, theme: theme, reader: reader, focus: options.Focus, zoom: defaultZoom}
 	m.after = func(d time.Duration, msg tea.Msg) tea.Cmd { return tea.Tick(d, func(time.Time) tea.Msg { return msg }) }
@@ -101,7 +102,7 @@ func (m *model) Init() tea.Cmd {
 	if m.live != nil {
 		return m.poll()
 	}
-	return m.travel(trip{move: view.ToStart})
+	return m.startSeek(seek{move: view.ToStart})
 }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
@@ -176,8 +177,8 @@ func (m *model) press(k tea.KeyMsg) tea.Cmd {
 		return m.react(m.top().move(s, rows))
 	case key.Matches(k, actionKeys...):
 		return m.react(act(m.present(), s, &m.bars, k))
-	case key.Matches(k, travelKeys...):
-		return m.steer(s, k)
+	case key.Matches(k, replayKeys...):
+		return m.handleReplayKey(s, k)
 	default:
 		return m.react(m.top().press(s, k))
 	}
@@ -207,10 +208,10 @@ func (m *model) react(r reaction) tea.Cmd {
 		m.bars = cursor[exchange.Time]{} // so that the desk never opens on an old verdict
 	}
 	switch lacking := r.focus != "" || r.show != "" && m.tabs[m.tab].curves; {
-	case r.travel != nil:
-		cmds = append(cmds, m.travel(*r.travel))
+	case r.seek != nil:
+		cmds = append(cmds, m.startSeek(*r.seek))
 	case lacking && m.past != nil:
-		cmds = append(cmds, m.travel(trip{move: view.Stay}))
+		cmds = append(cmds, m.startSeek(seek{move: view.Stay}))
 	case lacking:
 		cmds = append(cmds, m.poll())
 	}
@@ -254,11 +255,11 @@ func (m *model) present() *scene {
 	if m.live == nil {
 		return m.sceneOf(m.past.session, nil)
 	}
-	return m.sceneOf(m.live.session, &m.live.pulse)
+	return m.sceneOf(m.live.session, &m.live.liveState)
 }
 
-func (m *model) sceneOf(session *view.Session, pulse *session.Pulse) *scene {
-	return scene{Session: session, pulse: pulse, zone: m.options.Zone, shaded: m.theme.shaded, tradable: m.live != nil}.about(m.wanted(session))
+func (m *model) sceneOf(session *view.Session, liveState *session.LiveState) *scene {
+	return scene{Session: session, liveState: liveState, zone: m.options.Zone, shaded: m.theme.shaded, tradable: m.live != nil}.about(m.wanted(session))
 }
 
 func (m *model) View() string {

@@ -28,7 +28,7 @@ func testTheme(profile termenv.Profile, options Options) *theme {
 	return newTheme(renderer, options)
 }
 
-func sitAt(m *market, desk session.Desk) *operator {
+func sitAt(m *market, desk session.Control) *operator {
 	o := &operator{tb: m.tb, model: newModel(m.reader, desk, Options{}, testTheme(termenv.Ascii, Options{}))}
 	o.after = func(_ time.Duration, msg tea.Msg) tea.Cmd {
 		o.timers = append(o.timers, msg)

@@ -16,14 +16,14 @@ import (
 )
 
 // Pick lets the operator choose one of some sessions, and returns its path, or nothing if they leave.
-func Pick(ctx context.Context, sessions []journal.Summary, options Options) (path string, err error) {
+func Pick(ctx context.Context, sessions []journal.SessionInfo, options Options) (path string, err error) {
 	p := &picker{sessions: sessions, zone: cmp.Or(options.Zone, time.UTC), theme: newTheme(lipgloss.DefaultRenderer(), options)}
 	err = run(ctx, p)
 	return p.chosen, err
 }
 
 type picker struct {
-	sessions      []journal.Summary // at least one
+	sessions      []journal.SessionInfo // at least one
 	zone          *time.Location
 	theme         *theme
 	at            int
@@ -93,7 +93,7 @@ func (p *picker) row(i int) line {
 		row[4], row[5] = dim.Text(s.First.UTC().In(p.zone).Format(layout)), plain.Text(s.Last.UTC().In(p.zone).Format(layout))
 	}
 	if len(s.Books) > 0 {
-		row[7] = result(s.Books[0].Net)
+		row[7] = signedMoney(s.Books[0].Net, s.Books[0].Capital.Float())
 	}
 	return row
 }

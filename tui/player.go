@@ -38,7 +38,7 @@ var jumpKinds = []struct {
 	{"note", []journal.Landmark{journal.AtNote}},
 }
 
-var travelKeys = []binding{
+var replayKeys = []binding{
 	keyPause, keyStep, keyStepBack, keySlower, keyFaster, keySeek, keyJump, keyJumpBack, keyJumpKind, keyFirst, keyLast,
 }
 
@@ -46,15 +46,15 @@ var travelKeys = []binding{
 type player struct {
 	session     *view.Session
 	first, last journal.Seq // the journal's first live bar, and its end
-	trips       []trip      // the first is under way
+	seeks       []seek      // the first is under way
 	playing     bool
 	run         int // counts plays, so that the timer of an earlier one is ignored
 	speed       int
 	jump        int
 }
 
-// trip is a move, and what to say if there is nowhere to go.
-type trip struct {
+// seek is a move, and what to say if there is nowhere to go.
+type seek struct {
 	move    view.Move
 	nowhere string
 	// then, if set, is asked what to do on arrival.
@@ -71,8 +71,8 @@ type (
 	}
 )
 
-// steer takes one of travelKeys. In a live session, any of them first pauses the view.
-func (m *model) steer(s *scene, k tea.KeyMsg) tea.Cmd {
+// handleReplayKey takes one of travelKeys. In a live session, any of them first pauses the view.
+func (m *model) handleReplayKey(s *scene, k tea.KeyMsg) tea.Cmd {
 	switch {
 	case key.Matches(k, keySeek):
 		return m.react(reaction{ask: seekPrompt(s)})
@@ -84,11 +84,11 @@ func (m *model) steer(s *scene, k tea.KeyMsg) tea.Cmd {
 	}
 	var pausing tea.Cmd
 	if m.past == nil {
-		pausing = m.travel(trip{move: view.Stay})
+		pausing = m.startSeek(seek{move: view.Stay})
 	}
 	p := m.past
 	kind := jumpKinds[p.jump]
-	var t trip
+	var t seek
 	switch {
 	case key.Matches(k, keyPause) && m.live == nil:
 		p.playing, p.run = !p.playing, p.run+1
@@ -99,23 +99,23 @@ func (m *model) steer(s *scene, k tea.KeyMsg) tea.Cmd {
 		p.jump = (p.jump + 1) % len(jumpKinds)
 		m.message = message{text: plain.Text("n and N jump to the next and the last " + jumpKinds[p.jump].name + "."), left: newsLasts}
 	case key.Matches(k, keyStep):
-		t = trip{move: view.Forward(1), nowhere: "This is the last bar."}
+		t = seek{move: view.Forward(1), nowhere: "This is the last bar."}
 	case key.Matches(k, keyStepBack):
-		t = trip{move: view.Back, nowhere: "This is the first bar."}
+		t = seek{move: view.Back, nowhere: "This is the first bar."}
 	case key.Matches(k, keyJump):
-		t = trip{move: view.ToNext(kind.landmarks...), nowhere: "There is no later " + kind.name + "."}
+		t = seek{move: view.ToNext(kind.landmarks...), nowhere: "There is no later " + kind.name + "."}
 	case key.Matches(k, keyJumpBack):
-		t = trip{move: view.ToPrevious(kind.landmarks...), nowhere: "There is no earlier " + kind.name + "."}
+		t = seek{move: view.ToPrevious(kind.landmarks...), nowhere: "There is no earlier " + kind.name + "."}
 	case key.Matches(k, keyFirst):
-		t = trip{move: view.ToStart}
+		t = seek{move: view.ToStart}
 	case key.Matches(k, keyLast):
-		t = trip{move: view.ToEnd}
+		t = seek{move: view.ToEnd}
 	}
 	if t.move == nil {
 		return pausing
 	}
 	p.playing, m.bars = false, cursor[exchange.Time]{}
-	return tea.Batch(pausing, m.travel(t))
+	return tea.Batch(pausing, m.startSeek(t))
 }
 
 // playOn takes the next step of a replay that is playing, unless the last is still under way.
@@ -126,19 +126,19 @@ func (m *model) playOn(due playDue) tea.Cmd {
 	}
 	steps := min(speeds[p.speed], mostStepsPerSecond)
 	next := m.after(time.Second/time.Duration(steps), due)
-	if len(p.trips) > 0 {
+	if len(p.seeks) > 0 {
 		return next
 	}
-	return tea.Batch(next, m.travel(trip{move: view.Forward(speeds[p.speed] / steps), nowhere: "The recording ends here."}))
+	return tea.Batch(next, m.startSeek(seek{move: view.Forward(speeds[p.speed] / steps), nowhere: "The recording ends here."}))
 }
 
-// travel queues a trip. Trips run one at a time, each from where the last ended.
-func (m *model) travel(t trip) tea.Cmd {
+// startSeek queues a seek. Seeks run one at a time, each from where the last ended.
+func (m *model) startSeek(t seek) tea.Cmd {
 	if m.past == nil {
 		m.past = &player{session: view.New(m.reader.Header()), speed: defaultSpeed}
 	}
-	m.past.trips = append(m.past.trips[:min(len(m.past.trips), mostQueued-1)], t)
-	if len(m.past.trips) > 1 {
+	m.past.seeks = append(m.past.seeks[:min(len(m.past.seeks), mostQueued-1)], t)
+	if len(m.past.seeks) > 1 {
 		return nil
 	}
 	return m.depart()
@@ -146,7 +146,7 @@ func (m *model) travel(t trip) tea.Cmd {
 
 func (m *model) depart() tea.Cmd {
 	reader, a := m.reader, arrived{player: m.past}
-	move, place, from := m.past.trips[0].move, m.past.session.Place(), m.scene().Seq
+	move, place, from := m.past.seeks[0].move, m.past.session.Cursor(), m.scene().Seq
 	want := view.Want{Symbol: m.scene().symbol.Symbol, MostInFull: 1, Curves: m.tabs[m.tab].curves}
 	return func() tea.Msg {
 		a.err = a.read(reader, move, place, from, want)
@@ -154,7 +154,7 @@ func (m *model) depart() tea.Cmd {
 	}
 }
 
-func (a *arrived) read(reader *journal.Reader, move view.Move, place view.Place, from journal.Seq, want view.Want) error {
+func (a *arrived) read(reader *journal.Reader, move view.Move, place view.Cursor, from journal.Seq, want view.Want) error {
 	symbols, err := reader.Symbols()
 	if err != nil {
 		return err
@@ -182,8 +182,8 @@ func (m *model) arrived(a arrived) tea.Cmd {
 	if a.player != p {
 		return nil
 	}
-	t := p.trips[0]
-	p.trips = p.trips[1:]
+	t := p.seeks[0]
+	p.seeks = p.seeks[1:]
 	var then reaction
 	switch {
 	case errors.Is(a.err, view.ErrNoFurther):
@@ -196,18 +196,18 @@ func (m *model) arrived(a arrived) tea.Cmd {
 	default:
 		p.session.Apply(a.update)
 		// A symbol that was not yet listed gives way to one that was, which may be known only in outline.
-		if wanted := m.wanted(p.session); len(p.trips) == 0 && wanted.Watched && !p.session.Knows(wanted.Symbol) {
-			p.trips = []trip{{move: view.Stay}}
+		if wanted := m.wanted(p.session); len(p.seeks) == 0 && wanted.Watched && !p.session.Knows(wanted.Symbol) {
+			p.seeks = []seek{{move: view.Stay}}
 		}
 		if p.first, p.last = a.first, a.last; t.then != nil {
 			then = t.then(m.scene())
 		}
 	}
-	if len(p.trips) == 0 && errors.Is(a.err, view.ErrNoFurther) {
-		p.trips = []trip{{move: view.Stay}} // the focus or the view may have changed
+	if len(p.seeks) == 0 && errors.Is(a.err, view.ErrNoFurther) {
+		p.seeks = []seek{{move: view.Stay}} // the focus or the view may have changed
 	}
 	var next tea.Cmd
-	if len(p.trips) > 0 {
+	if len(p.seeks) > 0 {
 		next = m.depart()
 	}
 	return tea.Batch(next, m.react(then))

@@ -15,7 +15,7 @@ import (
 	"github.com/muesli/termenv"
 
 	"gptui/exchange"
-	"gptui/journal"
+	"gptui/journal/record"
 )
 
 // checkFrame fails unless the frame fills the terminal exactly, with nothing but colours and printable text.
@@ -65,11 +65,11 @@ func TestRandomKeysAndSizes(t *testing.T) {
 				o.take(tea.MouseMsg{Button: tea.MouseButtonWheelDown})
 			case roll == 8:
 				m.report(c, pick(c.state == exchange.StateLive, exchange.StateStale, exchange.StateLive), awkward)
-				must(t, m.Send(journal.Command{Action: journal.ActionNote, Symbol: c.name, Bar: m.now - exchange.Minute.Span(1), Text: awkward}))
+				must(t, m.Send(record.Command{Action: record.ActionNote, Symbol: c.name, Bar: m.now - exchange.Minute.Span(1), Text: awkward}))
 			case roll == 9 && len(m.coins) == 1:
 				m.list("B", 100, 0.01)
 			case roll < 12:
-				m.run(random.IntN(4), journal.PhaseLive)
+				m.run(random.IntN(4), record.PhaseLive)
 				o.wait()
 			default:
 				o.keys(words[random.IntN(len(words))])

@@ -11,6 +11,7 @@ import (
 
 	"gptui/exchange"
 	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/tui/canvas"
 )
 
@@ -20,7 +21,7 @@ func (o *operator) views() string {
 	for _, script := range toViews {
 		o.keys("esc esc " + script)
 		s := o.scene()
-		s.pulse = nil // the clock and the quote are not in the journal
+		s.liveState = nil // the clock and the quote are not in the journal
 		var c canvas.Canvas
 		o.top().draw(c.Reset(200, 60), s)
 		all.WriteString(c.Encode(o.theme.begin, o.theme.glyph))
@@ -34,22 +35,22 @@ func TestSeekAndPlayShowWhatLiveShowed(t *testing.T) {
 	m := newMarket(t)
 	btc := m.list("BTC", 67_412.5, 0.01)
 	live := m.live()
-	advance := func(bars int, phase journal.Phase) {
+	advance := func(bars int, phase record.Phase) {
 		for range bars / 50 {
 			m.run(50, phase)
 			live.wait()
 		}
 	}
-	advance(950, journal.PhaseWarmUp)
+	advance(950, record.PhaseWarmUp)
 	m.list("ETH", 3500, 0.01)
-	advance(50, journal.PhaseLive)
+	advance(50, record.PhaseLive)
 	live.keys("b enter m first enter")
 	failed := madeUpFit(btc.name, m.now)
 	failed.Failure = "no convergence"
 	m.apply(failed)
-	advance(50, journal.PhaseLive)
+	advance(50, record.PhaseLive)
 	shown := map[string]string{"BTC": live.views(), "ETH": live.keys("tab").views()}
-	m.run(30, journal.PhaseLive)
+	m.run(30, record.PhaseLive)
 
 	const then = "17:29"
 	seek := m.replay().keys("end t " + then + " enter")
@@ -92,7 +93,7 @@ func TestFillOfAnotherSymbolIsExplained(t *testing.T) {
 func TestEventOlderThanTheKeptBarsIsExplained(t *testing.T) {
 	m := openMarket(t, 100, 0.01)
 	o := m.live().keys("m old enter")
-	m.run(450, journal.PhaseLive)
+	m.run(450, record.PhaseLive)
 	o.keys("6 / note enter enter").sees("VIEW PAUSED", "Why 00:29", "¶ old")
 }
 
@@ -116,10 +117,10 @@ func TestParseMoment(t *testing.T) {
 }
 
 func TestPickerChoosesOnlyWhatCanBeRead(t *testing.T) {
-	p := &picker{zone: time.UTC, theme: testTheme(termenv.Ascii, Options{}), sessions: []journal.Summary{
+	p := &picker{zone: time.UTC, theme: testTheme(termenv.Ascii, Options{}), sessions: []journal.SessionInfo{
 		{Name: "broken", Path: "broken.db", Err: errors.New("the file is cut short")},
 		{Name: "night", Path: "night.db", Symbols: []string{"BTCUSDT", "ETHUSDT", "SOLUSDT"}, Bars: 1200, First: epoch, Last: epoch.Add(time.Hour),
-			Header: journal.Header{Mode: journal.ModePaper, Interval: exchange.Minute}},
+			Header: record.Header{Mode: record.ModePaper, Interval: exchange.Minute}},
 	}}
 	p.Update(tea.WindowSizeMsg{Width: 100, Height: 10})
 	golden(t, "picker", p.View()+"\n")

@@ -18,6 +18,7 @@ import (
 
 	"gptui/internal/session"
 	"gptui/journal"
+	"gptui/journal/record"
 )
 
 // Options adjust the screen. The zero value is UTC, Unicode and the terminal's own background.
@@ -28,7 +29,7 @@ type Options struct {
 	Focus    string // the symbol shown first; empty for the session's first
 	Attached bool   // quitting leaves the session running
 	// Bell chooses the new events that ring the terminal's bell. It may be nil.
-	Bell func(journal.Event) bool
+	Bell func(record.Event) bool
 }
 
 // ErrNoTerminal says that there is nowhere to draw the screen.
@@ -36,7 +37,7 @@ var ErrNoTerminal = errors.New("the screen needs a terminal")
 
 // Live shows a running session until the operator quits or ctx ends, and then returns nil.
 // If the session ends first, it returns the error of its Pulse.
-func Live(ctx context.Context, reader *journal.Reader, desk session.Desk, options Options) error {
+func Live(ctx context.Context, reader *journal.Reader, desk session.Control, options Options) error {
 	m := newModel(reader, desk, options, newTheme(lipgloss.DefaultRenderer(), options))
 	if err := run(ctx, m); err != nil || ctx.Err() != nil {
 		return err

@@ -5,13 +5,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shopspring/decimal"
+	"gptui/exchange/decimal"
+	"gptui/journal/record"
 
 	"gptui/exchange"
 	"gptui/internal/page"
 	"gptui/internal/session"
 	"gptui/internal/view"
-	"gptui/journal"
 	"gptui/risk"
 )
 
@@ -19,10 +19,10 @@ import (
 type scene struct {
 	*view.Session
 	symbol *view.Symbol
-	// pulse is nil when the moment is in the past, which has no quote and no forming bar.
-	pulse  *session.Pulse
-	zone   *time.Location
-	shaded bool // see theme
+	// liveState is nil when the moment is in the past, which has no quote and no forming bar.
+	liveState *session.LiveState
+	zone      *time.Location
+	shaded    bool // see theme
 	// tradable says that there is a running session to send commands to.
 	tradable bool
 	decimals int
@@ -36,8 +36,8 @@ func (s scene) about(symbol *view.Symbol) *scene {
 
 // ticker returns the symbol's live state, or in the past what the journal says of it.
 func (s *scene) ticker() session.Ticker {
-	if s.pulse != nil {
-		return s.pulse.Tickers[s.symbol.Symbol]
+	if s.liveState != nil {
+		return s.liveState.Tickers[s.symbol.Symbol]
 	}
 	return session.Ticker{State: s.symbol.Status.State}
 }
@@ -50,18 +50,18 @@ func (s *scene) stale() bool {
 
 // now is the exchange's time, or in the past the latest time of anything shown.
 func (s *scene) now() exchange.Time {
-	if s.pulse != nil {
-		return s.pulse.Now
+	if s.liveState != nil {
+		return s.liveState.Now
 	}
 	if len(s.symbol.Bars) == 0 {
-		return s.Told
+		return s.LastEvent
 	}
 	last := s.symbol.Last()
 	now := s.closeOf(last)
-	if last.Phase == journal.PhaseWarmUp || last.Phase == journal.PhaseCatchUp {
+	if last.Phase == record.PhaseWarmUp || last.Phase == record.PhaseCatchUp {
 		return now
 	}
-	return max(now, s.Told)
+	return max(now, s.LastEvent)
 }
 
 func (s *scene) closeOf(bar view.Bar) exchange.Time { return bar.OpenTime + s.Interval.Span(1) }
@@ -152,10 +152,24 @@ func (s *scene) isToday(t exchange.Time) bool {
 
 // barsAhead writes a number of bars as a length of time.
 func (s *scene) barsAhead(bars int) string {
-	return lasting(time.Duration(bars) * s.Interval.Duration())
+	return formatDuration(time.Duration(bars) * s.Interval.Duration())
 }
 
 // quantity writes an amount of the symbol's base asset.
 func (s *scene) quantity(q decimal.Decimal) string {
 	return strings.TrimSpace(q.String() + " " + s.symbol.BaseAsset)
+}
+
+// leader is the model-driven book whose gate the desk shows.
+func (s *scene) leader() *risk.Book { return s.FirstBook(risk.RoleModel) }
+
+// manual is the book that takes tickets.
+func (s *scene) manual() *risk.Book { return s.FirstBook(risk.RoleManual) }
+
+func (s *scene) money(amount decimal.Decimal) string {
+	return page.Fixed(amount.Float(), risk.MoneyDecimals(s.Start.Settings.Capital))
+}
+
+func (s *scene) result(amount decimal.Decimal) span {
+	return signedMoney(amount, s.Start.Settings.Capital)
 }

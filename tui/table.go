@@ -110,8 +110,8 @@ func (c *cursor[K]) move(rows, n int, key func(i int) K) {
 	}
 }
 
-// abreast lays out names and values, two pairs to a line if they fit.
-func abreast(width int, pairs []line) []line {
+// twoColumns lays out names and values, two pairs to a line if they fit.
+func twoColumns(width int, pairs []line) []line {
 	pair := []column{{left: true}, {}}
 	single := table(0, pair, pairs)[1:]
 	if len(pairs) < 2 || 2*single[0].Width()+5 > width {

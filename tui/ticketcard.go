@@ -3,7 +3,7 @@ package tui
 import (
 	"slices"
 
-	"github.com/shopspring/decimal"
+	"gptui/exchange/decimal"
 
 	"gptui/internal/page"
 	"gptui/risk"
@@ -15,8 +15,8 @@ const ticketLabel = 11
 func (t *ticketDialog) draw(r region, s *scene) {
 	s = s.about(s.Symbol(t.symbol))
 	d, width := t.work(s), min(dialogWidth+4, r.W)
-	c := card{title: line{good.Bold("BUY "), plain.Bold(t.symbol)}, aside: line{dim.Text("manual book, on paper")}}
-	held := s.Book(risk.Manual).Positions[t.symbol].Quantity
+	c := card{title: line{good.Bold("BUY "), plain.Bold(t.symbol)}, aside: line{dim.Text(s.manual().Name + " book, on paper")}}
+	held := d.held.Quantity
 	after := held.Add(d.Quantity)
 	if t.short {
 		c.title = line{bad.Bold("SELL "), plain.Bold(t.symbol), warn.Text(pick(after.IsNegative(), " simulated short", ""))}
@@ -32,8 +32,8 @@ func (t *ticketDialog) draw(r region, s *scene) {
 	case d.problem != nil:
 		c.lines = append(c.lines, paragraph(bad.Text("✗ "+d.problem.Error()), width)...)
 	case !held.IsZero() && after.Abs().LessThan(held.Abs()) && after.Sign() != -held.Sign():
-		cost := s.Start.Settings.Costs.Execute(d.Quantity, d.quote).Cost()
-		c.lines = append(c.lines, labelled("  cost", ticketLabel+2, plain.Text(money(cost)+" "+s.Currency())))
+		cost := s.Start.Settings.Costs.Take(d.Quantity, d.quote, 0).Cost()
+		c.lines = append(c.lines, labelled("  cost", ticketLabel+2, plain.Text(s.money(cost)+" "+s.Currency())))
 		c.lines = append(c.lines, paragraph(dim.Text("This only reduces the position, so its stop, target and time stay as they are."), width)...)
 	default:
 		c.lines = append(c.lines, t.stakes(s, d, width)...)
@@ -60,34 +60,37 @@ func (t *ticketDialog) fieldLines(d *draft, valueWidth int) []line {
 	return lines
 }
 
-// stakes shows what the order costs, may lose and makes at its target, all after costs.
+// stakes shows what the order costs, and what the whole position after it may lose and makes at its target, all after costs.
 func (t *ticketDialog) stakes(s *scene, d *draft, width int) []line {
-	costs, equity := s.Start.Settings.Costs, s.Book(risk.Manual).Equity.InexactFloat64()
-	cost, _ := costs.RoundTripAt(d.Quantity, d.quote, d.quote.Mid())
-	lines := []line{labelled("  cost", ticketLabel+2, spaces(10-len(money(cost))), plain.Text(money(cost)), dim.Text(" "+s.Currency()+" in and out"))}
-	netAt := func(label string, price float64) decimal.Decimal {
-		_, net := costs.RoundTripAt(d.Quantity, d.quote, price)
-		amount := result(net)
+	costs, equity := s.Start.Settings.Costs, s.manual().Equity.Float()
+	entering, after := costs.Take(d.Quantity, d.quote, 0).Cost(), d.held.Quantity.Add(d.Quantity)
+	cost := entering.Add(costs.Take(d.Quantity.Neg(), d.quote, 0).Cost())
+	lines := []line{labelled("  cost", ticketLabel+2, spaces(10-len(s.money(cost))), plain.Text(s.money(cost)), dim.Text(" "+s.Currency()+" in and out"))}
+	soFar := entering.Neg()
+	if held := d.held; held.Quantity.Sign() == after.Sign() {
+		held.Revalue(risk.Price(d.quote.Mid()), s.now())
+		soFar = soFar.Add(held.Result)
+		lines = append(lines, line{dim.Text("  for the whole position, since it opened:")})
+	}
+	netAt := func(label string, price float64, maker bool) decimal.Decimal {
+		net := soFar.Add(costs.LeaveAt(after, d.quote, price, maker))
+		amount := s.result(net)
 		lines = append(lines, labelled("  "+label, ticketLabel+2, spaces(10-len(amount.Text)), amount,
-			dim.Text(" net, "+signedPercent(net.InexactFloat64()/equity, 2)+" of equity")))
+			dim.Text(" net, "+signedPercent(net.Float()/equity, 2)+" of equity")))
 		return net
 	}
 	var warnings []string
-	if d.Target > 0 && !netAt("at target", d.Target).IsPositive() {
+	if d.exits.Target > 0 && !netAt("at target", d.exits.Target, true).IsPositive() {
 		warnings = append(warnings, "Even at its target this loses money: the costs are more than the move.")
 	}
-	if d.Stop > 0 {
-		netAt("at stop", d.Stop)
+	if d.exits.Stop > 0 {
+		netAt("at stop", d.exits.Stop, false)
 	}
 	if d.bands != nil {
-		netAt("3σ against", d.edge(3, t.short))
-		after := s.Book(risk.Manual).Positions[t.symbol].Quantity.Add(d.Quantity)
+		netAt("3σ against", d.edge(3, t.short), false)
 		if most := t.largest(s, d); after.Abs().GreaterThan(most.Quantity.Abs()) {
 			warnings = append(warnings, "This is over the "+page.Percent(max(most.Share, -most.Share), 1)+" of equity that the "+string(most.Cap)+" cap allows.")
 		}
-	}
-	if s.Book(risk.Manual).Halts.Any() {
-		warnings = append(warnings, "Entries are halted, so this will be refused.")
 	}
 	for _, warning := range warnings {
 		lines = append(lines, paragraph(warn.Text("! "+warning), width)...)

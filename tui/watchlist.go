@@ -11,7 +11,6 @@ import (
 	"gptui/exchange"
 	"gptui/internal/page"
 	"gptui/internal/view"
-	"gptui/risk"
 	"gptui/tui/canvas"
 )
 
@@ -22,7 +21,7 @@ func nearness(s *scene, symbol *view.Symbol) float64 {
 	if s.about(symbol).stale() {
 		return 0
 	}
-	return symbol.Last().Nearness(s.policy(risk.Main).Skip)
+	return symbol.Last().Nearness(s.policy(s.leader().Name).Skip)
 }
 
 func ranked(s *scene) []*view.Symbol {
@@ -96,7 +95,7 @@ func watchRow(s *scene, price func(string, float64) string) line {
 	}
 	row[9], row[10] = shortVerdict(bar), sizeCell(bar)
 	switch status := feedStatus(s); {
-	case s.stale() || s.pulse != nil && s.ticker().State != exchange.StateLive:
+	case s.stale() || s.liveState != nil && s.ticker().State != exchange.StateLive:
 		row[9] = status[0]
 	case !s.symbol.TradesIn(s.Currency()):
 		row[9] = dim.Text("not traded")

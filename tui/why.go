@@ -5,22 +5,26 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+
 	"gptui/exchange"
 	"gptui/internal/page"
 	"gptui/internal/view"
-	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/risk"
 )
 
 // whyPane explains one bar: its checks, its size, what followed, and what the model saw.
 type whyPane struct {
 	bars *cursor[exchange.Time]
+	book string // whose gate it explains; any but a model-driven book's name means the first
 	board
 }
 
 // explain opens the why pane on the symbol's last bar that opened by a time, and
 // travels there first if that bar is no longer kept.
-func explain(s *scene, bars *cursor[exchange.Time], symbol string, at exchange.Time) reaction {
+func explain(s *scene, bars *cursor[exchange.Time], book, symbol string, at exchange.Time) reaction {
 	open := func(s *scene) reaction {
 		market := s.Symbol(symbol)
 		after, _ := market.Find(at + 1)
@@ -28,17 +32,17 @@ func explain(s *scene, bars *cursor[exchange.Time], symbol string, at exchange.T
 			return reaction{say: "No bar had closed by then."}
 		}
 		*bars = cursor[exchange.Time]{key: market.Bars[after-1].OpenTime, held: true}
-		return reaction{open: &whyPane{bars: bars}}
+		return reaction{open: &whyPane{bars: bars, book: book}}
 	}
 	kept := s.Symbol(symbol).Bars
 	switch {
 	case !s.Symbol(symbol).Watched:
 		return reaction{say: "That is not about a watched symbol."}
 	case !s.Knows(symbol):
-		again := func(s *scene) reaction { return pick(s.Knows(symbol), explain(s, bars, symbol, at), reaction{}) }
-		return reaction{focus: symbol, travel: &trip{move: view.Stay, then: again}}
+		again := func(s *scene) reaction { return pick(s.Knows(symbol), explain(s, bars, book, symbol, at), reaction{}) }
+		return reaction{focus: symbol, seek: &seek{move: view.Stay, then: again}}
 	case len(kept) == view.KeepBars && at < kept[0].OpenTime:
-		return reaction{focus: symbol, travel: &trip{move: view.ToTime(at + s.Interval.Span(1)), then: open}}
+		return reaction{focus: symbol, seek: &seek{move: view.ToTime(at + s.Interval.Span(1)), then: open}}
 	}
 	r := open(s)
 	r.focus = symbol
@@ -53,8 +57,27 @@ func (p *whyPane) move(s *scene, rows int) reaction {
 	return moveAmongBars(s, p.bars, rows)
 }
 
+// gatedBooks lists the model-driven books of a bar's run.
+func gatedBooks(bar view.Bar) []string {
+	return slices.DeleteFunc(bar.Settings.BookNames(), func(name string) bool { return bar.Settings.Books[name].Role != risk.RoleModel })
+}
+
+func (p *whyPane) bookOn(bar view.Bar) string {
+	return pick(bar.Settings.Books[p.book].Role == risk.RoleModel, p.book, bar.Settings.FirstBook(risk.RoleModel))
+}
+
+func (p *whyPane) press(s *scene, k tea.KeyMsg) reaction {
+	if selected := selectedBar(s, p.bars); selected >= 0 && key.Matches(k, keySheet) {
+		bar := s.symbol.Bars[selected]
+		if books := gatedBooks(bar); len(books) > 0 {
+			p.book = books[(slices.Index(books, p.bookOn(bar))+1)%len(books)]
+		}
+	}
+	return reaction{}
+}
+
 func (p *whyPane) hints(s *scene) []binding {
-	hints := []binding{saying(keyDown, "bar"), saying(keyPageDown, "scroll")}
+	hints := []binding{saying(keyDown, "bar"), saying(keySheet, "book"), saying(keyPageDown, "scroll")}
 	if s.tradable {
 		hints = append(hints, keyNote)
 	}
@@ -68,13 +91,14 @@ func (p *whyPane) draw(r region, s *scene) {
 		return
 	}
 	bar := s.symbol.Bars[selected]
+	book := p.bookOn(bar)
 	if r.H >= 44 {
 		var top region
 		top, r = r.CutTop(r.H - pick(r.W >= 150, 21, 26))
 		chartCard(s, defaultZoom, selected).draw(top)
 	}
 	p.layOut(r, pick(r.W >= 150, 3, 2), func(width int) [][]card {
-		checks, size := checksCard(s, bar, width), sizeCard(s, bar, width)
+		checks, size := checksCard(s, bar, book, width), sizeCard(s, bar, book, width)
 		forecast, outcome, inputs := forecastCard(s, bar, width, true), outcomeCard(s, bar, width), inputsCard(bar, width)
 		if r.W >= 150 {
 			return [][]card{{checks, size}, {forecast, outcome}, {candleCard(s, bar), inputs}}
@@ -83,28 +107,38 @@ func (p *whyPane) draw(r region, s *scene) {
 	})
 }
 
-func checksCard(s *scene, bar view.Bar, width int) card {
-	c := card{title: slices.Concat(titled("Why "+s.barTime(bar.OpenTime)+" "), verdict(bar)), footer: hypothetical(bar)}
+func checksCard(s *scene, bar view.Bar, book string, width int) card {
+	c := card{title: titled("Why " + s.barTime(bar.OpenTime) + " "), footer: hypothetical(bar)}
 	if bar.Decision == nil {
+		c.title = append(c.title, verdict(bar)...)
 		c.lines = paragraph(dim.Text("The model made no forecast at this close, so the gate had nothing to judge."), width)
 		return c
 	}
-	for _, check := range bar.Decision.Checks {
-		c.lines = append(c.lines, checkLine(s, check, width-cardMargin, true))
+	own := bar.Decision.VerdictOf(book, *bar.Settings)
+	c.title = append(c.title, plain.Text(book+" "), sideWord(own.Side), plain.Text(" "+shutWords(own.Reason)))
+	for _, check := range bar.Decision.ChecksOf(book, *bar.Settings) {
+		c.lines = append(c.lines, checkLine(bar.Settings.Books[book], check, width-cardMargin, true))
 	}
-	for _, other := range bar.Decision.Others {
-		c.lines = append(c.lines, labelled(other.Book+" book", 14, sideWord(other.Side), dim.Text(" "+shutWords(other.Reason))))
+	for _, name := range gatedBooks(bar) {
+		if other := bar.Decision.VerdictOf(name, *bar.Settings); name != book {
+			c.lines = append(c.lines, labelled(name+" book", 14, sideWord(other.Side), dim.Text(" "+shutWords(other.Reason))))
+		}
 	}
 	return c
 }
 
 // sizeCard shows the sizing arithmetic: the least of the caps, rounded down to the lot.
-func sizeCard(s *scene, bar view.Bar, width int) card {
+func sizeCard(s *scene, bar view.Bar, book string, width int) card {
 	c := card{title: titled("Size"), aside: line{dim.Text("the least cap sets it")}}
 	if bar.Decision == nil || bar.Forecast == nil {
 		return c
 	}
-	size := bar.Decision.Size
+	verdict := bar.Decision.VerdictOf(book, *bar.Settings)
+	size := verdict.Size
+	if size == nil {
+		c.lines = paragraph(dim.Text(pick(verdict.Side == risk.Flat, "Nothing, because this book's gate is shut.", "It was not recorded.")), width)
+		return c
+	}
 	var rows []line
 	for _, bound := range size.Bounds {
 		least := bound.Cap == size.Cap
@@ -119,7 +153,7 @@ func sizeCard(s *scene, bar view.Bar, width int) card {
 }
 
 // arithmetic says where a cap came from. It works from the record alone, since the settings may have changed since.
-func arithmetic(bound risk.Bound, f *journal.Forecast, roomy bool) string {
+func arithmetic(bound risk.Bound, f *record.Forecast, roomy bool) string {
 	switch bound.Cap {
 	case risk.CapConfidence:
 		z := math.Abs(f.Mean) / f.Sigma
@@ -155,7 +189,7 @@ func outcomeCard(s *scene, bar view.Bar, width int) card {
 	}
 	for _, fill := range s.Fills {
 		if fill.Symbol == s.symbol.Symbol && s.Interval.Floor(fill.Time) == s.closeOf(bar) {
-			add(fill.Book, fillSide(fill.Fill), plain.Text(" "+fill.Quantity.Abs().String()+" at "+s.price(fill.Price.InexactFloat64())))
+			add(fill.Book, fillSide(fill.Fill), plain.Text(" "+fill.Quantity.Abs().String()+" at "+s.price(fill.Price.Float())))
 		}
 	}
 	for _, note := range bar.Notes {
@@ -192,6 +226,6 @@ func inputsCard(bar view.Bar, width int) card {
 		}
 		rows = append(rows, line{dim.Text(name), plain.Text(page.Digits(float64(value)))})
 	}
-	c.lines = abreast(width-cardMargin, rows)
+	c.lines = twoColumns(width-cardMargin, rows)
 	return c
 }

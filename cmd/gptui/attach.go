@@ -21,7 +21,7 @@ Quitting detaches and leaves it running. JOURNAL is a file or a session's name.`
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeSession,
 	}
-	settings, place := configFlag(cmd), placeFlags(cmd)
+	settings, place := configFlag(cmd), locationFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		c, err := settings.load()
 		if err != nil {
@@ -44,9 +44,9 @@ Quitting detaches and leaves it running. JOURNAL is a file or a session's name.`
 	return cmd
 }
 
-// placeFlags adds the flags that say which session is meant.
-func placeFlags(cmd *cobra.Command) *session.Place {
-	place := &session.Place{}
+// locationFlags adds the flags that say which session is meant.
+func locationFlags(cmd *cobra.Command) *session.Location {
+	place := &session.Location{}
 	cmd.Flags().StringVar(&place.Name, "session", "", "the session's `name`")
 	cmd.Flags().StringVar(&place.Path, "journal", "", "the session's journal, as a `file` anywhere")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("session", completeSession))
@@ -54,7 +54,7 @@ func placeFlags(cmd *cobra.Command) *session.Place {
 }
 
 // dialSession connects to the session that is meant: by default, the only one running.
-func dialSession(place session.Place, args []string) (*journal.Reader, *session.Remote, error) {
+func dialSession(place session.Location, args []string) (*journal.Reader, *session.Remote, error) {
 	var path string
 	var err error
 	switch {

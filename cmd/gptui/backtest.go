@@ -7,9 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gptui/internal/backtest"
 	"gptui/internal/config"
+	"gptui/internal/forecast"
 	"gptui/internal/report"
-	"gptui/internal/session"
 	"gptui/journal"
 )
 
@@ -91,7 +92,7 @@ func openSource(cmd *cobra.Command, files *history, args []string) (source, erro
 		return source{}, err
 	}
 	s := source{base: config.Defaults()}
-	s.run.History, err = session.HistoryOfSeries(series)
+	s.run.History, err = backtest.HistoryOfCandles(series)
 	return s, err
 }
 
@@ -105,13 +106,13 @@ func openWhatIf(cmd *cobra.Command, path string, span report.Span) (source, erro
 	if err != nil {
 		return source{}, err
 	}
-	history, historyErr := session.HistoryOfJournal(reader)
+	history, historyErr := backtest.HistoryOfJournal(reader)
 	original, reportErr := report.OfJournal(cmd.Context(), reader, span)
 	if err := cmp.Or(historyErr, reportErr); err != nil {
 		return source{}, errors.Join(err, reader.Close())
 	}
 	s := source{run: report.Run{Span: span, Simulated: original.Simulated}, base: config.Defaults(), original: &original, reader: reader}
-	s.run.History, s.base.Settings = span.Rerun(history), original.Settings
-	s.base.Model = s.base.Model.Chosen()
+	s.run.History, s.base.Settings = history.Between(span.From, span.To), original.Settings
+	s.base.Model = forecast.WithoutDefaults(s.base.Model)
 	return s, nil
 }

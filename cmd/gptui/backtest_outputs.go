@@ -1,7 +1,7 @@
 package main
 
 import (
-	"cmp"
+	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -10,6 +10,7 @@ import (
 	"gptui/internal/report"
 	"gptui/internal/session"
 	"gptui/journal"
+	"gptui/journal/record"
 )
 
 // backtestOutputs are the files that a backtest writes besides its report. An empty path is none.
@@ -31,8 +32,11 @@ func (o backtestOutputs) record(run *report.Run, inputs []string, walk func() er
 			return createErr
 		}
 		defer func() {
-			if err = cmp.Or(err, writer.Close()); err != nil {
-				os.Remove(o.journal)
+			if closeErr := writer.Close(); err == nil {
+				err = closeErr
+			}
+			if err != nil && !errors.Is(err, journal.ErrMoved) {
+				err = errors.Join(err, journal.Remove(o.journal))
 			}
 		}()
 		run.Checkpoints, run.Sinks = true, append(run.Sinks, writer.Append)
@@ -42,14 +46,17 @@ func (o backtestOutputs) record(run *report.Run, inputs []string, walk func() er
 	}
 	return writeOutput("--forecasts", o.forecasts, append(inputs, o.journal), func(file *os.File) error {
 		rows := export.Forecasts.NewWriter(file)
-		run.Sinks = append(run.Sinks, func(records ...journal.Record) error {
-			for _, record := range records {
-				if err := rows.Write(record); err != nil {
+		run.Sinks = append(run.Sinks, func(records ...record.Record) error {
+			for _, rec := range records {
+				if err := rows.Write(rec); err != nil {
 					return err
 				}
 			}
 			return nil
 		})
-		return cmp.Or(walk(), rows.Flush())
+		if err := walk(); err != nil {
+			return err
+		}
+		return rows.Flush()
 	})
 }

@@ -12,9 +12,9 @@ import (
 	"gptui/exchange"
 	"gptui/exchange/candles"
 	"gptui/exchange/sim"
+	"gptui/internal/backtest"
 	"gptui/internal/config"
 	"gptui/internal/report"
-	"gptui/internal/session"
 )
 
 // marketFile writes hourly synthetic bars from 2024-01-01 as a candle file.
@@ -96,11 +96,11 @@ func TestReportAndWhatIfRepeatTheBacktest(t *testing.T) {
 
 func TestWhatIfOfASimulatedSessionSaysSo(t *testing.T) {
 	series, _ := sim.Demo(1).Series("BTCUSDT", 1_704_067_200_000, 100)
-	history, _ := session.HistoryOfSeries([]exchange.Series{series})
+	history, _ := backtest.HistoryOfCandles([]exchange.Series{series})
 	c := config.Defaults()
 	c.Model.Name = "ewma"
 	c, _ = c.Resolve()
-	run := report.Run{Backtest: session.Backtest{History: history, Settings: c.Settings}, Simulated: true}
+	run := report.Run{Backtest: backtest.Backtest{History: history, Settings: c.Settings}, Simulated: true}
 	outputs := backtestOutputs{journal: filepath.Join(t.TempDir(), "run.db")}
 	if err := outputs.record(&run, nil, func() error {
 		_, err := report.RunRace(t.Context(), []report.Run{run}, func(float64) {})

@@ -42,7 +42,7 @@ func doctorCommand() *cobra.Command {
 		} else if err := printJSON(cmd, checks); err != nil {
 			return err
 		}
-		if at := slices.IndexFunc(checks, func(c doctor.Check) bool { return c.Verdict == doctor.Failed }); at >= 0 {
+		if at := slices.IndexFunc(checks, func(c doctor.Check) bool { return c.Grade == doctor.Failed }); at >= 0 {
 			return fmt.Errorf("the %s check failed", checks[at].Name)
 		}
 		return nil
@@ -52,7 +52,7 @@ func doctorCommand() *cobra.Command {
 
 func printChecks(cmd *cobra.Command, checks []doctor.Check) {
 	for _, check := range checks {
-		fmt.Fprintf(cmd.OutOrStdout(), "%-8s %-8s %s\n", check.Name, check.Verdict, text.Printable(check.Detail))
+		fmt.Fprintf(cmd.OutOrStdout(), "%-8s %-8s %s\n", check.Name, check.Grade, text.Printable(check.Detail))
 		if check.Advice != "" {
 			fmt.Fprintf(cmd.OutOrStdout(), "%17s %s\n", "to do:  ", check.Advice)
 		}

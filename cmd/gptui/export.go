@@ -31,7 +31,7 @@ JOURNAL is a file or a session's name; without it, the session written last.`,
 		if err != nil {
 			return usageError{err}
 		}
-		reader, err := openJournal(args)
+		reader, err := openJournal(cmd, args)
 		if err != nil {
 			return err
 		}

@@ -87,11 +87,11 @@ func TestFitWritesPredictionsAndPlots(t *testing.T) {
 	if len(written) != 31 || strings.Join(written[0], ",") != "row,'=y,mean,sigma,latent_sigma,lo95,hi95" {
 		t.Fatalf("wrote %v", written)
 	}
-	for _, record := range written[1:] {
-		row, _ := strconv.Atoi(record[0])
-		target, _ := strconv.ParseFloat(record[1], 64)
-		if mean, _ := strconv.ParseFloat(record[2], 64); given[row][2] != record[1] || math.Abs(mean-target) > 15 {
-			t.Errorf("%v stands for %v", record, given[row])
+	for _, rec := range written[1:] {
+		row, _ := strconv.Atoi(rec[0])
+		target, _ := strconv.ParseFloat(rec[1], 64)
+		if mean, _ := strconv.ParseFloat(rec[2], 64); given[row][2] != rec[1] || math.Abs(mean-target) > 15 {
+			t.Errorf("%v stands for %v", rec, given[row])
 		}
 	}
 }

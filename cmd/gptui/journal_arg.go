@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/spf13/cobra"
+
 	"gptui/journal"
 )
 
@@ -47,7 +49,7 @@ func latestSession() (string, error) {
 		return "", err
 	}
 	for _, s := range sessions {
-		if !errors.Is(s.Err, journal.ErrNotJournal) {
+		if !errors.Is(s.Err, journal.ErrNotJournal) && !s.Temporary {
 			return s.Path, nil
 		}
 	}
@@ -55,10 +57,14 @@ func latestSession() (string, error) {
 }
 
 // openJournal opens what journalPath resolves. The caller closes it.
-func openJournal(args []string) (*journal.Reader, error) {
+func openJournal(cmd *cobra.Command, args []string) (*journal.Reader, error) {
 	path, err := journalPath(args)
 	if err != nil {
 		return nil, err
 	}
-	return journal.Open(path)
+	reader, err := journal.Open(path)
+	if err == nil && reader.Incomplete() != nil {
+		warn(cmd, reader.Incomplete().Error())
+	}
+	return reader, err
 }

@@ -12,7 +12,7 @@ import (
 	"gptui/exchange"
 	"gptui/exchange/binance"
 	"gptui/internal/config"
-	"gptui/journal"
+	"gptui/journal/record"
 )
 
 // liveCommand is the root: gptui with no command paper-trades on the exchange.
@@ -47,7 +47,7 @@ With no command it resumes its session, adding any symbols that you name, or sta
 		if len(symbols) > 0 || !slices.Equal(c.Symbols, config.Defaults().Symbols) {
 			run.named = c.Symbols
 		}
-		err = run.trade(cmd, c, feed, journal.ModePaper)
+		err = run.trade(cmd, c, feed, record.ModePaper)
 		if errors.Is(err, exchange.ErrUnreachable) {
 			return fmt.Errorf("%w; check the network, or try `gptui demo`, which needs none", err)
 		}

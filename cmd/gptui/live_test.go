@@ -18,6 +18,7 @@ import (
 	"gptui/exchange/sim"
 	"gptui/internal/session"
 	"gptui/journal"
+	"gptui/journal/record"
 )
 
 // shortMarket has a demo market's edge and so little history that a session starts at once.
@@ -144,10 +145,10 @@ func TestHeadlessSessionOnAServer(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer remote.Close()
-	if err := remote.Send(journal.Command{Action: journal.ActionNote, Symbol: "BTCUSDT", Text: "$(false); `x`\x1b"}); err != nil {
+	if err := remote.Send(record.Command{Action: record.ActionNote, Symbol: "BTCUSDT", Text: "$(false); `x`\x1b"}); err != nil {
 		t.Error(err)
 	}
-	if err := remote.Send(journal.Command{Action: journal.ActionClose, Symbol: "BTCUSDT"}); err == nil || err.Error() != "the manual book holds no BTCUSDT" {
+	if err := remote.Send(record.Command{Action: record.ActionClose, Symbol: "BTCUSDT"}); err == nil || err.Error() != "the manual book holds no BTCUSDT" {
 		t.Errorf("a refusal came back as %v", err)
 	}
 

@@ -35,8 +35,8 @@ func writeOutput(flag, path string, inputs []string, write func(*os.File) error)
 	if path == "-" {
 		return usageError{fmt.Errorf("%s cannot share standard output with the result: name a file", flag)}
 	}
-	if journal.IsJournal(path) || isAmong(path, inputs) {
-		return fmt.Errorf("%s would overwrite %s, which is a journal or an input: name another file", flag, path)
+	if journal.Owns(path) || isAmong(path, inputs) {
+		return fmt.Errorf("%s would overwrite %s, which belongs to a journal or is an input: name another file", flag, path)
 	}
 	return atomicfile.Write(path, write)
 }

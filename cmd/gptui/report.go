@@ -27,7 +27,7 @@ JOURNAL is a file or a session's name; without it, the session written last.`,
 		if err := checkSpan(span.From, span.To); err != nil {
 			return err
 		}
-		reader, err := openJournal(args)
+		reader, err := openJournal(cmd, args)
 		if err != nil {
 			return err
 		}

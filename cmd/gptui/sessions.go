@@ -10,6 +10,8 @@ import (
 
 	"gptui/internal/text"
 	"gptui/journal"
+	"gptui/journal/record"
+	"gptui/risk"
 )
 
 func sessionsCommand() *cobra.Command {
@@ -18,9 +20,11 @@ func sessionsCommand() *cobra.Command {
 		Short: "List the recorded sessions",
 		Long:  "List the journals in the data directory, the one written last first.",
 		Example: `  gptui sessions
-  gptui sessions --json | jq -r '.[] | select(.running) | .name'`,
+  gptui sessions --json | jq -r '.[] | select(.running) | .name'
+  gptui sessions rm binance-1m.1`,
 		Args: cobra.NoArgs,
 	}
+	cmd.AddCommand(removeSessionsCommand())
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		sessions, err := journal.List()
@@ -45,7 +49,7 @@ type sessionJSON struct {
 	Bytes     int64              `json:"bytes"`
 	Running   bool               `json:"running"`
 	Error     string             `json:"error,omitempty"`
-	Mode      journal.Mode       `json:"mode,omitempty"`
+	Mode      record.Mode        `json:"mode,omitempty"`
 	Venue     string             `json:"venue,omitempty"`
 	Simulated bool               `json:"simulated"`
 	Interval  string             `json:"interval,omitempty"`
@@ -56,7 +60,7 @@ type sessionJSON struct {
 	Net       map[string]float64 `json:"net"`
 }
 
-func sessionsJSON(sessions []journal.Summary) []sessionJSON {
+func sessionsJSON(sessions []journal.SessionInfo) []sessionJSON {
 	list := []sessionJSON{}
 	for _, s := range sessions {
 		item := sessionJSON{
@@ -73,14 +77,14 @@ func sessionsJSON(sessions []journal.Summary) []sessionJSON {
 			item.First, item.Last = s.First.String(), s.Last.String()
 		}
 		for _, book := range s.Books {
-			item.Net[book.Book] = book.Net.InexactFloat64()
+			item.Net[book.Book] = book.Net.Float()
 		}
 		list = append(list, item)
 	}
 	return list
 }
 
-func printSessions(w io.Writer, sessions []journal.Summary) error {
+func printSessions(w io.Writer, sessions []journal.SessionInfo) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "SESSION\tSTATE\tVENUE\tINTERVAL\tSYMBOLS\tFROM (UTC)\tTO\tBARS\tSIZE\tNET")
 	for _, s := range sessions {
@@ -93,7 +97,7 @@ func printSessions(w io.Writer, sessions []journal.Summary) error {
 	return table.Flush()
 }
 
-func sessionCells(s journal.Summary) []string {
+func sessionCells(s journal.SessionInfo) []string {
 	size := fmt.Sprintf("%.1f MB", float64(s.Bytes)/1e6)
 	if s.Err != nil {
 		return []string{s.Name, "unreadable", "-", "-", "-", "-", "-", "-", size, s.Err.Error()}
@@ -113,7 +117,7 @@ func sessionCells(s journal.Summary) []string {
 	}
 	var nets []string
 	for _, book := range s.Books {
-		nets = append(nets, book.Book+" "+book.Net.StringFixed(2))
+		nets = append(nets, book.Book+" "+risk.FormatMoney(book.Net.Float(), book.Capital.Float()))
 	}
 	return []string{s.Name, state, s.Header.Venue, s.Header.Interval.String(), symbols, from, to, fmt.Sprint(s.Bars), size, strings.Join(nets, ", ")}
 }

@@ -12,7 +12,7 @@ import (
 	"gptui/exchange"
 	"gptui/internal/config"
 	"gptui/internal/forecast"
-	"gptui/journal"
+	"gptui/journal/record"
 )
 
 // settingFlags are --config and the flags that override its file. A field left empty overrides nothing.
@@ -67,8 +67,8 @@ func (f *settingFlags) loadOver(base config.Config) (config.Config, error) {
 	if len(f.symbols) > 0 {
 		c.Symbols = f.symbols
 	}
-	if f.model != "" { // a file saved from gptui config spells out the defaults of its own model
-		c.Model = c.Model.Chosen()
+	if f.model != "" && f.model != c.Model.Name { // a file saved from gptui config spells out the defaults of its own model
+		c.Model = forecast.WithoutDefaults(c.Model)
 	}
 	c.Interval = cmp.Or(f.interval, c.Interval)
 	c.Model.Name, c.Model.Kernel = cmp.Or(f.model, c.Model.Name), cmp.Or(f.kernel, c.Model.Kernel)
@@ -101,11 +101,11 @@ func modelsFlag(cmd *cobra.Command) *[]string {
 }
 
 // loadEach returns the settings in force under each model, or with none named, just those in force.
-func (f settingFlags) loadEach(base config.Config, models []string) ([]journal.Settings, error) {
+func (f settingFlags) loadEach(base config.Config, models []string) ([]record.Settings, error) {
 	if len(models) == 0 {
 		models = []string{f.model}
 	}
-	each := make([]journal.Settings, len(models))
+	each := make([]record.Settings, len(models))
 	for i, model := range models {
 		f.model = model
 		c, err := f.loadOver(base)

@@ -20,7 +20,7 @@ func statusCommand() *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeSession,
 	}
-	place, asJSON := placeFlags(cmd), jsonFlag(cmd)
+	place, asJSON := locationFlags(cmd), jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		health, err := askHealth(*place, args)
 		if err == nil && !health.Healthy {
@@ -41,16 +41,16 @@ func statusCommand() *cobra.Command {
 	return cmd
 }
 
-func askHealth(place session.Place, args []string) (session.Health, error) {
+func askHealth(place session.Location, args []string) (session.Health, error) {
 	reader, remote, err := dialSession(place, args)
 	if err != nil {
 		return session.Health{}, err
 	}
 	defer reader.Close()
 	defer remote.Close()
-	pulse, err := remote.Pulse()
+	liveState, err := remote.LiveState()
 	if err != nil {
 		return session.Health{}, err
 	}
-	return pulse.Health(reader.Header()), nil
+	return liveState.Health(reader.Header()), nil
 }

@@ -18,7 +18,7 @@ import (
 	"gptui/internal/headless"
 	"gptui/internal/session"
 	"gptui/internal/text"
-	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/tui"
 )
 
@@ -27,19 +27,19 @@ const lastWords = 3 * time.Second
 
 // trading is what live and demo share: their flags, and running a session with all around it.
 type trading struct {
-	place            *session.Place
+	place            *session.Location
 	headless, asJSON bool
 	named            []string // symbols that the operator asked for
 }
 
 func runFlags(cmd *cobra.Command) *trading {
-	t, flags := &trading{place: placeFlags(cmd)}, cmd.Flags()
+	t, flags := &trading{place: locationFlags(cmd)}, cmd.Flags()
 	flags.BoolVar(&t.headless, "headless", false, "run with no screen; gptui attach opens one")
 	flags.BoolVar(&t.asJSON, "json", false, "headless, with a line of JSON for each closed bar")
 	return t
 }
 
-func (t *trading) trade(cmd *cobra.Command, c config.Config, feed exchange.Feed, mode journal.Mode) error {
+func (t *trading) trade(cmd *cobra.Command, c config.Config, feed exchange.Feed, mode record.Mode) error {
 	t.headless = t.headless || t.asJSON
 	alerts, err := alert.New(c.Alerts)
 	if err != nil {
@@ -48,7 +48,7 @@ func (t *trading) trade(cmd *cobra.Command, c config.Config, feed exchange.Feed,
 	bar := newProgress(cmd)
 	s, err := session.Open(cmd.Context(), session.Options{
 		Feed: feed, Interval: c.BarInterval(), Settings: c.Settings, Mode: mode, Program: version(),
-		Place: *t.place, Symbols: t.named, Fallback: c.Symbols, Patient: t.headless,
+		Location: *t.place, Symbols: t.named, Fallback: c.Symbols, WaitForNetwork: t.headless,
 		Ready:    func() error { return t.checkTerminal(cmd) },
 		Waiting:  func(err error) { warn(cmd, err.Error()+"; trying again (`gptui demo` needs no network)") },
 		Progress: func(share float64) { bar.show("restoring models", share) },
@@ -97,7 +97,7 @@ func (t *trading) trade(cmd *cobra.Command, c config.Config, feed exchange.Feed,
 	if errors.Is(frontErr, session.ErrEnded) || errors.Is(frontErr, syscall.EPIPE) {
 		frontErr = nil
 	}
-	if !t.headless && runErr == nil {
+	if !t.headless && runErr == nil && !t.place.Temporary {
 		fmt.Fprintf(cmd.ErrOrStderr(), "Saved in %s\n`gptui replay` plays it back and `gptui report` sums it up.\n", text.Printable(s.Path()))
 	}
 	return cmp.Or(runErr, frontErr)

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gptui/internal/verify"
+	"gptui/journal"
 )
 
 func verifyCommand() *cobra.Command {
@@ -14,7 +15,8 @@ func verifyCommand() *cobra.Command {
 		Use:   "verify [JOURNAL]",
 		Short: "Recompute a journal and name the first difference",
 		Long: `Check a journal's hash chain, recompute its forecasts from the checkpoints, bars and
-recorded fits, and recompute its decisions, fills and balances from the recorded forecasts.
+recorded fits, and recompute its decisions, orders, fills and balances from the recorded
+forecasts. Of runs under other trading rules it checks the chain and the accounting.
 It prints "identical", or fails with the first bar and field that differ.`,
 		Example:           "  gptui verify\n  gptui verify run.db --json",
 		Args:              cobra.MaximumNArgs(1),
@@ -22,7 +24,11 @@ It prints "identical", or fails with the first bar and field that differ.`,
 	}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		reader, err := openJournal(args)
+		path, err := journalPath(args)
+		if err != nil {
+			return err
+		}
+		reader, err := journal.Open(path)
 		if err != nil {
 			return err
 		}

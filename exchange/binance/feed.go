@@ -34,9 +34,9 @@ type Feed struct {
 	wallClock func() time.Time // unlike the monotonic clock, it jumps over a sleep
 	skipped   int              // frames that could not be read; the socket's reader owns it
 
-	notices      chan exchange.Status
-	rosterChange chan struct{} // wakes Run
-	firstSymbol  chan struct{} // wakes the stream
+	notices        chan exchange.Status
+	watchesChanged chan struct{} // wakes Run
+	firstSymbol    chan struct{} // wakes the stream
 
 	mu          sync.Mutex
 	watches     map[string]*watch // by symbol
@@ -68,7 +68,7 @@ func New(config Config) (*Feed, error) {
 	f := &Feed{
 		client: client, streamURL: streamURL, wallClock: func() time.Time { return time.Now().Round(0) },
 		dialer:  &websocket.Dialer{NetDialContext: config.Dial, HandshakeTimeout: requestTimeout},
-		notices: make(chan exchange.Status, maxNotices), rosterChange: make(chan struct{}, 1), firstSymbol: make(chan struct{}, 1),
+		notices: make(chan exchange.Status, maxNotices), watchesChanged: make(chan struct{}, 1), firstSymbol: make(chan struct{}, 1),
 		watches: map[string]*watch{}, routes: map[string]*watch{}, listings: map[string]checkedListing{}, noticed: map[string]time.Time{},
 		outage: errors.New("the stream is not connected yet"),
 	}
@@ -120,13 +120,13 @@ func (f *Feed) Watch(symbol string, from exchange.Time) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.watches[symbol] == nil && len(f.watches) == exchange.MaxSymbols {
-		offer(f.notices, exchange.Status{Symbol: symbol, State: exchange.StateHalted, Detail: fmt.Sprintf("at most %d symbols can be watched", exchange.MaxSymbols)})
+		trySend(f.notices, exchange.Status{Symbol: symbol, State: exchange.StateHalted, Detail: fmt.Sprintf("at most %d symbols can be watched", exchange.MaxSymbols)})
 		return
 	}
 	w := &watch{symbol: symbol, from: max(from, 0), wake: make(chan struct{}, 1)}
 	f.watches[symbol], f.routes[quoteStream(symbol)], f.routes[klineStream(symbol, f.client.interval)] = w, w, w
-	offer(f.rosterChange, struct{}{})
-	offer(f.firstSymbol, struct{}{})
+	trySend(f.watchesChanged, struct{}{})
+	trySend(f.firstSymbol, struct{}{})
 }
 
 // Unwatch stops a symbol.
@@ -135,7 +135,7 @@ func (f *Feed) Unwatch(symbol string) {
 	defer f.mu.Unlock()
 	delete(f.watches, symbol)
 	maps.DeleteFunc(f.routes, func(_ string, w *watch) bool { return w.symbol == symbol })
-	offer(f.rosterChange, struct{}{})
+	trySend(f.watchesChanged, struct{}{})
 }
 
 // Ticker returns the newest quote and forming bar.
@@ -146,8 +146,11 @@ func (f *Feed) Ticker(symbol string) exchange.Ticker {
 	if w == nil {
 		return exchange.Ticker{}
 	}
-	ticker := exchange.Ticker{Forming: w.forming}
-	if f.outage == nil && !w.barred && w.fresh(f.client.clock) {
+	var ticker exchange.Ticker
+	if w.lastSent != 0 { // what an earlier connection said of this bar may lack its extremes
+		ticker.Forming = w.forming
+	}
+	if f.outage == nil && !w.noFills && !w.quoteMismatch && w.fresh(f.client.clock) {
 		ticker.Quote = w.quote
 	}
 	return ticker
@@ -179,7 +182,7 @@ func (f *Feed) Run(parent context.Context, events chan<- exchange.Event) error {
 			}
 		}
 		select {
-		case <-f.rosterChange:
+		case <-f.watchesChanged:
 		case <-ctx.Done():
 		}
 	}
@@ -206,7 +209,7 @@ func (f *Feed) keepClock(ctx context.Context) error {
 func (f *Feed) syncClock(ctx context.Context) error {
 	before := f.ClockOffset()
 	if _, err := f.client.serverTime(ctx); err != nil {
-		return f.triage(ctx, err)
+		return f.noticeUnlessFatal(ctx, err)
 	}
 	f.mu.Lock()
 	_, warned := f.noticed["clock"]

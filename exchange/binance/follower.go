@@ -20,6 +20,21 @@ var (
 
 // follower delivers one symbol's bars, once each and in order, and reports its state.
 // Its REST calls run beside it, one at a time, so that they never delay a streamed bar.
+//
+// Its states, and what moves it between them:
+//
+//	loading  until history has been delivered up to the present; it never comes back here
+//	live     the stream is up, the quote is fresh and no bar is overdue
+//	stale    any of those three has failed, or the exchange's clock has gone back
+//	halted   the exchange says that the symbol does not trade; this overrides live and stale
+//
+// At all times:
+//
+//   - Every bar that opens before cursor has been delivered or given up, and cursor only rises.
+//   - A bar is delivered only when no bar can be missing before it: it is the one that is due, or
+//     REST has shown that there is none before it.
+//   - A bar is marked Backfilled unless it is the newest, came promptly, and the state is not loading.
+//   - A change of state is sent before any bar that depends on it, and live only after every missed bar.
 type follower struct {
 	feed     *Feed
 	watch    *watch
@@ -35,12 +50,12 @@ type follower struct {
 	loaded  bool           // history has been fetched up to the present
 	idle    bool           // nothing traded in the last bar
 
-	errands
+	restCalls
 }
 
-// view is a watch at one moment.
-type view struct {
-	hearing
+// watchState is a watch at one moment.
+type watchState struct {
+	connState
 	now     exchange.Time
 	fresh   bool
 	outage  error
@@ -58,7 +73,7 @@ func (f *Feed) follow(parent context.Context, w *watch, events chan<- exchange.E
 	interval := f.client.interval
 	follower := &follower{
 		feed: f, watch: w, clock: f.client.clock, interval: interval.Span(1), events: events, started: time.Now(),
-		cursor: w.from, due: interval.Floor(w.from + interval.Span(1) - 1), errands: newErrands(),
+		cursor: w.from, due: interval.Floor(w.from + interval.Span(1) - 1), restCalls: newRESTCalls(),
 	}
 	var running sync.WaitGroup
 	running.Go(func() {
@@ -77,9 +92,9 @@ func (f *Feed) follow(parent context.Context, w *watch, events chan<- exchange.E
 func (f *follower) run(ctx context.Context, running *sync.WaitGroup) error {
 	timer := time.NewTimer(0)
 	for {
-		v := f.look()
-		if errand := f.nextErrand(v); errand != nil {
-			running.Go(func() { f.outcomes <- errand(ctx) })
+		v := f.snapshot()
+		if restCall := f.nextRESTCall(v); restCall != nil {
+			running.Go(func() { f.results <- restCall(ctx) })
 		}
 		event, events := f.nextEvent(v), f.events
 		if event == nil {
@@ -89,9 +104,9 @@ func (f *follower) run(ctx context.Context, running *sync.WaitGroup) error {
 		select {
 		case events <- event:
 			f.sent(event)
-		case outcome := <-f.outcomes:
+		case restResult := <-f.results:
 			f.busy = false
-			if err := f.feed.triage(ctx, outcome()); err != nil {
+			if err := f.feed.noticeUnlessFatal(ctx, restResult()); err != nil {
 				return err
 			}
 		case <-f.watch.wake:
@@ -102,13 +117,13 @@ func (f *follower) run(ctx context.Context, running *sync.WaitGroup) error {
 	}
 }
 
-func (f *follower) look() view {
+func (f *follower) snapshot() watchState {
 	feed, w := f.feed, f.watch
 	feed.mu.Lock()
 	defer feed.mu.Unlock()
 	w.queue, f.fetched = barsFrom(w.queue, f.cursor), barsFrom(f.fetched, f.cursor)
-	v := view{
-		hearing: w.hearing, now: f.clock.now(), fresh: w.fresh(f.clock), outage: feed.outage,
+	v := watchState{
+		connState: w.connState, now: f.clock.now(), fresh: w.fresh(f.clock), outage: feed.outage,
 		listing: feed.listings[w.symbol], symbols: len(feed.watches), newest: w.newestOpen - f.interval,
 	}
 	if n := len(w.queue); n > 0 {
@@ -120,18 +135,20 @@ func (f *follower) look() view {
 	} else {
 		f.due = max(f.due, min(f.complete, cmp.Or(v.next.OpenTime, f.complete)))
 	}
-	w.barred = v.listing.Halted != "" || f.rewound(v)
-	if w.doubted && v.now-w.quote.Time > f.clock.span(quoteLife) {
-		feed.distrust(fmt.Errorf("the stream has stopped sending quotes for %s", w.symbol))
+	w.noFills = v.listing.Halted != "" || f.rewound(v)
+	if w.quoteMismatch && v.now-w.quote.Time > f.clock.span(quoteLife) {
+		feed.dropConnection(fmt.Errorf("the stream has stopped sending quotes for %s", w.symbol))
 	}
 	return v
 }
 
 // rewound is true when the exchange is behind the bars asked for, as a restarted simulator is.
-func (f *follower) rewound(v view) bool { return f.due > v.now+f.interval+f.clock.span(lookEvery) }
+func (f *follower) rewound(v watchState) bool {
+	return f.due > v.now+f.interval+f.clock.span(lookEvery)
+}
 
-func (f *follower) nextEvent(v view) exchange.Event {
-	if state, detail := f.judge(v); state != f.state {
+func (f *follower) nextEvent(v watchState) exchange.Event {
+	if state, detail := f.nextState(v); state != f.state {
 		return exchange.Status{Symbol: f.watch.symbol, State: state, Detail: detail}
 	}
 	if v.ready {
@@ -141,12 +158,12 @@ func (f *follower) nextEvent(v view) exchange.Event {
 }
 
 // late says whether it is too late to act on v.next.
-func (f *follower) late(v view) bool {
+func (f *follower) late(v watchState) bool {
 	window := f.clock.span(deadline{min(prompt.exchange, f.interval.Sub(0)), prompt.wall})
 	return f.state == exchange.StateLoading || v.newest > v.next.OpenTime || v.now > v.next.OpenTime+f.interval+window
 }
 
-func (f *follower) judge(v view) (exchange.State, string) {
+func (f *follower) nextState(v watchState) (exchange.State, string) {
 	loading := f.state == exchange.StateLoading
 	switch {
 	case f.state == "":
@@ -156,11 +173,11 @@ func (f *follower) judge(v view) (exchange.State, string) {
 	case v.listing.Halted != "":
 		return exchange.StateHalted, v.listing.Halted
 	}
-	if trouble := f.trouble(v); trouble != "" {
+	if staleReason := f.staleReason(v); staleReason != "" {
 		if loading && time.Since(f.started) < f.clock.wait(overdue) {
 			return f.state, "" // give the stream time to start
 		}
-		return exchange.StateStale, trouble
+		return exchange.StateStale, staleReason
 	}
 	if behind := v.ready && f.late(v) || !v.ready && v.newest >= f.due; behind {
 		return f.state, ""
@@ -168,8 +185,8 @@ func (f *follower) judge(v view) (exchange.State, string) {
 	return exchange.StateLive, ""
 }
 
-// trouble says why the symbol cannot be live, if there is a reason.
-func (f *follower) trouble(v view) string {
+// staleReason says why the symbol cannot be live, if there is a reason.
+func (f *follower) staleReason(v watchState) string {
 	switch {
 	case v.outage != nil:
 		return v.outage.Error()

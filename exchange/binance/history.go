@@ -11,8 +11,8 @@ import (
 
 const (
 	pageRows = 1000
-	// settling is how long after its close the newest row may still change.
-	settling = 10 * time.Second
+	// finalAfter is how long after its close the newest row may still change.
+	finalAfter = 10 * time.Second
 )
 
 // Page is a run of closed bars, oldest first, with none that the exchange has left out.
@@ -35,7 +35,7 @@ func (c *Client) Bars(ctx context.Context, symbol string, from exchange.Time) (P
 	// Only the exchange's word on the time shows how old these bars are, and whether the
 	// newest has closed. If it has, it is read again, as it may have changed since.
 	stated, err := c.serverTime(ctx)
-	if err != nil || !c.settled(*newest, stated) {
+	if err != nil || !c.isFinal(*newest, stated) {
 		return page, err
 	}
 	rest, newest, err := c.rows(ctx, symbol, page.Next)
@@ -43,14 +43,14 @@ func (c *Client) Bars(ctx context.Context, symbol string, from exchange.Time) (P
 		return page, err
 	}
 	rest.Bars, rest.Rejected = append(page.Bars, rest.Bars...), page.Rejected+rest.Rejected
-	if newest != nil && c.settled(*newest, stated) {
+	if newest != nil && c.isFinal(*newest, stated) {
 		rest.add(*newest)
 	}
 	return rest, nil
 }
 
-func (c *Client) settled(bar exchange.Bar, now exchange.Time) bool {
-	return now >= (bar.OpenTime + c.interval.Span(1)).Add(settling)
+func (c *Client) isFinal(bar exchange.Bar, now exchange.Time) bool {
+	return now >= (bar.OpenTime + c.interval.Span(1)).Add(finalAfter)
 }
 
 func (p *Page) add(bar exchange.Bar) {
@@ -82,4 +82,23 @@ func (c *Client) rows(ctx context.Context, symbol string, from exchange.Time) (p
 		newest, page.Next = &bar, bar.OpenTime
 	}
 	return page, newest, nil
+}
+
+// Between implements exchange.Feed.
+func (f *Feed) Between(ctx context.Context, symbol string, interval exchange.Interval, from, to exchange.Time) ([]exchange.Bar, error) {
+	c := f.client
+	rows, err := c.api.NewKlinesService().Symbol(symbol).Interval(interval.String()).
+		StartTime(int64(from)).EndTime(int64(to - 1)).Limit(pageRows).Do(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("%s %v bars: %w", symbol, interval, c.explain(err))
+	}
+	var bars []exchange.Bar
+	for _, row := range rows {
+		bar, err := parseBar(row.OpenTime, row.TradeNum, row.Open, row.High, row.Low, row.Close, row.Volume, row.TakerBuyBaseAssetVolume)
+		if err != nil || bar.Validate() != nil || bar.OpenTime < from || bar.OpenTime+interval.Span(1) > to {
+			return nil, fmt.Errorf("%s sent other bars than the %v ones asked for", c.url.Host, interval)
+		}
+		bars, from = append(bars, bar), bar.OpenTime+interval.Span(1)
+	}
+	return bars, nil
 }

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	api "github.com/adshao/go-binance/v2"
-	"github.com/shopspring/decimal"
+
+	"gptui/exchange/decimal"
 
 	"gptui/exchange"
 )
@@ -67,6 +67,7 @@ func parseListing(symbol api.Symbol) (Listing, error) {
 		{"LOT_SIZE", "stepSize", &m.StepSize},
 		{"LOT_SIZE", "minQty", &m.MinQuantity},
 		{"LOT_SIZE", "maxQty", &m.MaxQuantity},
+		{"MARKET_LOT_SIZE", "maxQty", &m.MaxMarketQuantity},
 		{"NOTIONAL", "minNotional", &m.MinNotional},
 		{"MIN_NOTIONAL", "minNotional", &m.MinNotional},
 	}
@@ -75,10 +76,9 @@ func parseListing(symbol api.Symbol) (Listing, error) {
 			if filter["filterType"] != rule.filter || filter[rule.key] == nil {
 				continue
 			}
-			// Plain digits only: an exponent could make a number of any size.
 			spelt, _ := filter[rule.key].(string)
-			value, err := decimal.NewFromString(spelt)
-			if err != nil || len(spelt) > 40 || strings.ContainsAny(spelt, "-eE") {
+			value, err := decimal.Parse(spelt)
+			if err != nil || len(spelt) > 40 || value.IsNegative() {
 				return listing, fmt.Errorf("%s of %s is not a decimal", rule.key, rule.filter)
 			}
 			*rule.value = value

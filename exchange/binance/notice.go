@@ -15,8 +15,8 @@ const (
 	noticeRest = time.Minute
 )
 
-// triage returns an error if it is fatal, and otherwise makes a notice of it.
-func (f *Feed) triage(ctx context.Context, err error) error {
+// noticeUnlessFatal returns an error if it is fatal, and otherwise makes a notice of it.
+func (f *Feed) noticeUnlessFatal(ctx context.Context, err error) error {
 	if isFatal(err) {
 		return err
 	}
@@ -43,7 +43,7 @@ func (f *Feed) noticeUntil(topic, detail string, rest time.Time) {
 	defer f.mu.Unlock()
 	if !time.Now().Before(f.noticed[topic]) {
 		f.noticed[topic] = rest
-		offer(f.notices, exchange.Status{Detail: detail})
+		trySend(f.notices, exchange.Status{Detail: detail})
 	}
 }
 
@@ -54,7 +54,7 @@ func (f *Feed) relayVenueNotice() {
 	defer f.mu.Unlock()
 	if notice != f.venueNotice {
 		f.venueNotice = notice
-		offer(f.notices, exchange.Status{Detail: notice})
+		trySend(f.notices, exchange.Status{Detail: notice})
 	}
 }
 
@@ -75,8 +75,8 @@ func send(ctx context.Context, events chan<- exchange.Event, event exchange.Even
 	}
 }
 
-// offer sends value unless queue is full.
-func offer[T any](queue chan<- T, value T) {
+// trySend sends value unless queue is full.
+func trySend[T any](queue chan<- T, value T) {
 	select {
 	case queue <- value:
 	default:

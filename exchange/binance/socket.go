@@ -57,19 +57,19 @@ func (f *Feed) receive(data []byte) error {
 		return errShutdown
 	case w == nil:
 	case frame.kind == frameQuote:
-		w.hearQuote(frame, clock)
+		w.receiveQuote(frame, clock)
 	case frame.kind == frameKline:
 		if skew := frame.sent - clock.now(); frame.sent > w.lastSent && max(skew, -skew) > clock.span(maxSkew) {
 			return fmt.Errorf("the stream is %v off the clock", skew.Sub(0).Abs().Round(time.Second))
 		}
 		clock.advance(frame.sent)
-		w.hearKline(frame, clock)
+		w.receiveKline(frame, clock)
 	}
 	return nil
 }
 
-// tend does a connection's writing and timekeeping. An error is a reason to hang up.
-func (f *Feed) tend(ctx context.Context, socket *websocket.Conn, subscribed []string) (err error) {
+// keepAlive does a connection's writing and timekeeping. An error is a reason to hang up.
+func (f *Feed) keepAlive(ctx context.Context, socket *websocket.Conn, subscribed []string) (err error) {
 	commands, pings, renewal := time.NewTicker(commandEvery), time.NewTicker(pingEvery), time.After(renewAfter)
 	f.markSubscribed(subscribed)
 	for wall := f.wallClock(); err == nil; wall = f.wallClock() {

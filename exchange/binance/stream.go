@@ -98,13 +98,13 @@ func (f *Feed) setConnection(hangUp context.CancelCauseFunc, outage error) {
 	defer f.mu.Unlock()
 	f.hangUp, f.outage = hangUp, outage
 	for _, w := range f.watches {
-		w.hearing = hearing{}
-		offer(w.wake, struct{}{})
+		w.connState = connState{}
+		trySend(w.wake, struct{}{})
 	}
 }
 
-// distrust ends the connection, if there is one. The caller holds f.mu.
-func (f *Feed) distrust(reason error) {
+// dropConnection ends the connection, if there is one. The caller holds f.mu.
+func (f *Feed) dropConnection(reason error) {
 	if f.outage == nil {
 		f.outage = reason
 		f.hangUp(reason)
@@ -124,11 +124,11 @@ func (f *Feed) stream(parent context.Context) (flowed time.Duration, err error) 
 	context.AfterFunc(ctx, func() { socket.Close() })
 	f.setConnection(hangUp, nil)
 
-	var tending sync.WaitGroup
-	tending.Go(func() { hangUp(f.tend(ctx, socket, streams)) })
+	var keeping sync.WaitGroup
+	keeping.Go(func() { hangUp(f.keepAlive(ctx, socket, streams)) })
 	flowed, err = f.read(socket)
 	hangUp(err)
-	tending.Wait()
+	keeping.Wait()
 	return flowed, context.Cause(ctx)
 }
 

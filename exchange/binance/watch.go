@@ -20,54 +20,54 @@ type watch struct {
 	from   exchange.Time
 	wake   chan struct{} // tells the follower to look again
 
-	hearing
-	queue   []exchange.Bar // closed bars in order, perhaps with holes
-	forming exchange.Bar
-	heard   exchange.Time
-	barred  bool // the follower forbids fills
+	connState
+	queue       []exchange.Bar // closed bars in order, perhaps with holes
+	forming     exchange.Bar
+	lastMessage exchange.Time
+	noFills     bool // the follower forbids fills
 }
 
-// hearing is the part of a watch that lasts for one connection.
-type hearing struct {
+// connState is the part of a watch that lasts for one connection.
+type connState struct {
 	since   exchange.Time // when it was subscribed to; zero before that
 	flowing bool          // something has arrived
 
-	quote    exchange.Quote
-	updateID int64
-	doubted  bool // REST has shown another quote
+	quote         exchange.Quote
+	updateID      int64
+	quoteMismatch bool // REST has shown another quote
 
 	lastSent   exchange.Time // the time on the newest kline event
 	newestOpen exchange.Time
 }
 
-func (h *hearing) fresh(c *clock) bool {
+func (h *connState) fresh(c *clock) bool {
 	return h.flowing && h.quote.Valid() && c.now()-h.quote.Time <= c.span(quoteLife)
 }
 
-func (w *watch) hearQuote(f frame, c *clock) {
+func (w *watch) receiveQuote(f frame, c *clock) {
 	if f.updateID <= w.updateID {
 		return
 	}
 	wasFresh := w.fresh(c)
-	w.heard, w.flowing = c.now(), true
-	w.quote, w.updateID, w.doubted = f.quote, f.updateID, false
-	w.quote.Time = w.heard
+	w.lastMessage, w.flowing = c.now(), true
+	w.quote, w.updateID, w.quoteMismatch = f.quote, f.updateID, false
+	w.quote.Time = w.lastMessage
 	if wasFresh != w.quote.Valid() {
-		offer(w.wake, struct{}{})
+		trySend(w.wake, struct{}{})
 	}
 }
 
-func (w *watch) hearKline(f frame, c *clock) {
+func (w *watch) receiveKline(f frame, c *clock) {
 	if f.closed {
 		w.enqueue(f.bar)
 	}
 	if f.closed || f.bar.OpenTime > w.newestOpen {
-		offer(w.wake, struct{}{})
+		trySend(w.wake, struct{}{})
 	}
 	if f.sent < w.lastSent || f.bar.OpenTime < w.newestOpen {
 		return // a repeat or a straggler
 	}
-	w.heard, w.flowing = c.now(), true
+	w.lastMessage, w.flowing = c.now(), true
 	w.lastSent, w.newestOpen, w.forming = f.sent, f.bar.OpenTime, f.bar
 	if f.closed {
 		w.forming = exchange.Bar{}

@@ -144,7 +144,7 @@ func (m *market) partial(bar exchange.Bar, done float64) exchange.Bar {
 	low, high := bar.Low, bar.High
 	traded := func(price float64) float64 { return min(max(m.grid.price(price), low), high) }
 
-	bar.Close = traded(path[leg] + (path[leg+1]-path[leg])*(position-float64(leg)))
+	bar.Close = m.priceOn(bar, &path, position)
 	bar.High = max(bar.Open, bar.Close, traded(slices.Max(path[:leg+1])))
 	bar.Low = min(bar.Open, bar.Close, traded(slices.Min(path[:leg+1])))
 	lots := math.Pow10(m.grid.quantityDecimals)
@@ -152,6 +152,35 @@ func (m *market) partial(bar exchange.Bar, done float64) exchange.Bar {
 	bar.TakerBuyVolume = math.Floor(bar.TakerBuyVolume*done*lots) / lots
 	bar.Trades = int64(math.Ceil(float64(bar.Trades) * done))
 	return bar
+}
+
+// parts returns the first limit closed rows of a shorter interval that open from from to to,
+// inclusive. They follow the same path as the quotes.
+func (m *market) parts(interval exchange.Interval, from, to exchange.Time, limit int, now exchange.Time) (rows []row) {
+	step := interval.Span(1)
+	for _, whole := range m.oldest(from-m.interval.Span(1)+1, min(to, now), limit, now+m.interval.Span(1)) {
+		path, length := pathOf(whole.Bar), float64(whole.end-whole.OpenTime)
+		first := interval.Floor(max(whole.OpenTime, from) + step - 1)
+		for open := first; open <= to && open+step <= min(whole.end, now) && len(rows) < limit; open += step {
+			begin, end := float64(open-whole.OpenTime)/length*pathLegs, float64(open+step-whole.OpenTime)/length*pathLegs
+			prices := []float64{m.priceOn(whole.Bar, &path, begin), m.priceOn(whole.Bar, &path, end)}
+			for turn := math.Ceil(begin); turn < end; turn++ {
+				prices = append(prices, m.priceOn(whole.Bar, &path, turn))
+			}
+			rows = append(rows, row{end: open + step, closed: true, Bar: exchange.Bar{
+				OpenTime: open, Open: prices[0], High: slices.Max(prices), Low: slices.Min(prices), Close: prices[1],
+				Volume: whole.Volume * (end - begin) / pathLegs, Missing: whole.Missing,
+			}})
+		}
+	}
+	return rows
+}
+
+// priceOn is the price at a position on a bar's path, from 0 to pathLegs.
+func (m *market) priceOn(bar exchange.Bar, path *[pathLegs + 1]float64, position float64) float64 {
+	leg := min(int(position), pathLegs-1)
+	price := path[leg] + (path[leg+1]-path[leg])*(position-float64(leg))
+	return min(max(m.grid.price(price), bar.Low), bar.High)
 }
 
 const pathLegs = 12

@@ -81,8 +81,9 @@ func (s *Server) klines(query url.Values) ([]byte, *apiError) {
 	if refusal != nil {
 		return nil, refusal
 	}
-	if query.Get("interval") != s.interval.String() {
-		return nil, &apiError{-1120, fmt.Sprintf("Invalid interval. This simulator serves only %v.", s.interval)}
+	interval, err := exchange.ParseInterval(query.Get("interval"))
+	if err != nil || s.interval%interval != 0 || interval != s.interval && !query.Has("startTime") {
+		return nil, &apiError{-1120, fmt.Sprintf("Invalid interval. This simulator serves %v, and its parts from a startTime.", s.interval)}
 	}
 	integer := func(name string, absent int64) int64 {
 		value, err := strconv.ParseUint(query.Get(name), 10, 62)
@@ -101,6 +102,9 @@ func (s *Server) klines(query url.Values) ([]byte, *apiError) {
 	now := s.Now()
 	if s.suffers(LaggingAPI) {
 		now = now.Add(-5 * time.Second)
+	}
+	if interval != s.interval {
+		return klineRows(markets[0].parts(interval, from, to, limit, now)), nil
 	}
 	if query.Has("startTime") {
 		return klineRows(markets[0].oldest(from, to, limit, now)), nil

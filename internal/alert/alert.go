@@ -14,6 +14,7 @@ import (
 	"gptui/internal/session"
 	"gptui/internal/text"
 	"gptui/journal"
+	"gptui/journal/record"
 )
 
 const (
@@ -44,12 +45,12 @@ func (a Alerts) Follow(ctx context.Context, s *session.Session) {
 		return
 	}
 	name, failing := s.Reader().Header().Name, false
-	var waiting []journal.Event
-	for record, err := range s.Follow(ctx, journal.Events) {
+	var waiting []record.Event
+	for rec, err := range s.Follow(ctx, journal.Events) {
 		if err != nil {
 			s.Warn(fmt.Errorf("alerts have stopped: %w", err))
 		}
-		if event, ok := record.(journal.Event); ok {
+		if event, ok := rec.(record.Event); ok {
 			if a.Wants(event) {
 				waiting = append(waiting[max(len(waiting)-MaxWaiting+1, 0):], event)
 			}
@@ -67,15 +68,15 @@ func (a Alerts) Follow(ctx context.Context, s *session.Session) {
 }
 
 type message struct {
-	Session string       `json:"session"`
-	Time    string       `json:"time"`
-	Kind    journal.Kind `json:"kind"`
-	Symbol  string       `json:"symbol"`
-	Text    string       `json:"text"`
+	Session string      `json:"session"`
+	Time    string      `json:"time"`
+	Kind    record.Kind `json:"kind"`
+	Symbol  string      `json:"symbol"`
+	Text    string      `json:"text"`
 }
 
-func (a Alerts) send(ctx context.Context, name string, event journal.Event) error {
-	line, err := json.Marshal(message{name, event.Time.String(), event.Kind, event.Symbol, text.Printable(event.Text)})
+func (a Alerts) send(ctx context.Context, name string, event record.Event) error {
+	line, err := json.Marshal(message{name, event.Time.String(), event.Kind, event.Symbol, text.Printable(event.Text())})
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"gptui/internal/config"
-	"gptui/journal"
+	"gptui/journal/record"
 )
 
 func TestAStuckCommandIsStoppedAndSaysWhy(t *testing.T) {
@@ -15,7 +15,7 @@ func TestAStuckCommandIsStoppedAndSaysWhy(t *testing.T) {
 	ctx, cancel := context.WithTimeoutCause(t.Context(), 50*time.Millisecond, late)
 	defer cancel()
 	stuck := Alerts{config.Alerts{Command: []string{"sleep", "600"}}}
-	if err := stuck.send(ctx, "test", journal.Event{}); !errors.Is(err, late) {
+	if err := stuck.send(ctx, "test", record.Event{}); !errors.Is(err, late) {
 		t.Errorf("got %v, want the reason and not the signal", err)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"gptui/exchange"
 	"gptui/exchange/binance"
 	"gptui/internal/forecast"
-	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/risk"
 )
 
@@ -20,7 +20,7 @@ import (
 type Config struct {
 	Symbols  []string `toml:"symbols" json:"symbols"`
 	Interval string   `toml:"interval" json:"interval"`
-	journal.Settings
+	record.Settings
 	Feed    Feed    `toml:"feed" json:"feed"`
 	Alerts  Alerts  `toml:"alerts" json:"alerts"`
 	Display Display `toml:"display" json:"display"`
@@ -34,10 +34,10 @@ type Feed struct {
 
 // Alerts says which events reach the operator, and how.
 type Alerts struct {
-	Kinds   []journal.Kind `toml:"kinds" json:"kinds"`
-	Symbols []string       `toml:"symbols" json:"symbols"` // empty: all
-	Bell    bool           `toml:"bell" json:"bell"`
-	Command []string       `toml:"command" json:"command"` // program and arguments; no shell
+	Kinds   []record.Kind `toml:"kinds" json:"kinds"`
+	Symbols []string      `toml:"symbols" json:"symbols"` // empty: all
+	Bell    bool          `toml:"bell" json:"bell"`
+	Command []string      `toml:"command" json:"command"` // program and arguments; no shell
 }
 
 // Display says how the screen looks.
@@ -56,14 +56,14 @@ func Defaults() Config {
 	return Config{
 		Symbols:  []string{"BTCUSDT"},
 		Interval: "1m",
-		Settings: journal.Settings{
+		Settings: record.Settings{
 			Capital: 10_000, Model: forecast.Defaults(), Gate: risk.DefaultLimits(), Costs: risk.DefaultCosts(), Books: books,
 		},
 		Feed: Feed{RESTURL: binance.DefaultRESTURL, StreamURL: binance.DefaultStreamURL},
 		Alerts: Alerts{
-			Kinds: []journal.Kind{
-				journal.KindGate, journal.KindFill, journal.KindHalt, journal.KindStale,
-				journal.KindMiss, journal.KindStart, journal.KindStop, journal.KindDaily,
+			Kinds: []record.Kind{
+				record.KindGate, record.KindFill, record.KindHalt, record.KindStale,
+				record.KindMiss, record.KindStart, record.KindStop, record.KindDaily,
 			},
 			Symbols: []string{}, Command: []string{},
 		},
@@ -87,7 +87,7 @@ func (d Display) Location() *time.Location {
 }
 
 // Wants reports whether an event is one of the chosen alerts.
-func (a Alerts) Wants(event journal.Event) bool {
+func (a Alerts) Wants(event record.Event) bool {
 	return slices.Contains(a.Kinds, event.Kind) &&
 		(len(a.Symbols) == 0 || event.Symbol == "" || slices.Contains(a.Symbols, event.Symbol))
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
 
-	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/risk"
 )
 
@@ -100,14 +100,14 @@ func TestMistakesAreNamed(t *testing.T) {
 }
 
 func TestAlertsAreChosenByKindAndSymbol(t *testing.T) {
-	alerts := Alerts{Kinds: []journal.Kind{journal.KindFill, journal.KindHalt}, Symbols: []string{"ETHUSDT"}}
-	for event, want := range map[journal.Event]bool{
-		{Kind: journal.KindFill, Symbol: "ETHUSDT"}: true,
-		{Kind: journal.KindFill, Symbol: "BTCUSDT"}: false,
-		{Kind: journal.KindGate, Symbol: "ETHUSDT"}: false,
-		{Kind: journal.KindHalt}:                    true,
+	alerts := Alerts{Kinds: []record.Kind{record.KindFill, record.KindHalt}, Symbols: []string{"ETHUSDT"}}
+	for event, want := range map[*record.Event]bool{
+		{Kind: record.KindFill, Symbol: "ETHUSDT"}: true,
+		{Kind: record.KindFill, Symbol: "BTCUSDT"}: false,
+		{Kind: record.KindGate, Symbol: "ETHUSDT"}: false,
+		{Kind: record.KindHalt}:                    true,
 	} {
-		if got := alerts.Wants(event); got != want {
+		if got := alerts.Wants(*event); got != want {
 			t.Errorf("%+v: got %v", event, got)
 		}
 	}

@@ -2,17 +2,18 @@ package config
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/runenames"
 
 	"gptui/risk"
 )
@@ -46,6 +47,9 @@ func parse(document []byte, base Config) (Config, error) {
 	// Each book is laid over its own defaults: decoding an inline table of books replaces them all.
 	books := maps.Clone(base.Books)
 	base.Books = nil
+	if fee := base.Costs.MakerFeeBps; fee != nil { // decoding would write through to the caller's
+		base.Costs.MakerFeeBps = new(*fee)
+	}
 	if err := decode(document, &base); err != nil {
 		return Config{}, err
 	}
@@ -59,7 +63,10 @@ func parse(document []byte, base Config) (Config, error) {
 			policy = risk.DefaultPolicy(name)
 		}
 		table, err := toml.Marshal(keys)
-		if err = cmp.Or(err, toml.Unmarshal(table, &policy)); err != nil {
+		if err == nil {
+			err = toml.Unmarshal(table, &policy)
+		}
+		if err != nil {
 			return Config{}, fmt.Errorf("books.%s: %w", name, err)
 		}
 		books[name] = policy
@@ -76,13 +83,17 @@ func decode(document []byte, into *Config) error {
 		return fmt.Errorf("line %d: unknown key %s: `gptui config` prints every key", line, strings.Join(first.Key(), "."))
 	}
 	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := malformed.Position()
-		source := strings.TrimSpace(strings.Split(string(document), "\n")[line-1])
+		line, column := malformed.Position()
+		source := strings.Split(string(document), "\n")[line-1]
 		cause := strings.TrimPrefix(err.Error(), "toml: ")
+		// The parser would name only the first byte of such a character, which a web page or a word processor leaves.
+		if r, _ := utf8.DecodeRuneInString(source[min(column-1, len(source)):]); r > 127 && r != utf8.RuneError {
+			cause = fmt.Sprintf("it has a %s (%U): type a plain space, quote or minus in its place", strings.ToLower(runenames.Name(r)), r)
+		}
 		if strings.HasPrefix(cause, "cannot decode") { // the rest names Go types
 			cause = "wrong type of value: text takes quotes, numbers take none, and lists take brackets"
 		}
-		return fmt.Errorf("line %d, %.80q: %s", line, source, cause)
+		return fmt.Errorf("line %d, %.80q: %s", line, strings.TrimSpace(source), cause)
 	}
 	return err
 }

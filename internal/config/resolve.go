@@ -12,7 +12,8 @@ import (
 
 	"gptui/exchange"
 	"gptui/exchange/binance"
-	"gptui/journal"
+	"gptui/internal/forecast"
+	"gptui/journal/record"
 	"gptui/risk"
 )
 
@@ -29,13 +30,21 @@ func (c Config) Resolve() (Config, error) {
 		c.Books = maps.Clone(c.Books)
 		c.Books[risk.Textbook] = risk.DefaultPolicy(risk.Textbook)
 	}
+	for _, name := range []string{"UTC", "Local"} {
+		if strings.EqualFold(c.Display.Zone, name) {
+			c.Display.Zone = name
+		}
+	}
 	var err error
-	if c.Model, err = c.Model.Resolve(); err != nil {
+	if c.Model, err = forecast.Resolve(c.Model); err != nil {
 		return Config{}, err
 	}
-	_, intervalErr := exchange.ParseInterval(c.Interval)
-	return c, cmp.Or(intervalErr, c.checkSymbols(), c.checkTrading(), c.checkBooks(), c.checkFeed(), c.checkOutputs())
+	_, err = exchange.ParseInterval(c.Interval)
+	return c, firstError(err, c.checkSymbols(), c.checkTrading(), c.checkBooks(), c.checkFeed(), c.checkOutputs())
 }
+
+// firstError picks from the results of checks that have all been made.
+func firstError(results ...error) error { return cmp.Or(results...) }
 
 func normalSymbols(names []string) []string {
 	normal := []string{}
@@ -55,12 +64,13 @@ func (c Config) checkSymbols() error {
 }
 
 func (c Config) checkTrading() error {
-	return cmp.Or(
+	return firstError(
 		within("capital", c.Capital, 1e-4, 1e12),
 		within("gate.settle_bars", c.Gate.SettleBars, 0, risk.RecentBars),
 		within("gate.max_model_age_bars", c.Gate.MaxModelAgeBars, c.Model.RefitEvery+c.Model.RefitLag, 1_000_000),
 		within("gate.max_novelty", c.Gate.MaxNovelty, 0, 1),
 		within("costs.fee_bps", c.Costs.FeeBps, 0, 1000),
+		within("costs.maker_fee_bps", c.Costs.MakerBps(), -100, 1000),
 		within("costs.spread_bps", c.Costs.SpreadBps, 0, 1000),
 		within("costs.slippage_bps", c.Costs.SlippageBps, 0, 1000),
 	)
@@ -76,7 +86,8 @@ func (c Config) checkBooks() error {
 			return fmt.Errorf("books.%s would be a second book beside %s: write that in lower case, or choose another name", name, strings.ToLower(name))
 		}
 		key, p := "books."+name+".", c.Books[name]
-		err = cmp.Or(err,
+		err = firstError(err,
+			among(key+"role", risk.Roles(), p.Role),
 			within(key+"confidence", p.Confidence, 0, 100),
 			within(key+"risk_fraction", p.RiskFraction, 0, 100),
 			within(key+"max_leverage", p.MaxLeverage, 0, 100),
@@ -86,6 +97,11 @@ func (c Config) checkBooks() error {
 			within(key+"max_drawdown", p.MaxDrawdown, 0, 1),
 			among(key+"skip", risk.SkippableRules(), p.Skip...),
 		)
+	}
+	for _, role := range risk.Roles() {
+		if err == nil && c.FirstBook(role) == "" {
+			err = fmt.Errorf("books: at least one must have role = %q", role)
+		}
 	}
 	return err
 }
@@ -104,9 +120,9 @@ func (c Config) checkOutputs() error {
 	if _, err := time.LoadLocation(c.Display.Zone); err != nil {
 		return fmt.Errorf("display.zone %q is not a time zone: use UTC, Local or a name such as Europe/Berlin", c.Display.Zone)
 	}
-	return cmp.Or(
+	return firstError(
 		among("display.theme", []string{"auto", "dark", "light"}, c.Display.Theme),
-		among("alerts.kinds", journal.Kinds(), c.Alerts.Kinds...),
+		among("alerts.kinds", record.Kinds(), c.Alerts.Kinds...),
 	)
 }
 

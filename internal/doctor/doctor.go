@@ -12,23 +12,23 @@ import (
 	"gptui/exchange/binance"
 )
 
-// Verdict is how a check went.
-type Verdict string
+// Grade is how a check went.
+type Grade string
 
 // Only Failed stops gptui from running.
 const (
-	OK      Verdict = "ok"
-	Warning Verdict = "warning"
-	Failed  Verdict = "failed"
-	Skipped Verdict = "skipped"
+	OK      Grade = "ok"
+	Warning Grade = "warning"
+	Failed  Grade = "failed"
+	Skipped Grade = "skipped"
 )
 
 // Check is one finding.
 type Check struct {
-	Name    string  `json:"name"`
-	Verdict Verdict `json:"verdict"`
-	Detail  string  `json:"detail"`
-	Advice  string  `json:"advice,omitempty"`
+	Name   string `json:"name"`
+	Grade  Grade  `json:"verdict"`
+	Detail string `json:"detail"`
+	Advice string `json:"advice,omitempty"`
 }
 
 // Setup is what to check.
@@ -69,20 +69,20 @@ func (s Setup) Run(ctx context.Context) []Check {
 			return skip(append(checks, judge("symbols", "", err, advise(err, "symbols"))), "needs the symbols", "stream")
 		}
 	}
-	listed := Check{Name: "symbols", Verdict: OK, Detail: fmt.Sprintf("%d of %[1]d listed", len(s.Symbols))}
+	listed := Check{Name: "symbols", Grade: OK, Detail: fmt.Sprintf("%d of %[1]d listed", len(s.Symbols))}
 	return append(checks, listed, s.checkStream(ctx, feed))
 }
 
 func judge(name, detail string, err error, advice string) Check {
 	if err != nil {
-		return Check{Name: name, Verdict: Failed, Detail: err.Error(), Advice: advice}
+		return Check{Name: name, Grade: Failed, Detail: err.Error(), Advice: advice}
 	}
-	return Check{Name: name, Verdict: OK, Detail: detail}
+	return Check{Name: name, Grade: OK, Detail: detail}
 }
 
 func skip(checks []Check, why string, names ...string) []Check {
 	for _, name := range names {
-		checks = append(checks, Check{Name: name, Verdict: Skipped, Detail: why})
+		checks = append(checks, Check{Name: name, Grade: Skipped, Detail: why})
 	}
 	return checks
 }
@@ -115,11 +115,11 @@ func tryWriting(dir string) error {
 
 func checkClock(feed *binance.Feed, venue exchange.Venue) Check {
 	offset := feed.ClockOffset().Abs()
-	check := Check{Name: "clock", Verdict: OK, Detail: fmt.Sprintf("%v off the exchange's", offset.Round(time.Millisecond))}
+	check := Check{Name: "clock", Grade: OK, Detail: fmt.Sprintf("%v off the exchange's", offset.Round(time.Millisecond))}
 	if venue.Simulated {
 		check.Detail = fmt.Sprintf("the simulator keeps its own, now at %v", feed.Now().UTC().Format(time.RFC3339))
 	} else if offset > binance.MaxClockOffset {
-		check.Verdict, check.Advice = Warning, "turn on this machine's time synchronisation; meanwhile gptui uses the exchange's time"
+		check.Grade, check.Advice = Warning, "turn on this machine's time synchronisation; meanwhile gptui uses the exchange's time"
 	}
 	return check
 }

@@ -66,8 +66,8 @@ func TestEachFailureIsNamedWithAdvice(t *testing.T) {
 				var verdicts, said string
 				checks := setup.Run(t.Context())
 				for _, check := range checks {
-					verdicts, said = verdicts+string(check.Verdict[:1]), said+check.Detail+check.Advice
-					if (check.Verdict == Failed || check.Verdict == Warning) != (check.Advice != "") {
+					verdicts, said = verdicts+string(check.Grade[:1]), said+check.Detail+check.Advice
+					if (check.Grade == Failed || check.Grade == Warning) != (check.Advice != "") {
 						t.Errorf("%+v: want advice with a failure or a warning, and only then", check)
 					}
 				}

@@ -7,38 +7,38 @@ import (
 	"fmt"
 
 	"gptui/internal/forecast"
-	"gptui/journal"
+	"gptui/journal/record"
 )
 
-type savedTrack struct {
+type savedModel struct {
 	Progress progress
 	Stream   []byte
 }
 
-// Checkpoint saves the track's whole state. No refit may be pending.
-func (t *Track) Checkpoint() (journal.Checkpoint, error) {
-	if t.pending != nil {
-		return journal.Checkpoint{}, errors.New("checkpoint during a refit")
+// Checkpoint saves the model's whole state. No refit may be pending.
+func (m *SymbolModel) Checkpoint() (record.Checkpoint, error) {
+	if m.pending != nil {
+		return record.Checkpoint{}, errors.New("checkpoint during a refit")
 	}
-	stream, err := t.stream.MarshalBinary()
+	stream, err := m.stream.MarshalBinary()
 	if err != nil {
-		return journal.Checkpoint{}, err
+		return record.Checkpoint{}, err
 	}
 	var state bytes.Buffer
-	err = gob.NewEncoder(&state).Encode(savedTrack{t.progress, stream})
-	return journal.Checkpoint{Time: t.progress.Last, Symbol: t.boundary.Symbol, State: state.Bytes()}, err
+	err = gob.NewEncoder(&state).Encode(savedModel{m.progress, stream})
+	return record.Checkpoint{Time: m.progress.Last, Symbol: m.boundary.Symbol, State: state.Bytes()}, err
 }
 
-// Restore returns the track to a checkpoint that was made under the same boundary.
-func (t *Track) Restore(checkpoint journal.Checkpoint) error {
-	var saved savedTrack
+// Restore returns the model to a checkpoint that was made under the same boundary.
+func (m *SymbolModel) Restore(checkpoint record.Checkpoint) error {
+	var saved savedModel
 	if err := gob.NewDecoder(bytes.NewReader(checkpoint.State)).Decode(&saved); err != nil {
-		return fmt.Errorf("checkpoint of %s at %s: %w", t.boundary.Symbol, checkpoint.Time, err)
+		return fmt.Errorf("checkpoint of %s at %s: %w", m.boundary.Symbol, checkpoint.Time, err)
 	}
-	stream, err := forecast.New(t.boundary.Model, t.interval)
+	stream, err := forecast.New(m.boundary.Model, m.interval)
 	if err != nil {
 		return err
 	}
-	t.stream, t.progress, t.pending = stream, saved.Progress, nil
+	m.stream, m.progress, m.pending = stream, saved.Progress, nil
 	return stream.UnmarshalBinary(saved.Stream)
 }

@@ -1,92 +1,121 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 
-	"gptui/journal"
+	"gptui/exchange"
+	"gptui/journal/record"
 	"gptui/risk"
 )
 
 // command carries out the operator's command, or records why not.
-func (d *Desk) command(in journal.Command) {
-	d.now = in.Time
-	d.startDay()
-	var err error
+func (p *Portfolio) command(in record.Command) {
+	p.now = in.Time
+	if refusal, refused := errors.AsType[risk.Refusal](p.obey(in)); refused {
+		p.emitRefusal(in.Symbol, in.Book, 0, refusal)
+	}
+}
+
+func (p *Portfolio) obey(in record.Command) error {
 	switch in.Action {
-	case journal.ActionTicket:
-		err = d.ticket(in)
-	case journal.ActionClose:
-		err = d.closeManual(in.Symbol)
-	case journal.ActionFlatten:
-		for _, b := range d.books {
-			b.flatten(risk.ReasonOperator, false)
+	case record.ActionTicket, record.ActionProtect, record.ActionClose:
+		return p.obeyInSymbol(in)
+	case record.ActionAmend, record.ActionCancel:
+		return p.obeyOnOrder(in)
+	case record.ActionWriteOff:
+		return p.writeOff(in.Symbol, in.Ticket.Price)
+	case record.ActionFlatten:
+		for _, b := range p.books {
+			p.flatten(b, risk.ReasonOperator, false)
 		}
-	case journal.ActionQuit:
-		for _, b := range d.books {
-			if b.automatic() {
-				b.flatten(risk.ReasonQuit, false)
+	case record.ActionQuit:
+		for _, b := range p.books {
+			if b.policy.Role == risk.RoleModel {
+				p.flatten(b, risk.ReasonQuit, false)
 			}
 		}
-	case journal.ActionHalt:
-		d.halt(true, "entries halted by the operator")
-	case journal.ActionResume:
-		d.halt(false, "entries resumed by the operator")
-	case journal.ActionClearDrawdown:
-		err = d.clearDrawdown(in.Book)
-	case journal.ActionNote:
-		d.out = append(d.out, journal.Event{Time: in.Bar, Kind: journal.KindNote, Symbol: in.Symbol, Text: in.Text})
+	case record.ActionHalt:
+		p.halt(true, record.CauseOperatorHalt)
+	case record.ActionResume:
+		p.halt(false, record.CauseOperatorResume)
+	case record.ActionClearDrawdown:
+		return p.clearDrawdown(in.Book)
+	case record.ActionNote:
+		p.out = append(p.out, record.Say(in.Bar, record.KindNote, in.Symbol, in.Text))
 	default:
-		err = fmt.Errorf("unknown command %q", in.Action)
+		return risk.Refusal{Cause: risk.UnknownAction}
 	}
-	if err != nil {
-		d.tell(journal.KindRefused, in.Symbol, "%v", err)
-	}
+	return nil
 }
 
-func (d *Desk) ticket(in journal.Command) error {
-	s := d.symbols[in.Symbol]
+func (p *Portfolio) obeyInSymbol(in record.Command) error {
+	b := p.book(cmp.Or(in.Book, p.settings.FirstBook(risk.RoleManual)))
 	switch {
-	case !d.Watches(in.Symbol):
-		return fmt.Errorf("%s is not on the watchlist", in.Symbol)
-	case !s.market.TradesIn(d.currency):
-		return fmt.Errorf("%s is not quoted in %s, the session's currency", in.Symbol, d.currency)
+	case b == nil || b.policy.Role != risk.RoleManual:
+		return risk.Refusal{Cause: risk.NotManual}
+	case !p.Watches(in.Symbol):
+		return risk.Refusal{Cause: risk.NotWatched}
+	case !p.Market(in.Symbol).TradesIn(p.currency):
+		return risk.Refusal{Cause: risk.OtherCurrency, Unit: p.currency}
+	case in.Action == record.ActionTicket:
+		p.ticket(b, in)
+		return nil
+	case b.Positions[in.Symbol] == nil:
+		return risk.Refusal{Cause: risk.NoPosition}
+	case in.Action == record.ActionProtect:
+		return p.changeExits(b, in.Ticket.Plan, p.quoteOf(in))
 	}
-	o := order{ticket: &in.Ticket}
-	if s.forecast != nil {
-		bands := s.forecast.BandsAhead(in.Ticket.HoldBars(d.interval))
-		o.tailMove = risk.TailMove(in.Ticket.Quantity.IsNegative(), bands.Lo(3), bands.Hi(3))
-	}
-	d.book(risk.Manual).orders[in.Symbol] = o
+	p.closePosition(b, in.Symbol, risk.ReasonOperator, false)
 	return nil
 }
 
-func (d *Desk) closeManual(name string) error {
-	manual := d.book(risk.Manual)
-	if manual.positions[name] == nil {
-		return fmt.Errorf("the manual book holds no %s", name)
+// quoteOf is a command's quote, which is not Valid unless the feed is live.
+func (p *Portfolio) quoteOf(in record.Command) record.Quote {
+	if p.State(in.Symbol) != exchange.StateLive {
+		in.Bid, in.Ask = 0, 0
 	}
-	manual.close(name, risk.ReasonOperator, false)
+	return in.Quote()
+}
+
+// writeOff closes every position in a symbol that can no longer be traded, at the operator's price and at no cost.
+func (p *Portfolio) writeOff(symbol string, price float64) error {
+	switch {
+	case !p.Involves(symbol):
+		return risk.Refusal{Cause: risk.NoPosition}
+	case p.State(symbol) != exchange.StateHalted:
+		return risk.Refusal{Cause: risk.StillTrading}
+	case !(price >= 0 && price <= risk.MaxPrice):
+		return risk.Refusal{Cause: risk.BadPrice}
+	}
+	p.closeEverywhere(symbol, risk.ReasonWriteOff, func(held *risk.Position) risk.Execution {
+		return risk.Execution{Quantity: held.Quantity.Neg(), Price: risk.Price(price), Mid: risk.Price(price)}
+	})
 	return nil
 }
 
-func (d *Desk) halt(halted bool, text string) {
-	if d.book(risk.Main).account.Halts.Operator == halted {
+func (p *Portfolio) halt(halted bool, cause record.Cause) {
+	if p.haltedByOperator() == halted {
 		return
 	}
-	for _, b := range d.books {
-		b.account.Halts.Operator, b.changed = halted, true
+	for _, b := range p.books {
+		b.Halts.Operator, b.changed = halted, true
 	}
-	d.tell(journal.KindHalt, "", "%s", text)
+	p.emit(record.KindHalt, cause, "", "", record.Particulars{})
 }
 
-func (d *Desk) clearDrawdown(name string) error {
-	b := d.book(name)
-	if b == nil || !b.account.Halts.Drawdown {
-		return errors.New("that book has no drawdown halt")
+func (p *Portfolio) clearDrawdown(name string) error {
+	b := p.book(name)
+	switch {
+	case b == nil || !b.Halts.Drawdown:
+		return risk.Refusal{Cause: risk.NoDrawdown}
+	case !b.Equity.IsPositive():
+		return risk.Refusal{Cause: risk.NoEquity}
+	case len(b.Positions) > 0: // its equity is not yet one that it could keep as a peak
+		return risk.Refusal{Cause: risk.StillClosing}
 	}
-	b.account.ClearDrawdown()
+	b.ClearDrawdown()
 	b.changed = true
-	d.tell(journal.KindHalt, "", "%s's drawdown halt cleared: its peak is now %s", name, b.account.Peak.StringFixed(2))
+	p.emit(record.KindHalt, record.CauseDrawdownCleared, "", name, record.Particulars{Amount: b.Peak})
 	return nil
 }

@@ -1,72 +1,190 @@
 package engine
 
 import (
-	"math"
+	"errors"
+	"slices"
 
 	"gptui/exchange"
-	"gptui/journal"
+	"gptui/exchange/decimal"
+	"gptui/journal/record"
 	"gptui/risk"
 )
 
-// decide runs each automatic book's gate on the symbol's new forecast. A bar that is not
-// live is judged as a backtest would judge it, and places no order.
-func (d *Desk) decide(s *symbol) {
-	f, name := s.forecast, s.market.Symbol
-	live := f.Phase == journal.PhaseLive
-	facts := risk.Facts{
-		FeedFresh:   !live || s.state == exchange.StateLive,
-		SettledBars: risk.SettledBars(s.recent, d.interval), ModelAgeBars: f.ModelAgeBars,
-		Novelty: f.Novelty, Miscalibration: f.Miscalibration, Mean: f.Mean, Sigma: f.Sigma,
-	}
-	short := f.Mean < 0
-	chance := risk.Opportunity{
-		Market: s.market, Price: s.recent[len(s.recent)-1].Close, Recent: s.recent,
-		Short: short, TailMove: risk.TailMove(short, f.Bands.Lo(3), f.Bands.Hi(3)),
-	}
-	decision := journal.Decision{Time: f.Time, Symbol: name}
-	for _, b := range d.books {
-		if !b.automatic() {
-			continue
-		}
-		facts.Halted = b.account.Halts.Any()
-		checks := b.gate.Checks(facts)
-		side, reason := b.gate.Decide(checks, f.Mean)
+// want is a position that a book's gate asks for on one bar of a close.
+type want struct {
+	risk.Opportunity
+	bar    int  // its index in the close
+	trades bool // the bar is live, and in the books' currency
+	size   risk.Size
+}
 
-		var size risk.Size
-		if side != risk.Flat || b.name == risk.Main {
-			chance.Equity, chance.Others = b.account.Stake(b.gate.Policy), b.exposure(d.listed, name)
-			size = b.gate.Policy.Size(facts.Confidence(), chance)
+// decide runs each model-driven book's gate on the new forecasts and places its orders. A bar that
+// is not live is judged as a backtest would judge it, and places none. There is a Decision for each
+// bar, which is empty if that has no forecast.
+func (p *Portfolio) decide(bars []ClosedBar) []record.Decision {
+	decisions := slices.Grow(p.decisions[:0], len(bars))[:len(bars)]
+	p.decisions = decisions
+	clear(decisions)
+	for i := range bars {
+		s := p.symbols[bars[i].Symbol]
+		s.forecast = bars[i].Forecast
+		if bars[i].Unrecorded { // no order may depend on it
+			s.forecast = nil
 		}
-		if b.name == risk.Main {
-			decision.Side, decision.Reason, decision.Checks, decision.Size = side, reason, checks, size
+	}
+	first := true
+	for _, b := range p.books {
+		if b.policy.Role == risk.RoleModel {
+			p.decideFor(b, first, bars, decisions)
+			first = false
+		}
+	}
+	return decisions
+}
+
+func (p *Portfolio) decideFor(b *book, first bool, bars []ClosedBar, decisions []record.Decision) {
+	var wants []want
+	halted := b.Halts.Any()
+	for i := range bars {
+		bar, d := &bars[i], &decisions[i]
+		side, reason := risk.Flat, risk.Rule("")
+		if bar.Forecast != nil {
+			if first {
+				*d = record.Decision{Time: bar.OpenTime, Symbol: bar.Symbol, Checks: p.checks(b, bar)}
+			}
+			side, reason = b.policy.Decide(d.Checks, halted, bar.Forecast.Mean)
+			if first {
+				d.Side, d.Reason = side, reason
+			} else if side != risk.Flat || halted != d.Halted() {
+				d.Others = append(d.Others, record.Verdict{Book: b.Name, Side: side, Reason: reason, Halted: halted})
+			}
+		}
+		live := bar.Phase == record.PhaseLive
+		if side != risk.Flat {
+			trades := live && p.symbols[bar.Symbol].market.TradesIn(p.currency)
+			wants = append(wants, want{Opportunity: p.opportunity(bar), bar: i, trades: trades})
+		} else if live {
+			p.closePosition(b, bar.Symbol, risk.ReasonGate, false)
+		}
+	}
+	if wants != nil {
+		p.allocate(b, bars, wants)
+	}
+	for i := range wants {
+		w := &wants[i]
+		if d := &decisions[w.bar]; first {
+			d.Size = w.size
 		} else {
-			decision.Others = append(decision.Others, journal.Verdict{Book: b.name, Side: side, Reason: reason})
+			d.Others[len(d.Others)-1].Size = &w.size
 		}
-		if live && s.market.TradesIn(d.currency) {
-			b.follow(side, size, chance)
+		if w.trades {
+			p.follow(b, w)
 		}
 	}
-	d.out = append(d.out, decision)
-	if live && decision.Side != risk.Flat && s.reason != "" {
-		d.tell(journal.KindGate, name, "gate opened %s: mean %+.1f bp, sigma %.1f bp, size %+.1f%%",
-			decision.Side, 1e4*f.Mean, 1e4*f.Sigma, 100*decision.Size.Share)
+	for i := range bars {
+		// The screen shows what the first book would trade if its gate were open.
+		if d := &decisions[i]; first && d.Side == risk.Flat && !bars[i].Unrecorded {
+			d.Size = b.policy.Size(b.Stake(b.policy), b.Exposure(d.Symbol), p.opportunity(&bars[i]))
+		}
 	}
-	s.reason = decision.Reason
+}
+
+func (p *Portfolio) checks(b *book, bar *ClosedBar) []risk.Check {
+	s, f := p.symbols[bar.Symbol], bar.Forecast
+	return risk.Gate{Limits: p.settings.Gate, Costs: p.settings.Costs, Policy: b.policy}.Checks(risk.Facts{
+		FeedFresh: bar.Phase != record.PhaseLive || s.state == exchange.StateLive, Halted: b.Halts.Any(),
+		SettledBars: risk.SettledBars(s.recent, p.interval), ModelAgeBars: f.ModelAgeBars,
+		Novelty: f.Novelty, Miscalibration: f.Miscalibration, Mean: f.Mean, Sigma: f.Sigma, Tick: risk.Tick(s.market, s.recent),
+	})
+}
+
+func (p *Portfolio) opportunity(bar *ClosedBar) risk.Opportunity {
+	s, f := p.symbols[bar.Symbol], bar.Forecast
+	short := f.Mean < 0
+	return risk.Opportunity{
+		Market: s.market, Price: bar.Close, Recent: s.recent, Short: short,
+		TailMove: risk.TailMove(short, f.Bands.Lo(3), f.Bands.Hi(3)), Confidence: risk.Facts{Mean: f.Mean, Sigma: f.Sigma}.Confidence(),
+	}
+}
+
+// allocate sizes all of a book's wants together. A position that is not worth resizing stays as
+// it is, so the rest then share again what it really leaves.
+func (p *Portfolio) allocate(b *book, bars []ClosedBar, wants []want) {
+	stake := b.Stake(b.policy)
+	var open []*want
+	// Free lists the symbols whose present holding this close replaces.
+	var free []string
+	for i := range bars {
+		if name := bars[i].Symbol; bars[i].Phase == record.PhaseLive && p.symbols[name].state == exchange.StateLive && b.closing(name) >= 0 {
+			free = append(free, name)
+		}
+	}
+	for i := range wants {
+		if w := &wants[i]; w.trades {
+			open = append(open, w)
+			p.renewTailMove(b, w)
+		} else {
+			w.size = b.policy.Size(stake, b.Exposure(w.Market.Symbol), w.Opportunity)
+		}
+	}
+	for sharing := 0; len(open) > 0 && len(open) != sharing; {
+		sharing = len(open)
+		except, wanted := slices.Clone(free), make([]risk.Opportunity, len(open))
+		for i, w := range open {
+			except, wanted[i] = append(except, w.Market.Symbol), w.Opportunity
+		}
+		for i, size := range b.policy.Allocate(stake, b.Exposure(except...), wanted) {
+			open[i].size = size
+		}
+		open = slices.DeleteFunc(open, func(w *want) bool { return stays(b, w) })
+	}
+}
+
+// renewTailMove gives a position that goes on the same way the risk of the new forecast.
+func (p *Portfolio) renewTailMove(b *book, w *want) {
+	name := w.Market.Symbol
+	if held := b.Positions[name]; held != nil && held.Quantity.IsNegative() == w.Short && held.TailMove != w.TailMove {
+		held.TailMove = w.TailMove
+		b.touch(name)
+	}
+}
+
+// kept is what the book will hold of a symbol once any exit has filled.
+func kept(b *book, symbol string) decimal.Decimal {
+	if b.closing(symbol) >= 0 {
+		return decimal.Zero
+	}
+	return b.Position(symbol).Quantity
+}
+
+// stays reports whether the book's position is near enough to the size that it wants.
+func stays(b *book, w *want) bool {
+	held := kept(b, w.Market.Symbol)
+	return !held.IsZero() && !risk.WorthResizing(held, w.size.Quantity)
 }
 
 // follow orders the move from what the book holds to what its gate wants.
-func (b *book) follow(side risk.Side, size risk.Size, chance risk.Opportunity) {
-	name := chance.Market.Symbol
-	if side == risk.Flat || size.Quantity.Sign() != b.quantity(name).Sign() {
-		b.close(name, risk.ReasonGate, false)
-	}
-	// With the caps used up by other symbols, an order would only be refused on every bar.
-	if side == risk.Flat || chance.Others.Value > 0 && b.quantity(name).IsZero() && !risk.MeetsMinimum(size.Quantity, chance.Price, chance.Market) {
+func (p *Portfolio) follow(b *book, w *want) {
+	name, target := w.Market.Symbol, w.size.Quantity
+	if stays(b, w) {
 		return
 	}
-	if held := b.quantity(name); held.IsZero() || risk.WorthResizing(held, size.Quantity) {
-		b.orders[name] = order{target: size.Quantity, value: math.Abs(size.Share) * chance.Equity, tailMove: chance.TailMove}
-	} else {
-		b.edit(name).TailMove = chance.TailMove
+	if target.Sign() != kept(b, name).Sign() {
+		p.closePosition(b, name, risk.ReasonGate, false)
+	}
+	held := kept(b, name)
+	o := risk.Order{Symbol: name, Type: risk.Market, Reason: risk.ReasonResize, Quantity: target.Sub(held), From: p.now, TailMove: w.TailMove}
+	if held.IsZero() {
+		o.Reason = risk.ReasonGate
+	}
+	if risk.Reduces(held, o.Quantity) {
+		p.place(b, o)
+		return
+	}
+	switch refusal, refused := errors.AsType[risk.Refusal](risk.CheckSize(o.Quantity, w.Price, o.Type, w.Market)); {
+	case !refused:
+		p.place(b, o)
+	case held.IsZero() && b.Exposure(name).Value == 0: // with the caps used up elsewhere, this would be told on every bar
+		p.reject(b, o, record.OrderRefused, refusal)
 	}
 }

@@ -4,29 +4,41 @@ import (
 	"slices"
 
 	"gptui/exchange"
-	"gptui/journal"
+	"gptui/journal/record"
+	"gptui/risk"
 )
 
 // Settings returns those of the latest Start.
-func (d *Desk) Settings() journal.Settings { return d.settings }
+func (p *Portfolio) Settings() record.Settings { return p.settings }
+
+// Books lists the books in their usual order. The caller must not change them.
+func (p *Portfolio) Books() []*risk.Book {
+	books := make([]*risk.Book, len(p.books))
+	for i, b := range p.books {
+		books[i] = b.Book
+	}
+	return books
+}
 
 // Watched lists the watched symbols in order of first listing.
-func (d *Desk) Watched() []string {
-	return slices.DeleteFunc(slices.Clone(d.listed), func(name string) bool { return !d.Watches(name) })
+func (p *Portfolio) Watched() []string {
+	return slices.DeleteFunc(slices.Clone(p.listed), func(name string) bool { return !p.Watches(name) })
 }
 
 // Watches reports whether a symbol is watched.
-func (d *Desk) Watches(name string) bool { return d.symbols[name] != nil && d.symbols[name].watched }
+func (p *Portfolio) Watches(name string) bool {
+	return p.symbols[name] != nil && p.symbols[name].watched
+}
 
 // Market returns a listed symbol's rules.
-func (d *Desk) Market(name string) exchange.Market { return d.symbols[name].market }
+func (p *Portfolio) Market(name string) exchange.Market { return p.symbols[name].market }
 
 // State returns the condition of a listed symbol's feed.
-func (d *Desk) State(name string) exchange.State { return d.symbols[name].state }
+func (p *Portfolio) State(name string) exchange.State { return p.symbols[name].state }
 
 // LastBar returns the open time of a symbol's newest bar.
-func (d *Desk) LastBar(name string) (open exchange.Time, found bool) {
-	s := d.symbols[name]
+func (p *Portfolio) LastBar(name string) (open exchange.Time, found bool) {
+	s := p.symbols[name]
 	if s == nil || len(s.recent) == 0 {
 		return 0, false
 	}
@@ -34,40 +46,44 @@ func (d *Desk) LastBar(name string) (open exchange.Time, found bool) {
 }
 
 // Expects reports whether a bar is news: of a watched symbol, and later than its last.
-func (d *Desk) Expects(name string, open exchange.Time) bool {
-	last, found := d.LastBar(name)
-	return d.Watches(name) && (!found || open > last)
+func (p *Portfolio) Expects(name string, open exchange.Time) bool {
+	last, found := p.LastBar(name)
+	return p.Watches(name) && (!found || open > last)
 }
 
-// WantsQuote reports whether a quote could fill anything in a symbol.
-func (d *Desk) WantsQuote(name string) bool {
-	return slices.ContainsFunc(d.books, func(b *book) bool {
-		_, ordered := b.orders[name]
-		p := b.positions[name]
-		return ordered || p != nil && (p.Closing != "" || p.Plan.Until > 0)
+// Involves reports whether any book has a position or an order in a symbol.
+func (p *Portfolio) Involves(name string) bool {
+	return slices.ContainsFunc(p.books, func(b *book) bool { return b.Involves(name) })
+}
+
+// WantsQuote reports whether any book has an order in a symbol.
+func (p *Portfolio) WantsQuote(name string) bool {
+	return slices.ContainsFunc(p.books, func(b *book) bool {
+		return slices.ContainsFunc(b.Orders, func(o risk.Order) bool { return o.Symbol == name })
 	})
 }
 
-// Positions lists what is open, by book and then by symbol.
-func (d *Desk) Positions() []journal.Position {
-	var open []journal.Position
-	for _, b := range d.books {
-		for _, name := range b.held() {
-			open = append(open, journal.Position{Time: d.now, Book: b.name, Symbol: name, Position: *b.positions[name]})
+// SymbolOf returns the symbol of a working order, or is empty.
+func (p *Portfolio) SymbolOf(id risk.OrderID) string {
+	for _, b := range p.books {
+		if at := b.OrderIndex(id); at >= 0 {
+			return b.Orders[at].Symbol
 		}
 	}
-	return open
+	return ""
 }
 
-// Accepts reports whether an input can follow what the desk has had so far.
-func (d *Desk) Accepts(input journal.Input) bool {
+// Accepts reports whether an input can follow what the portfolio has had so far.
+func (p *Portfolio) Accepts(input record.Input) bool {
 	switch in := input.(type) {
-	case journal.Start:
+	case record.Start:
 		return true
-	case journal.Bar:
-		return d.Expects(in.Symbol, in.OpenTime)
-	case journal.Quote:
-		return d.Watches(in.Symbol)
+	case record.Bar:
+		return p.Expects(in.Symbol, in.OpenTime)
+	case record.FineBar:
+		return p.Watches(in.Symbol)
+	case record.Quote:
+		return p.Watches(in.Symbol)
 	}
-	return len(d.books) > 0
+	return len(p.books) > 0
 }

@@ -1,50 +1,60 @@
 package engine
 
 import (
-	"gptui/journal"
-	"gptui/risk"
+	"gptui/exchange"
+	"gptui/journal/record"
 )
 
-// RestoreBars is how many bars of each symbol Restore needs.
-const RestoreBars = journal.TallyEveryBars + 1
+// RestoreBars is how many bars of each symbol a Restorer needs.
+const RestoreBars = record.TallyEveryBars + 1
 
-// Restore rebuilds the desk from a journal's context. A Start must come next.
-func (d *Desk) Restore(context []journal.Entry) {
-	for _, entry := range context {
-		switch r := entry.Record.(type) {
-		case journal.Start:
-			d.settings = r.Settings
-		case journal.Listing:
-			d.enlist(r)
-		case journal.Bar:
-			s := d.symbols[r.Symbol]
-			s.remember(r.Bar)
-			s.forecast = nil
-		case journal.Outcome:
-			s := d.symbols[r.Symbol]
-			s.tally.Add(r, s.reason)
-		case journal.Tally:
-			s := d.symbols[r.Symbol]
-			s.tally, s.barsSinceTally = r.Clone(), 0
-		case journal.Forecast:
-			d.symbols[r.Symbol].forecast = &r
-		case journal.Decision:
-			d.symbols[r.Symbol].reason = r.Reason
-		case journal.Equity:
-			d.restoredBook(r.Book).account = r.Account
-		case journal.Position:
-			b := d.restoredBook(r.Book)
-			b.positions[r.Symbol] = &r.Position
-			if r.Quantity.IsZero() {
-				delete(b.positions, r.Symbol)
-			}
+// Restorer rebuilds a portfolio from records: a whole journal's, or those of its context.
+type Restorer struct {
+	portfolio *Portfolio
+	Books     record.Books
+}
+
+// NewRestorer starts from nothing.
+func NewRestorer(interval exchange.Interval) *Restorer {
+	return &Restorer{portfolio: NewPortfolio(interval), Books: record.Books{}}
+}
+
+// Add takes in the next record.
+func (r *Restorer) Add(next record.Record) {
+	p := r.portfolio
+	r.Books.Fold(next, p.interval)
+	switch in := next.(type) {
+	case record.Start:
+		p.settings = in.Settings
+	case record.Listing:
+		p.enlist(in)
+	case record.Bar:
+		s := p.symbols[in.Symbol]
+		s.remember(in.Bar)
+		s.forecast = nil
+		if in.Phase != record.PhaseWarmUp {
+			p.today = max(p.today, exchange.Day.Floor(in.OpenTime+p.interval.Span(1)))
 		}
+	case record.Outcome:
+		s := p.symbols[in.Symbol]
+		s.tally.Add(in, s.reason)
+	case record.Tally:
+		s := p.symbols[in.Symbol]
+		s.tally, s.barsSinceTally = in.Clone(), 0
+	case record.Forecast:
+		p.symbols[in.Symbol].forecast = &in
+	case record.Decision:
+		p.symbols[in.Symbol].reason = in.Reason
+	case record.Order:
+		p.lastOrder = max(p.lastOrder, in.ID)
 	}
 }
 
-func (d *Desk) restoredBook(name string) *book {
-	if d.book(name) == nil {
-		d.books = append(d.books, newBook(name, risk.Account{}))
+// Portfolio returns the portfolio as the records left it. Its next input must be a record.Start,
+// and the Restorer must not be used again.
+func (r *Restorer) Portfolio() *Portfolio {
+	for _, restored := range r.Books.Sorted() {
+		r.portfolio.books = append(r.portfolio.books, &book{Book: restored})
 	}
-	return d.book(name)
+	return r.portfolio
 }

@@ -10,6 +10,7 @@ import (
 
 	"gptui/exchange/candles"
 	"gptui/journal"
+	"gptui/journal/record"
 )
 
 // Table is one of the CSV files that records can become.
@@ -23,11 +24,12 @@ type Table struct {
 var (
 	Bars      = Table{"bars", journal.Bars, func(w io.Writer) Writer { return barWriter{candles.NewWriter(w)} }}
 	Forecasts = Table{"forecasts", journal.Forecasts | journal.Decisions, newForecastWriter}
+	Orders    = Table{"orders", journal.Orders, plain(orderHeader, orderCells)}
 	Fills     = Table{"fills", journal.Fills, plain(fillHeader, fillCells)}
 	Equity    = Table{"equity", journal.Equities, plain(equityHeader, equityCells)}
 	Events    = Table{"events", journal.Events, plain(eventHeader, eventCells)}
 
-	tables = []Table{Bars, Forecasts, Fills, Equity, Events}
+	tables = []Table{Bars, Forecasts, Orders, Fills, Equity, Events}
 )
 
 // Names lists the tables, for a message or for help.
@@ -51,7 +53,7 @@ func Named(name string) (Table, error) {
 
 // Writer turns records, given in sequence, into rows. It ignores those of other tables.
 type Writer interface {
-	Write(journal.Record) error
+	Write(record.Record) error
 	Flush() error
 }
 
@@ -78,25 +80,25 @@ func (t Table) Copy(ctx context.Context, w io.Writer, from *journal.Reader, symb
 
 type barWriter struct{ *candles.Writer }
 
-func (w barWriter) Write(record journal.Record) error {
-	if bar, ok := record.(journal.Bar); ok {
+func (w barWriter) Write(rec record.Record) error {
+	if bar, ok := rec.(record.Bar); ok {
 		return w.Writer.Write(bar.Symbol, bar.Bar)
 	}
 	return nil
 }
 
 // plainWriter writes a row for each record of one type.
-type plainWriter[R journal.Record] struct {
+type plainWriter[R record.Record] struct {
 	*bufio.Writer
 	cells func(line, R) line
 }
 
-func plain[R journal.Record](header string, cells func(line, R) line) func(io.Writer) Writer {
+func plain[R record.Record](header string, cells func(line, R) line) func(io.Writer) Writer {
 	return func(w io.Writer) Writer { return plainWriter[R]{start(w, header), cells} }
 }
 
-func (w plainWriter[R]) Write(record journal.Record) error {
-	if r, ok := record.(R); ok {
+func (w plainWriter[R]) Write(rec record.Record) error {
+	if r, ok := rec.(R); ok {
 		return w.cells(w.AvailableBuffer(), r).end(w.Writer)
 	}
 	return nil

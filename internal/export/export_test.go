@@ -8,42 +8,44 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/shopspring/decimal"
+	"gptui/exchange/decimal"
+	"gptui/journal/record"
 
 	"gptui/exchange"
-	"gptui/internal/forecast"
-	"gptui/journal"
 	"gptui/risk"
 )
 
 const noon = exchange.Time(1_704_110_400_000)
 
-var number = decimal.RequireFromString
+var number = decimal.MustParse
 
-func sample(symbol, book, text string) []journal.Record {
-	return []journal.Record{
-		journal.Bar{Symbol: symbol, Bar: exchange.Bar{OpenTime: noon, Open: 2, High: 4, Low: 1, Close: 3, Volume: 5, Trades: 6, Missing: exchange.FieldTakerBuyVolume}},
-		journal.Forecast{Time: noon, Symbol: symbol, Phase: journal.PhaseLive, Forecast: forecast.Forecast{
-			Mean: math.Copysign(0, -1), Sigma: 1.0 / 3e5, ProbUp: 0.5, Bands: forecast.Bands{-3, -2, -1, 1, 2, 3},
-			Ahead: []forecast.Horizon{{Bars: 60, Bands: forecast.Bands{-9, -8, -7, 7, 8, 9}}},
+func sample(symbol, book, text string) []record.Record {
+	return []record.Record{
+		record.Bar{Symbol: symbol, Bar: exchange.Bar{OpenTime: noon, Open: 2, High: 4, Low: 1, Close: 3, Volume: 5, Trades: 6, Missing: exchange.FieldTakerBuyVolume}},
+		record.Forecast{Time: noon, Symbol: symbol, Phase: record.PhaseLive, Prediction: record.Prediction{
+			Mean: math.Copysign(0, -1), Sigma: 1.0 / 3e5, ProbUp: 0.5, Bands: record.Bands{-3, -2, -1, 1, 2, 3},
+			Ahead: []record.Horizon{{Bars: 60, Bands: record.Bands{-9, -8, -7, 7, 8, 9}}},
 		}},
-		journal.Decision{Time: noon, Symbol: symbol, Side: risk.Flat, Reason: risk.RuleCost, Size: risk.Size{Share: -0.25}},
-		journal.Fill{Time: noon + 250, Book: book, Symbol: symbol, Reason: risk.ReasonStop, Late: true, Held: number("7"), Result: number("-8"), Execution: risk.Execution{
+		record.Decision{Time: noon, Symbol: symbol, Side: risk.Flat, Reason: risk.RuleCost, Size: risk.Size{Share: -0.25}},
+		record.Order{Time: noon, Book: book, Status: record.OrderAmended, Cause: text, Order: risk.Order{
+			ID: 9, Symbol: symbol, Type: risk.Stop, Reason: risk.ReasonStop, Quantity: number("-1"), Price: 2, Trail: 0.5, Exit: true, From: noon,
+		}},
+		record.Fill{Time: noon + 250, Book: book, Symbol: symbol, Reason: risk.ReasonStop, Late: true, Held: number("7"), Result: number("-8"), Execution: risk.Execution{
 			Quantity: number("-0.00000001"), Price: number("2"), Mid: number("3"), Fee: number("4"), Spread: number("5"), Slippage: number("6"),
 		}},
-		journal.Equity{Time: noon, Book: book, Account: risk.Account{
+		record.Equity{Time: noon, Book: book, Account: risk.Account{
 			Capital: number("100"), Cash: number("80"), Equity: number("90"), Fees: number("1"), Spread: number("2"), Slippage: number("4"), Away: number("5"), Trades: 6,
 		}},
-		journal.Event{Time: noon, Kind: journal.KindNote, Symbol: symbol, Text: text},
+		record.Event{Time: noon, Kind: record.KindNote, Symbol: symbol, Particulars: record.Particulars{Detail: text}},
 	}
 }
 
-func render(t *testing.T, table Table, records []journal.Record) string {
+func render(t *testing.T, table Table, records []record.Record) string {
 	t.Helper()
 	var out strings.Builder
 	w := table.NewWriter(&out)
-	for _, record := range records {
-		if err := w.Write(record); err != nil {
+	for _, rec := range records {
+		if err := w.Write(rec); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -59,6 +61,8 @@ func TestTables(t *testing.T) {
 		"forecasts": "time,symbol,mean,sigma,lo3,lo2,lo1,hi1,hi2,hi3,gate,size,phase,reason,prob_up," +
 			"ahead15_lo3,ahead15_lo2,ahead15_lo1,ahead15_hi1,ahead15_hi2,ahead15_hi3,ahead60_lo3,ahead60_lo2,ahead60_lo1,ahead60_hi1,ahead60_hi2,ahead60_hi3\n" +
 			"2024-01-01T12:00:00Z,BTC,0,3.3333333333333333e-06,-3,-2,-1,1,2,3,flat,-0.25,live,cost,0.5,,,,,,,-9,-8,-7,7,8,9\n",
+		"orders": "time,book,symbol,id,status,cause,type,reason,quantity,price,trail,exit,from\n" +
+			"2024-01-01T12:00:00Z,main,BTC,9,amended,\"a, \"\"b\"\"\",stop,stop,-1,2,0.5,true,2024-01-01T12:00:00Z\n",
 		"fills": "time,book,symbol,quantity,price,mid,fee,spread,slippage,held,result,reason,late\n" +
 			"2024-01-01T12:00:00.25Z,main,BTC,-0.00000001,2,3,4,5,6,7,-8,stop,true\n",
 		"equity": "time,book,equity,cash,gross,costs,net,fees,spread,slippage,away,trades,halted\n2024-01-01T12:00:00Z,main,90,80,-3,7,-10,1,2,4,5,6,false\n",
@@ -89,7 +93,7 @@ func TestTextNeverBecomesAFormula(t *testing.T) {
 }
 
 func TestDecisionNeedsItsForecast(t *testing.T) {
-	if err := Forecasts.NewWriter(io.Discard).Write(journal.Decision{Time: noon, Symbol: "BTC"}); err == nil {
+	if err := Forecasts.NewWriter(io.Discard).Write(record.Decision{Time: noon, Symbol: "BTC"}); err == nil {
 		t.Error("a row was made up")
 	}
 }

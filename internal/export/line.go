@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/shopspring/decimal"
+	"gptui/exchange/decimal"
 
 	"gptui/exchange"
 	"gptui/internal/text"

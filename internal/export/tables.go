@@ -6,15 +6,14 @@ import (
 	"io"
 	"slices"
 
-	"gptui/internal/forecast"
-	"gptui/internal/forecast/calibration"
-	"gptui/journal"
+	"gptui/journal/record"
+	"gptui/risk/calibration"
 )
 
 // forecastWriter joins each Forecast with the Decision that follows it.
 type forecastWriter struct {
 	*bufio.Writer
-	last journal.Forecast
+	last record.Forecast
 }
 
 func newForecastWriter(w io.Writer) Writer {
@@ -27,11 +26,11 @@ func newForecastWriter(w io.Writer) Writer {
 	return &forecastWriter{Writer: start(w, header)}
 }
 
-func (w *forecastWriter) Write(record journal.Record) error {
-	switch r := record.(type) {
-	case journal.Forecast:
+func (w *forecastWriter) Write(rec record.Record) error {
+	switch r := rec.(type) {
+	case record.Forecast:
 		w.last = r
-	case journal.Decision:
+	case record.Decision:
 		if r.Time != w.last.Time || r.Symbol != w.last.Symbol {
 			return fmt.Errorf("the decision on %s at %s has no forecast", r.Symbol, r.Time)
 		}
@@ -40,11 +39,11 @@ func (w *forecastWriter) Write(record journal.Record) error {
 	return nil
 }
 
-func forecastCells(l line, f *journal.Forecast, d *journal.Decision) line {
+func forecastCells(l line, f *record.Forecast, d *record.Decision) line {
 	l = l.time(f.Time).text(f.Symbol).floats(f.Mean, f.Sigma).floats(f.Bands[:]...).
 		text(string(d.Side)).floats(d.Size.Share).text(string(f.Phase), string(d.Reason)).floats(f.ProbUp)
 	for _, bars := range calibration.Horizons {
-		if at := slices.IndexFunc(f.Ahead, func(h forecast.Horizon) bool { return h.Bars == bars }); at >= 0 {
+		if at := slices.IndexFunc(f.Ahead, func(h record.Horizon) bool { return h.Bars == bars }); at >= 0 {
 			l = l.floats(f.Ahead[at].Bands[:]...)
 		} else {
 			l = append(l, ",,,,,,"...)
@@ -55,15 +54,22 @@ func forecastCells(l line, f *journal.Forecast, d *journal.Decision) line {
 
 const fillHeader = "time,book,symbol,quantity,price,mid,fee,spread,slippage,held,result,reason,late"
 
-func fillCells(l line, f journal.Fill) line {
+func fillCells(l line, f record.Fill) line {
 	return l.time(f.Time).text(f.Book, f.Symbol).
 		decimals(f.Quantity, f.Price, f.Mid, f.Fee, f.Spread, f.Slippage, f.Held, f.Result).
 		text(string(f.Reason)).boolean(f.Late)
 }
 
+const orderHeader = "time,book,symbol,id,status,cause,type,reason,quantity,price,trail,exit,from"
+
+func orderCells(l line, o record.Order) line {
+	return l.time(o.Time).text(o.Book, o.Symbol).integer(int(o.ID)).text(string(o.Status), o.Cause, string(o.Type), string(o.Reason)).
+		decimals(o.Quantity).floats(o.Price, o.Trail).boolean(o.Exit).time(o.From)
+}
+
 const equityHeader = "time,book,equity,cash,gross,costs,net,fees,spread,slippage,away,trades,halted"
 
-func equityCells(l line, e journal.Equity) line {
+func equityCells(l line, e record.Equity) line {
 	return l.time(e.Time).text(e.Book).
 		decimals(e.Equity, e.Cash, e.Gross(), e.Costs(), e.Net(), e.Fees, e.Spread, e.Slippage, e.Away).
 		integer(e.Trades).boolean(e.Halts.Any())
@@ -71,6 +77,6 @@ func equityCells(l line, e journal.Equity) line {
 
 const eventHeader = "time,kind,symbol,text"
 
-func eventCells(l line, e journal.Event) line {
-	return l.time(e.Time).text(string(e.Kind), e.Symbol, e.Text)
+func eventCells(l line, e record.Event) line {
+	return l.time(e.Time).text(string(e.Kind), e.Symbol, e.Text())
 }

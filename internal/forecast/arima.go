@@ -7,12 +7,13 @@ import (
 
 	"gptui/exchange"
 	"gptui/internal/research/timeseries"
+	"gptui/journal/record"
 )
 
 var arimaModel = model{
-	own:       Settings{Name: "arima", Window: 2000, RefitEvery: MaxRefitEvery},
+	own:       record.Model{Name: "arima", Window: 2000, RefitEvery: MaxRefitEvery},
 	maxWindow: MaxWindow,
-	build: func(s Settings, _ exchange.Interval) (forecaster, error) {
+	build: func(s record.Model, _ exchange.Interval) (forecaster, error) {
 		return newClassical(s, arima{}), nil
 	},
 }
@@ -20,18 +21,18 @@ var arimaModel = model{
 // arima is ARIMA(p,1,q) on the log price, with p and q up to 2 chosen by AIC. Its variance is constant.
 type arima struct{}
 
-func (arima) search(ctx context.Context, returns []float64, _ timeseries.ARIMA) (timeseries.ARIMA, []Named, error) {
+func (arima) search(ctx context.Context, returns []float64, _ timeseries.ARIMA) (timeseries.ARIMA, []record.Named, error) {
 	models, err := timeseries.SelectARIMA(ctx, returns, timeseries.Order{P: 2, Q: 2})
 	if err != nil {
 		return timeseries.ARIMA{}, nil, err
 	}
 	best := models[0]
-	named := []Named{{"mean", best.Mean}, {"variance", best.Variance}}
+	named := []record.Named{{Name: "mean", Value: best.Mean}, {Name: "variance", Value: best.Variance}}
 	for i, weight := range best.AR {
-		named = append(named, Named{fmt.Sprintf("ar%d", i+1), weight})
+		named = append(named, record.Named{Name: fmt.Sprintf("ar%d", i+1), Value: weight})
 	}
 	for i, weight := range best.MA {
-		named = append(named, Named{fmt.Sprintf("ma%d", i+1), weight})
+		named = append(named, record.Named{Name: fmt.Sprintf("ma%d", i+1), Value: weight})
 	}
 	return best, named, nil
 }

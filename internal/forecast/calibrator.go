@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"gptui/features"
-	"gptui/internal/forecast/calibration"
+	"gptui/risk/calibration"
 )
 
 // The correction moves by a share of each outcome's scale error.
@@ -19,40 +19,40 @@ const (
 
 // calibrator turns a model's mean and scale into distributions, and learns from their outcomes.
 type calibrator struct {
-	Shape  shape
-	Lean   lean
-	Health calibration.Health
+	Shape    shape
+	TailSkew tailSkew
+	Health   calibration.Health
 	// Correction is the log of the factor by which recent misses have widened the bands.
 	Correction float64
-	// Haste is what is left of the last alarm's rate.
-	Haste float64
+	// AlarmRate is what is left of the last alarm's rate.
+	AlarmRate float64
 	// The forecast that awaits its outcome.
-	At                 situation
+	At                 shapeInputs
 	Momentum           features.MomentumRow
 	Shown, Uncorrected distribution
 }
 
 func newCalibrator() calibrator {
-	return calibrator{Shape: shape{Weights: nextBarPrior}, Lean: leanPrior}
+	return calibrator{Shape: shape{Weights: nextBarPrior}, TailSkew: leanPrior}
 }
 
-func (c *calibrator) issue(mean, scale float64, at situation, momentum features.MomentumRow) {
+func (c *calibrator) issue(mean, scale float64, at shapeInputs, momentum features.MomentumRow) {
 	c.At, c.Momentum = at, momentum
-	w, lean := c.Shape.widths(at).times(scale), c.Lean.at(momentum)
-	c.Shown, c.Uncorrected = leaning(mean, w.times(math.Exp(c.Correction)), lean), leaning(mean, w, lean)
+	w, tailSkew := c.Shape.widths(at).times(scale), c.TailSkew.at(momentum)
+	c.Shown, c.Uncorrected = skewed(mean, w.times(math.Exp(c.Correction)), tailSkew), skewed(mean, w, tailSkew)
 }
 
-// settle scores the forecast that was shown, and learns from it.
-func (c *calibrator) settle(o outcome) calibration.Mark {
+// score scores the forecast that was shown, and learns from it.
+func (c *calibrator) score(o outcome) calibration.Mark {
 	mark := c.Shown.mark(o)
 	c.Health.Add(mark.Miss)
-	if c.Haste *= 1 - alarmFade; c.Health.Evidence() > 1 {
-		c.Haste = alarmRate
+	if c.AlarmRate *= 1 - alarmFade; c.Health.Evidence() > 1 {
+		c.AlarmRate = alarmRate
 	}
 	e, lasting := excessOf(mark.Miss), handover*c.Correction
 	c.Shape.learn(c.At, e, 1)
 	c.Shape.widen(lasting)
-	c.Lean.learn(c.Momentum, mark.Miss)
-	c.Correction = clamp(c.Correction-lasting+(soundRate+c.Haste)*e.scaleError(), maxLogFactor)
+	c.TailSkew.learn(c.Momentum, mark.Miss)
+	c.Correction = clamp(c.Correction-lasting+(soundRate+c.AlarmRate)*e.scaleError(), maxLogFactor)
 	return mark
 }

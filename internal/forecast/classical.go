@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"gptui/features"
+	"gptui/journal/record"
 )
 
 // filter is a fitted model of returns alone. It takes in a return and predicts the next.
@@ -14,7 +15,7 @@ type filter func(ret float64) prediction
 // classicalMethod fits parameters of type P, which must survive JSON, and runs them.
 type classicalMethod[P any] interface {
 	// search finds parameters; earlier is the zero value before the first fit.
-	search(ctx context.Context, returns []float64, earlier P) (P, []Named, error)
+	search(ctx context.Context, returns []float64, earlier P) (P, []record.Named, error)
 	// start returns the filter that has taken in returns.
 	start(parameters P, returns []float64) filter
 }
@@ -29,7 +30,7 @@ type classical[P any] struct {
 	filter     filter // nil until the first fit
 }
 
-func newClassical[P any](s Settings, method classicalMethod[P]) *classical[P] {
+func newClassical[P any](s record.Model, method classicalMethod[P]) *classical[P] {
 	return &classical[P]{name: s.Name, method: method, window: window{width: 1, capacity: s.Window}}
 }
 
@@ -86,14 +87,14 @@ type classicalRefit[P any] struct {
 	earlier P
 }
 
-func (r classicalRefit[P]) Search(ctx context.Context) (Fit, error) {
+func (r classicalRefit[P]) Search(ctx context.Context) (record.FitResult, error) {
 	parameters, named, err := r.model.method.search(ctx, widen(nil, r.window.values), r.earlier)
 	if err != nil {
-		return Fit{}, err
+		return record.FitResult{}, err
 	}
 	encoded, err := json.Marshal(parameters)
-	part := Part{r.model.name, r.window.rows(), named, []Named{{"return", 1}}}
-	return Fit{Parameters: encoded, Parts: []Part{part}}, err
+	part := record.FitPart{Name: r.model.name, Rows: r.window.rows(), Hyperparameters: named, Relevance: []record.Named{{Name: "return", Value: 1}}}
+	return record.FitResult{Parameters: encoded, Parts: []record.FitPart{part}}, err
 }
 
 func (r classicalRefit[P]) Install(parameters []byte) error {

@@ -7,12 +7,13 @@ import (
 	"gptui/exchange"
 	"gptui/features"
 	"gptui/gp/kernel"
+	"gptui/journal/record"
 )
 
 var deepModel = model{
-	own:       Settings{Name: "deep", Kernel: "matern32", Window: 500, RefitEvery: 250},
+	own:       record.Model{Name: "deep", Kernel: "matern32", Window: 500, RefitEvery: 250},
 	maxWindow: 1000,
-	build: func(s Settings, interval exchange.Interval) (forecaster, error) {
+	build: func(s record.Model, interval exchange.Interval) (forecaster, error) {
 		// The kernel setting is over the network's two features.
 		inner, err := deepPriors.kernel(s.Kernel, dataset{inputs: kernel.DeepInputs()})
 		method := deep{exact{func(d dataset) (kernel.Kernel, error) { return kernel.Deep(inner, d.varied()...), nil }}}

@@ -3,7 +3,8 @@ package forecast
 import (
 	"math"
 
-	"gptui/internal/forecast/calibration"
+	"gptui/journal/record"
+	"gptui/risk/calibration"
 )
 
 // knots are the normal deviates z at which a distribution's quantiles are given: the band
@@ -20,13 +21,13 @@ func (w widths) times(factor float64) widths {
 	return w
 }
 
-// leanKnot is the last knot that a lean leaves in place.
-const leanKnot = 1
+// skewKnot is the last knot that a skew leaves in place.
+const skewKnot = 1
 
 // stretched returns w with its tail longer by a share, which is over -1.
 func (w widths) stretched(share float64) widths {
-	for k := leanKnot + 1; k < len(w); k++ {
-		w[k] += share * (w[k] - w[leanKnot])
+	for k := skewKnot + 1; k < len(w); k++ {
+		w[k] += share * (w[k] - w[skewKnot])
 	}
 	return w
 }
@@ -40,8 +41,8 @@ type distribution struct {
 
 func symmetric(mean float64, w widths) distribution { return distribution{mean, w, w} }
 
-// leaning returns the distribution whose upper tail is longer, and lower tail shorter, by a share.
-func leaning(mean float64, w widths, share float64) distribution {
+// skewed returns the distribution whose upper tail is longer, and lower tail shorter, by a share.
+func skewed(mean float64, w widths, share float64) distribution {
 	return distribution{mean, w.stretched(-share), w.stretched(share)}
 }
 
@@ -104,7 +105,7 @@ func (w widths) squares() (sum float64) {
 // sigma is the standard deviation about Mean.
 func (d distribution) sigma() float64 { return math.Sqrt(d.Below.squares() + d.Above.squares()) }
 
-func (d distribution) bands() (b Bands) {
+func (d distribution) bands() (b record.Bands) {
 	for k := 1; k < len(knots); k++ {
 		b[3-k], b[2+k] = d.Mean-d.Below[k], d.Mean+d.Above[k]
 	}
@@ -131,7 +132,7 @@ func (d distribution) miss(o outcome) (miss, chance float64) {
 }
 
 // edgeLevels are the probabilities below the edges of Bands.
-var edgeLevels = func() (levels Bands) {
+var edgeLevels = func() (levels record.Bands) {
 	for i, z := range symmetric(0, knots).bands() {
 		levels[i] = calibration.Normal(z)
 	}

@@ -9,10 +9,11 @@ import (
 
 	"gptui/exchange"
 	"gptui/features"
-	"gptui/internal/forecast/calibration"
+	"gptui/journal/record"
+	"gptui/risk/calibration"
 )
 
-var fatTailed = leaning(0.2, widths{0.4, 0.9, 2.2, 5}, 0.3)
+var fatTailed = skewed(0.2, widths{0.4, 0.9, 2.2, 5}, 0.3)
 
 func TestProportionalWidthsAreTheNormalDistribution(t *testing.T) {
 	d, normal := symmetric(1, widths(knots).times(2)), distuv.Normal{Mu: 1, Sigma: 2}
@@ -65,8 +66,8 @@ func TestPITIsUniformOnACoarseGrid(t *testing.T) {
 }
 
 func TestBandsAhead(t *testing.T) {
-	bands := func(sigma float64) Bands { return symmetric(0.5, widths(knots).times(sigma)).bands() }
-	f := Forecast{Mean: 0.5, Bands: bands(1), Ahead: []Horizon{{15, bands(math.Sqrt(29))}, {60, bands(math.Sqrt(74))}}}
+	bands := func(sigma float64) record.Bands { return symmetric(0.5, widths(knots).times(sigma)).bands() }
+	f := record.Prediction{Mean: 0.5, Bands: bands(1), Ahead: []record.Horizon{{Bars: 15, Bands: bands(math.Sqrt(29))}, {Bars: 60, Bands: bands(math.Sqrt(74))}}}
 	for bars, variance := range map[int]float64{0: 1, 1: 1, 8: 15, 15: 29, 16: 30, 60: 74, 120: 148} {
 		for i, want := range bands(math.Sqrt(variance)) {
 			if got := f.BandsAhead(bars)[i]; math.Abs(got-want) > 1e-9 {
@@ -76,7 +77,7 @@ func TestBandsAhead(t *testing.T) {
 	}
 }
 
-func TestLeanIsLearned(t *testing.T) {
+func TestTailSkewIsLearned(t *testing.T) {
 	random, l := rand.New(rand.NewPCG(1, 1)), leanPrior
 	base := widths(knots)
 	for range 40_000 {
@@ -84,7 +85,7 @@ func TestLeanIsLearned(t *testing.T) {
 		// In truth the tails lean against the momentum.
 		z := random.NormFloat64()
 		x := z - 0.3*momentum[0]*max(0, math.Abs(z)-1)
-		l.learn(momentum, leaning(0, base, l.at(momentum)).deviate(x))
+		l.learn(momentum, skewed(0, base, l.at(momentum)).deviate(x))
 	}
 	if math.Abs(l[0]+0.3) > 0.1 {
 		t.Errorf("learned %v, want -0.3", l[0])

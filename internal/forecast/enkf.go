@@ -9,13 +9,14 @@ import (
 	"gptui/gp"
 	"gptui/gp/kernel"
 	"gptui/gp/matrix"
+	"gptui/journal/record"
 )
 
 // The window, the components and the refits of enkf are those of the direction alone.
 var enkfModel = model{
-	own:       Settings{Name: "enkf", Kernel: "matern32", Window: 2000, Inducing: 30, RefitEvery: MaxRefitEvery},
+	own:       record.Model{Name: "enkf", Kernel: "matern32", Window: 2000, Inducing: 30, RefitEvery: MaxRefitEvery},
 	maxWindow: MaxWindow, maxInducing: 64,
-	build: func(s Settings, interval exchange.Interval) (forecaster, error) {
+	build: func(s record.Model, interval exchange.Interval) (forecaster, error) {
 		var d dataset
 		for _, name := range features.ScaleNames() {
 			d.inputs = append(d.inputs, kernel.Input{Name: name})

@@ -5,12 +5,13 @@ import (
 
 	"gptui/exchange"
 	"gptui/features"
+	"gptui/journal/record"
 )
 
 var ewmaModel = model{
-	own:       Settings{Name: "ewma", Window: 2000, RefitEvery: MaxRefitEvery},
+	own:       record.Model{Name: "ewma", Window: 2000, RefitEvery: MaxRefitEvery},
 	maxWindow: MaxWindow,
-	build:     func(Settings, exchange.Interval) (forecaster, error) { return &ewma{}, nil },
+	build:     func(record.Model, exchange.Interval) (forecaster, error) { return &ewma{}, nil },
 }
 
 const (

@@ -6,12 +6,13 @@ import (
 	"gptui/exchange"
 	"gptui/gp"
 	"gptui/gp/kernel"
+	"gptui/journal/record"
 )
 
 var exactModel = model{
-	own:       Settings{Name: "exact", Kernel: svgpModel.own.Kernel, Window: 500, RefitEvery: 250},
+	own:       record.Model{Name: "exact", Kernel: svgpModel.own.Kernel, Window: 500, RefitEvery: 250},
 	maxWindow: 2000,
-	build: func(s Settings, interval exchange.Interval) (forecaster, error) {
+	build: func(s record.Model, interval exchange.Interval) (forecaster, error) {
 		return newRowModel(s, interval, exact{func(d dataset) (kernel.Kernel, error) { return scalePriors.kernel(s.Kernel, d) }})
 	},
 }

@@ -6,12 +6,13 @@ import (
 
 	"gptui/exchange"
 	"gptui/internal/research/timeseries"
+	"gptui/journal/record"
 )
 
 var garchModel = model{
-	own:       Settings{Name: "garch", Window: 2000, RefitEvery: 250},
+	own:       record.Model{Name: "garch", Window: 2000, RefitEvery: 250},
 	maxWindow: MaxWindow,
-	build: func(s Settings, _ exchange.Interval) (forecaster, error) {
+	build: func(s record.Model, _ exchange.Interval) (forecaster, error) {
 		return newClassical(s, garch{}), nil
 	},
 }
@@ -19,9 +20,9 @@ var garchModel = model{
 // garch is GARCH(1,1) with Student's t errors and no drift.
 type garch struct{}
 
-func (garch) search(_ context.Context, returns []float64, earlier timeseries.GARCH) (timeseries.GARCH, []Named, error) {
+func (garch) search(_ context.Context, returns []float64, earlier timeseries.GARCH) (timeseries.GARCH, []record.Named, error) {
 	g, err := timeseries.FitGARCH(returns, timeseries.StudentErrors, earlier)
-	return g, []Named{{"omega", g.Omega}, {"alpha", g.Alpha}, {"beta", g.Beta}, {"nu", g.Nu}}, err
+	return g, []record.Named{{Name: "omega", Value: g.Omega}, {Name: "alpha", Value: g.Alpha}, {Name: "beta", Value: g.Beta}, {Name: "nu", Value: g.Nu}}, err
 }
 
 func (garch) start(g timeseries.GARCH, returns []float64) filter {

@@ -3,7 +3,8 @@ package forecast
 import (
 	"math"
 
-	"gptui/internal/forecast/calibration"
+	"gptui/journal/record"
+	"gptui/risk/calibration"
 )
 
 // horizon forecasts the return over several bars and scores each forecast when it ends.
@@ -17,7 +18,7 @@ type horizon struct {
 // openForecast is a forecast whose bars have not all closed.
 type openForecast struct {
 	Made         bool // and no gap has come since
-	At           situation
+	At           shapeInputs
 	Distribution distribution
 	Return       float64 // so far
 }
@@ -32,8 +33,8 @@ const overlapWorth = 6
 // interrupt drops the forecasts that would span a gap.
 func (h *horizon) interrupt() { clear(h.open) }
 
-// settle takes in a bar's return, and scores the forecast that ends with it, if there is one.
-func (h *horizon) settle(o outcome) (mark calibration.AheadMark, ended bool) {
+// score takes in a bar's return, and scores the forecast that ends with it, if there is one.
+func (h *horizon) score(o outcome) (mark calibration.AheadMark, ended bool) {
 	for i := range h.open {
 		h.open[i].Return += o.value
 	}
@@ -50,14 +51,14 @@ func (h *horizon) settle(o outcome) (mark calibration.AheadMark, ended bool) {
 }
 
 // issue forecasts from the next bar's distribution, whose widths it never undercuts.
-func (h *horizon) issue(next distribution, scale float64, at situation) Horizon {
+func (h *horizon) issue(next distribution, scale float64, at shapeInputs) record.Horizon {
 	w := h.shape.widths(at).times(scale * math.Sqrt(float64(len(h.open))))
 	for k := range w {
 		w[k] = max(w[k], next.Below[k], next.Above[k])
 	}
 	d := symmetric(next.Mean, w)
 	h.open[h.next] = openForecast{Made: true, At: at, Distribution: d}
-	return Horizon{Bars: len(h.open), Bands: d.bands()}
+	return record.Horizon{Bars: len(h.open), Bands: d.bands()}
 }
 
 func (h *horizon) persist(a *archive) { a.values(&h.shape, h.open, &h.next) }

@@ -7,6 +7,7 @@ import (
 	"gptui/exchange"
 	"gptui/gp"
 	"gptui/gp/kernel"
+	"gptui/journal/record"
 )
 
 // task is something to learn from a rolling window.
@@ -64,7 +65,7 @@ type fitted struct {
 	row, x     []float64 // scratch
 }
 
-func newLearner(t task, s Settings) *learner {
+func newLearner(t task, s record.Model) *learner {
 	t.components = min(s.PCA, len(t.inputs)-t.clocks())
 	return &learner{task: t, window: window{width: len(t.inputs) + 1, capacity: s.Window}}
 }

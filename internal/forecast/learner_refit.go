@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+
+	"gptui/journal/record"
 )
 
 // learnersRefit refits some learners, which take their new parameters all together or not at all.
@@ -27,12 +29,12 @@ func refitLearners(learners ...*learner) Refit {
 	return r
 }
 
-func (r learnersRefit) Search(ctx context.Context) (Fit, error) {
-	var fit Fit
+func (r learnersRefit) Search(ctx context.Context) (record.FitResult, error) {
+	var fit record.FitResult
 	each := make([][]byte, len(r))
 	for i := range r {
 		if err := r[i].search(ctx, &fit); err != nil {
-			return Fit{}, fmt.Errorf("%s: %w", r[i].learner.name, err)
+			return record.FitResult{}, fmt.Errorf("%s: %w", r[i].learner.name, err)
 		}
 		each[i] = r[i].found.parameters
 	}
@@ -50,7 +52,7 @@ func persistEach(parameters [][]byte) func(*archive) {
 }
 
 // search sets r.found, and adds its description to fit.
-func (r *learnerRefit) search(ctx context.Context, fit *Fit) error {
+func (r *learnerRefit) search(ctx context.Context, fit *record.FitResult) error {
 	l := r.learner
 	p, err := fitProjection(r.window, l.task)
 	if err != nil {
@@ -74,7 +76,9 @@ func (r *learnerRefit) search(ctx context.Context, fit *Fit) error {
 	}
 	r.found = f
 	fit.Evaluations += result.evaluations
-	fit.Parts = append(fit.Parts, Part{l.name, len(d.y), result.hyperparameters, p.shares(result.relevance, d.inputs)})
+	fit.Parts = append(fit.Parts, record.FitPart{
+		Name: l.name, Rows: len(d.y), Hyperparameters: result.hyperparameters, Relevance: p.shares(result.relevance, d.inputs),
+	})
 	return nil
 }
 

@@ -7,12 +7,13 @@ import (
 	"gptui/exchange"
 	"gptui/gp"
 	"gptui/gp/kernel"
+	"gptui/journal/record"
 )
 
 var lstmModel = model{
-	own:       Settings{Name: "lstm-gp", Kernel: svgpModel.own.Kernel, Window: 4000, Inducing: 32, RefitEvery: MaxRefitEvery},
+	own:       record.Model{Name: "lstm-gp", Kernel: svgpModel.own.Kernel, Window: 4000, Inducing: 32, RefitEvery: MaxRefitEvery},
 	maxWindow: 10_000, maxInducing: 256,
-	build: func(s Settings, interval exchange.Interval) (forecaster, error) {
+	build: func(s record.Model, interval exchange.Interval) (forecaster, error) {
 		return newRowModel(s, interval, lstm{s.Kernel, s.Inducing})
 	},
 }

@@ -3,10 +3,21 @@ package forecast
 import (
 	"gptui/exchange"
 	"gptui/features"
+	"gptui/journal/record"
 )
 
-// Revision rises whenever the same bars and settings would give other forecasts or state.
-const Revision = 1
+// sharedRevision rises when a change to what all models share, such as Stream, would give
+// other forecasts or another saved state from the same bars and settings.
+const sharedRevision = 1
+
+// Revision identifies the arithmetic of the named model. It is 0 for an unknown one.
+func Revision(name string) int {
+	m, err := modelOf(record.Model{Name: name})
+	if err != nil {
+		return 0
+	}
+	return sharedRevision + m.changes
+}
 
 // forecaster is one model of the next return. Stream gives it a shape, corrects it and scores it.
 type forecaster interface {
@@ -30,12 +41,14 @@ type prediction struct {
 // model is an entry in the table of models.
 type model struct {
 	// own holds the name and the model's defaults. A setting left zero does not apply to it.
-	own Settings
+	own record.Model
+	// changes rises as sharedRevision does, for a change to this model alone.
+	changes int
 	// The largest window and inducing settings with which it keeps up.
 	maxWindow, maxInducing int
 	// normal marks a model whose own normal distribution is shown, with no shape or correction.
 	normal bool
-	build  func(Settings, exchange.Interval) (forecaster, error)
+	build  func(record.Model, exchange.Interval) (forecaster, error)
 }
 
 var models = []model{

@@ -12,6 +12,7 @@ import (
 	"gptui/features"
 	"gptui/gp/kernel"
 	"gptui/gp/matrix"
+	"gptui/journal/record"
 )
 
 // projection turns a window's rows into what a regressor sees. It changes only at a fit.
@@ -114,11 +115,11 @@ func (p *projection) sameInputs(q *projection) bool {
 }
 
 // shares turns the relevance of the columns that vary into shares that sum to 1.
-func (p *projection) shares(relevance []float64, inputs []kernel.Input) []Named {
-	shares := make([]Named, min(len(inputs), len(p.scaler.Columns)))
+func (p *projection) shares(relevance []float64, inputs []kernel.Input) []record.Named {
+	shares := make([]record.Named, min(len(inputs), len(p.scaler.Columns)))
 	total := floats.Sum(relevance[:len(shares)])
 	for i := range shares {
-		shares[i] = Named{inputs[i].Name, 1 / float64(len(shares))}
+		shares[i] = record.Named{Name: inputs[i].Name, Value: 1 / float64(len(shares))}
 		if total > 0 && !math.IsInf(total, 0) {
 			shares[i].Value = relevance[i] / total
 		}

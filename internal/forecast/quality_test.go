@@ -9,8 +9,9 @@ import (
 	"gptui/exchange"
 	"gptui/exchange/candles"
 	"gptui/exchange/sim"
-	"gptui/internal/forecast/calibration"
 	"gptui/internal/realdata"
+	"gptui/journal/record"
+	"gptui/risk/calibration"
 )
 
 func TestPlantedEdgeIsFound(t *testing.T) {
@@ -41,9 +42,9 @@ func TestWithNoEdgeTheBandsAreSoundAndTheGateStaysShut(t *testing.T) {
 			t.Errorf("%d bars ahead: %+v", calibration.Horizons[i], ahead)
 		}
 	}
-	for name, is := range map[string]func(*Forecast) bool{
-		"confident":  func(f *Forecast) bool { return math.Abs(f.Mean) >= 0.1*f.Sigma },
-		"unfamiliar": func(f *Forecast) bool { return f.Novelty > 0.8 },
+	for name, is := range map[string]func(*record.Prediction) bool{
+		"confident":  func(f *record.Prediction) bool { return math.Abs(f.Mean) >= 0.1*f.Sigma },
+		"unfamiliar": func(f *record.Prediction) bool { return f.Novelty > 0.8 },
 		"unhealthy":  unhealthy,
 	} {
 		if share := shareOf(results, is); share >= 0.01 {

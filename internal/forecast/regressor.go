@@ -6,6 +6,7 @@ import (
 	"gptui/gp"
 	"gptui/gp/kernel"
 	"gptui/gp/matrix"
+	"gptui/journal/record"
 )
 
 // regressor is a method of learning one number from scaled inputs. It holds no state, and
@@ -41,7 +42,7 @@ func (d dataset) latest(n int) dataset {
 type found struct {
 	parameters      []byte
 	evaluations     int
-	hyperparameters []Named
+	hyperparameters []record.Named
 	relevance       []float64 // by input, on any scale
 }
 
@@ -50,7 +51,7 @@ func foundModel(m *gp.Model, d dataset, evaluations int) (found, error) {
 	f := found{evaluations: evaluations, relevance: kernel.Relevance(m.Kernel, len(d.inputs))}
 	for _, p := range m.Params() {
 		if p.Role != kernel.Weight && (p.Role != kernel.Length || p.Input == kernel.NoInput) {
-			f.hyperparameters = append(f.hyperparameters, Named{p.Name, p.Value()})
+			f.hyperparameters = append(f.hyperparameters, record.Named{Name: p.Name, Value: p.Value()})
 		}
 	}
 	var err error

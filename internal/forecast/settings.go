@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gptui/exchange"
+	"gptui/journal/record"
 )
 
 // Limits on the settings. Some models allow a smaller window than MaxWindow.
@@ -19,24 +20,12 @@ const (
 	MaxPCA        = 20
 )
 
-// Settings chooses and sizes a model. It is the [model] table of the config.
-type Settings struct {
-	Name       string `toml:"name" json:"name"`
-	Kernel     string `toml:"kernel" json:"kernel"`           // empty: the model's own
-	Window     int    `toml:"window" json:"window"`           // bars; 0: the model's own
-	Inducing   int    `toml:"inducing" json:"inducing"`       // 0: the model's own
-	Anchored   bool   `toml:"anchored" json:"anchored"`       // let the window grow to the model's largest
-	PCA        int    `toml:"pca" json:"pca"`                 // components; 0: inputs as they are
-	RefitEvery int    `toml:"refit_every" json:"refit_every"` // bars; 0: the model's own
-	RefitLag   int    `toml:"refit_lag" json:"refit_lag"`     // bars
-}
-
 // Defaults returns the settings of the default model.
-func Defaults() Settings { return Settings{Name: "svgp", RefitLag: 20} }
+func Defaults() record.Model { return record.Model{Name: "svgp", RefitLag: 20} }
 
 // Resolve fills in the model's own defaults and checks every limit. An error names the config key.
-func (s Settings) Resolve() (Settings, error) {
-	m, err := s.model()
+func Resolve(s record.Model) (record.Model, error) {
+	m, err := modelOf(s)
 	if err != nil {
 		return s, err
 	}
@@ -73,9 +62,14 @@ func (s Settings) Resolve() (Settings, error) {
 	return s, nil
 }
 
-// Chosen takes the model's own defaults out again, so that another model would get its own.
-func (s Settings) Chosen() Settings {
-	m, _ := s.model() // an unknown model has none
+// WithoutDefaults takes the model's own defaults out of resolved settings, as a journal or
+// `gptui config` has them, so that another model would get its own. Settings that leave anything
+// to the model were written by hand, and all that they say stays.
+func WithoutDefaults(s record.Model) record.Model {
+	if resolved, err := Resolve(s); err != nil || resolved != s {
+		return s
+	}
+	m, _ := modelOf(s)
 	unset(&s.Kernel, m.own.Kernel)
 	unset(&s.Window, m.own.Window)
 	unset(&s.Inducing, m.own.Inducing)
@@ -89,7 +83,7 @@ func unset[T comparable](value *T, standard T) {
 	}
 }
 
-func (s Settings) model() (model, error) {
+func modelOf(s record.Model) (model, error) {
 	at := slices.Index(Models(), s.Name)
 	if at < 0 {
 		return model{}, fmt.Errorf("model.name is %q: use one of %s", s.Name, strings.Join(Models(), ", "))

@@ -3,15 +3,15 @@ package forecast
 import (
 	"math"
 
-	"gptui/internal/forecast/calibration"
+	"gptui/risk/calibration"
 )
 
-// situation is what the shape of a forecast depends on: a constant 1, then the logs of recent
+// shapeInputs is what the shape of a forecast depends on: a constant 1, then the logs of recent
 // volatility over its long-run level and over the model's scale.
-type situation [3]float64
+type shapeInputs [3]float64
 
-// weights give, for each knot, the log of its width over the scale as a linear function of the situation.
-type weights [len(knots)]situation
+// weights give, for each knot, the log of its width over the scale as a linear function of the shapeInputs.
+type weights [len(knots)]shapeInputs
 
 // The weights that learning starts from are rounded from what it reaches on recorded markets.
 // Tails are fat, and fatter in calm times; over many bars volatility returns to its level.
@@ -46,13 +46,13 @@ const (
 
 // shape learns the widths of a model's errors over its scale, by online quantile regression:
 // a width grows when an outcome falls outside it and shrinks when one does not, so in the long
-// run its coverage is nominal, and its misses are uncorrelated with the situation.
+// run its coverage is nominal, and its misses are uncorrelated with the shapeInputs.
 type shape struct {
 	Weights weights
 	Bars    float64
 }
 
-func (s *shape) widths(at situation) (w widths) {
+func (s *shape) widths(at shapeInputs) (w widths) {
 	for k := range w {
 		w[k] = math.Exp(clamp(dot(s.Weights[k][:], at[:]), maxLogFactor))
 		if k > 0 {
@@ -84,9 +84,9 @@ func excessOf(miss float64) (e excess) {
 // scaleError is one outcome's estimate of the error in the log of all the widths.
 func (e excess) scaleError() float64 { return dot(e[:], knotWorth[:]) }
 
-// learn takes in the outcome of a forecast made at a situation. Its worth is under 1 if
+// learn takes in the outcome of a forecast made at some shapeInputs. Its worth is under 1 if
 // it overlaps with others.
-func (s *shape) learn(at situation, e excess, worth float64) {
+func (s *shape) learn(at shapeInputs, e excess, worth float64) {
 	s.Bars = min(s.Bars+worth, shapeMemoryBars*worth)
 	bars := (s.Bars + shapePriorBars) / worth
 	for k := range s.Weights {

@@ -11,12 +11,13 @@ import (
 	"gptui/gp"
 	"gptui/gp/kernel"
 	"gptui/gp/matrix"
+	"gptui/journal/record"
 )
 
 var skiModel = model{
-	own:       Settings{Name: "ski", Kernel: "matern12(time) + matern32(time)", Window: 2000, Inducing: 256, RefitEvery: 250},
+	own:       record.Model{Name: "ski", Kernel: "matern12(time) + matern32(time)", Window: 2000, Inducing: 256, RefitEvery: 250},
 	maxWindow: MaxWindow, maxInducing: 2048,
-	build: func(s Settings, interval exchange.Interval) (forecaster, error) {
+	build: func(s record.Model, interval exchange.Interval) (forecaster, error) {
 		method := ski{s.Kernel, max(gp.MinGrid, s.Inducing)}
 		l := newLearner(task{name: "scale", inputs: []string{"time"}, method: method, centred: true, clock: interval}, s)
 		return newTwoGP(s, interval, &timeSizer{rowSizer: rowSizer{l}}), method.check(l.task)

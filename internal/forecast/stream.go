@@ -1,3 +1,5 @@
+// Package forecast turns one symbol's closed bars into a predictive distribution for
+// the next return, and scores each against its outcome.
 package forecast
 
 import (
@@ -7,7 +9,8 @@ import (
 
 	"gptui/exchange"
 	"gptui/features"
-	"gptui/internal/forecast/calibration"
+	"gptui/journal/record"
+	"gptui/risk/calibration"
 )
 
 // Stream runs one model over one symbol's bars. It holds what all models share: the shape
@@ -22,7 +25,7 @@ type Stream struct {
 }
 
 type streamState struct {
-	Climate         climate
+	Market          marketStats
 	Momentum        features.Momentum
 	EWMA            ewma
 	Model, Baseline calibrator
@@ -34,16 +37,16 @@ type streamState struct {
 // Result is what one bar brought.
 type Result struct {
 	Score    *calibration.Score // of the previous forecast; nil without one, and across a gap
-	Forecast *Forecast          // nil until the model is ready
+	Forecast *record.Prediction // nil until the model is ready
 }
 
 // New returns a stream that has seen no bar.
-func New(settings Settings, interval exchange.Interval) (*Stream, error) {
-	settings, err := settings.Resolve()
+func New(settings record.Model, interval exchange.Interval) (*Stream, error) {
+	settings, err := Resolve(settings)
 	if err != nil {
 		return nil, err
 	}
-	m, err := settings.model()
+	m, err := modelOf(settings)
 	if err != nil {
 		return nil, err
 	}
@@ -95,9 +98,9 @@ func (s *Stream) score(m features.Move) *calibration.Score {
 	}
 	o := outcome{value: m.Return, tick: m.Tick, draw: drawFor(m.OpenTime)}
 	score := &calibration.Score{Return: m.Return, Mean: state.Model.Shown.Mean, Regime: calibration.Regime(state.Regime)}
-	score.Model, score.Uncorrected, score.Baseline = state.Model.settle(o), state.Model.Uncorrected.mark(o), state.Baseline.settle(o)
+	score.Model, score.Uncorrected, score.Baseline = state.Model.score(o), state.Model.Uncorrected.mark(o), state.Baseline.score(o)
 	for i := range s.horizons {
-		if mark, ended := s.horizons[i].settle(o); ended {
+		if mark, ended := s.horizons[i].score(o); ended {
 			score.Ahead = append(score.Ahead, mark)
 		}
 	}
@@ -109,11 +112,11 @@ func drawFor(t exchange.Time) float64 {
 	return (float64(rand.NewPCG(uint64(t), uint64(t)).Uint64()>>12) + 0.5) / (1 << 52)
 }
 
-func (s *Stream) forecast(m features.Move) (*Forecast, error) {
-	state, climate := &s.state, &s.state.Climate
-	climate.add(m)
+func (s *Stream) forecast(m features.Move) (*record.Prediction, error) {
+	state, marketStats := &s.state, &s.state.Market
+	marketStats.add(m)
 	state.EWMA.add(m)
-	baseline := climate.floor(state.EWMA.scale())
+	baseline := marketStats.floor(state.EWMA.scale())
 	momentum := state.Momentum.Next(m, baseline)
 	p, ready, err := s.model.step(m)
 	if !ready || err != nil {
@@ -122,22 +125,22 @@ func (s *Stream) forecast(m features.Move) (*Forecast, error) {
 	if err := s.checkFinite(p); err != nil {
 		return nil, err
 	}
-	scale := climate.floor(p.scale)
-	at := climate.situation(scale, baseline)
+	scale := marketStats.floor(p.scale)
+	at := marketStats.shapeInputs(scale, baseline)
 	state.Model.issue(p.mean, scale, at, momentum)
 	if s.normal {
 		own := symmetric(p.mean, widths(knots).times(scale))
 		state.Model.Shown, state.Model.Uncorrected = own, own
 	}
-	state.Baseline.issue(0, baseline, climate.situation(baseline, baseline), momentum)
-	state.Regime = uint8(climate.regime(baseline))
+	state.Baseline.issue(0, baseline, marketStats.shapeInputs(baseline, baseline), momentum)
+	state.Regime = uint8(marketStats.regime(baseline))
 
 	shown := state.Model.Shown
-	f := &Forecast{
+	f := &record.Prediction{
 		Mean: p.mean, Sigma: shown.sigma(), ProbUp: calibration.Normal(-shown.deviate(0)),
 		Bands: shown.bands(), Uncorrected: state.Model.Uncorrected.bands(), Baseline: state.Baseline.Shown.bands(),
 		MeanError: p.meanError, ScaleError: p.scaleError, Novelty: p.novelty, Miscalibration: state.Model.Health.Evidence(),
-		Ahead: make([]Horizon, len(s.horizons)), Inputs: make([]float32, len(p.inputs)),
+		Ahead: make([]record.Horizon, len(s.horizons)), Inputs: make([]float32, len(p.inputs)),
 	}
 	for i := range s.horizons {
 		f.Ahead[i] = s.horizons[i].issue(shown, scale, at)

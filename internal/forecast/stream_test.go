@@ -11,6 +11,7 @@ import (
 	"gptui/exchange"
 	"gptui/exchange/sim"
 	"gptui/features"
+	"gptui/journal/record"
 )
 
 func checkSame(t *testing.T, what string, got, want []Result) {
@@ -41,7 +42,7 @@ func TestEveryModelIsCausalAndRepeatable(t *testing.T) {
 	const cut = 300 // between two refits
 	bars := slices.Delete(simulated(sim.Process{Seed: 1}, 355), 280, 285)
 	otherFuture := slices.Concat(bars[:cut], simulated(sim.Process{Seed: 2}, 355)[cut+5:])
-	all := map[string]Settings{}
+	all := map[string]record.Model{}
 	for _, name := range Models() {
 		all[name] = quick(name)
 	}
@@ -117,7 +118,7 @@ func TestSearchRunsBesideTheStream(t *testing.T) {
 	w.walk(bars[:300])
 	twin := w.restored()
 	w.walk(bars[300:330])
-	done := make(chan Fit)
+	done := make(chan record.FitResult)
 	go func(refit Refit) {
 		fit, _ := refit.Search(t.Context())
 		done <- fit
@@ -209,7 +210,7 @@ func BenchmarkWalk(b *testing.B) {
 	for name, count := range map[string]int{"svgp": len(bars), "garch": len(bars), "ewma": len(bars), "textbook": 1000} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				newWalker(b, Settings{Name: name, RefitLag: 20}, exchange.Minute).walk(bars[:count])
+				newWalker(b, record.Model{Name: name, RefitLag: 20}, exchange.Minute).walk(bars[:count])
 			}
 			b.ReportMetric(float64(b.N*count)/b.Elapsed().Seconds(), "bars/s")
 		})

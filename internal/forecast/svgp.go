@@ -5,12 +5,13 @@ import (
 
 	"gptui/exchange"
 	"gptui/gp"
+	"gptui/journal/record"
 )
 
 var svgpModel = model{
-	own:       Settings{Name: "svgp", Kernel: "linear + matern52", Window: 8000, Inducing: 64, RefitEvery: MaxRefitEvery},
+	own:       record.Model{Name: "svgp", Kernel: "linear + matern52", Window: 8000, Inducing: 64, RefitEvery: MaxRefitEvery},
 	maxWindow: MaxWindow, maxInducing: 512,
-	build: func(s Settings, interval exchange.Interval) (forecaster, error) {
+	build: func(s record.Model, interval exchange.Interval) (forecaster, error) {
 		return newRowModel(s, interval, sparse{s.Kernel, s.Inducing, scalePriors})
 	},
 }

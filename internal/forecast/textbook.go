@@ -5,13 +5,14 @@ import (
 
 	"gptui/exchange"
 	"gptui/features"
+	"gptui/journal/record"
 )
 
 var textbookModel = model{
-	own:       Settings{Name: "textbook", Kernel: "matern32 + periodic(time, period=24h) * rbf(time)", Window: 500, RefitEvery: 50},
+	own:       record.Model{Name: "textbook", Kernel: "matern32 + periodic(time, period=24h) * rbf(time)", Window: 500, RefitEvery: 50},
 	maxWindow: 2000,
 	normal:    true,
-	build: func(s Settings, interval exchange.Interval) (forecaster, error) {
+	build: func(s record.Model, interval exchange.Interval) (forecaster, error) {
 		t := task{name: "return", inputs: append(features.TextbookNames(), "time"), method: exact{parsed(s.Kernel)}, clock: interval}
 		l := newLearner(t, s)
 		return &textbook{learner: l, interval: interval}, l.checkKernel(s.Kernel)

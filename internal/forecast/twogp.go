@@ -8,11 +8,12 @@ import (
 	"gptui/exchange"
 	"gptui/features"
 	"gptui/gp"
+	"gptui/journal/record"
 )
 
 const (
-	// settleBars pass before the first row is made, so that the averages behind it mean something.
-	settleBars = 20
+	// startUpBars pass before the first row is made, so that the averages behind it mean something.
+	startUpBars = 20
 	// maxLogScale bounds the forecast scale, as the log of a number of units.
 	maxLogScale = 2.5
 	// maxStandardReturn bounds the direction's target, since a GP's noise has thin tails.
@@ -56,13 +57,13 @@ func (r rowSizer) size(_ features.Move, row []float64, _ float64) (gp.Prediction
 }
 
 // newRowModel returns the model whose scale a regressor learns, and any fault in the kernel setting.
-func newRowModel(s Settings, interval exchange.Interval, method regressor) (forecaster, error) {
+func newRowModel(s record.Model, interval exchange.Interval, method regressor) (forecaster, error) {
 	l := newLearner(task{name: "scale", inputs: features.ScaleNames(), method: method, centred: true}, s)
 	return newTwoGP(s, interval, rowSizer{l}), l.checkKernel(s.Kernel)
 }
 
 // newTwoGP adds the direction, whose target has a variance near 1 and almost no signal.
-func newTwoGP(s Settings, interval exchange.Interval, scale sizer) *twoGP {
+func newTwoGP(s record.Model, interval exchange.Interval, scale sizer) *twoGP {
 	return &twoGP{
 		scaleInputs: features.NewScale(interval), scale: scale,
 		direction: newLearner(task{name: "direction", inputs: features.DirectionNames(), method: directionGP}, s),
@@ -72,7 +73,7 @@ func newTwoGP(s Settings, interval exchange.Interval, scale sizer) *twoGP {
 func (t *twoGP) step(m features.Move) (prediction, bool, error) {
 	last := &t.last
 	var err error
-	if last.Bars++; m.Follows && last.Bars > settleBars {
+	if last.Bars++; m.Follows && last.Bars > startUpBars {
 		err = cmp.Or(
 			t.scale.learn(features.ScaleTarget(m, last.Unit, last.LogScale)),
 			t.direction.learn(clamp(m.Return/(last.Unit*math.Exp(last.LogScale)), maxStandardReturn)))

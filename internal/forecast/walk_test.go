@@ -7,27 +7,28 @@ import (
 
 	"gptui/exchange"
 	"gptui/exchange/sim"
-	"gptui/internal/forecast/calibration"
+	"gptui/journal/record"
+	"gptui/risk/calibration"
 )
 
 // walker drives a stream on a schedule of refits, as the engine does.
 type walker struct {
 	testing.TB
-	settings Settings
+	settings record.Model
 	stream   *Stream
 	bars     int
 	pending  Refit
 	due      int
 	// fits holds every search's result. Those that are there beforehand are installed with no search.
-	fits     []Fit
+	fits     []record.FitResult
 	installs int
 	failures int
 	frozen   bool // no refit starts
 }
 
-func newWalker(tb testing.TB, settings Settings, interval exchange.Interval) *walker {
+func newWalker(tb testing.TB, settings record.Model, interval exchange.Interval) *walker {
 	tb.Helper()
-	settings, err := settings.Resolve()
+	settings, err := Resolve(settings)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -39,8 +40,8 @@ func newWalker(tb testing.TB, settings Settings, interval exchange.Interval) *wa
 }
 
 // quick returns settings with which a model slides and refits within a few hundred bars.
-func quick(name string) Settings {
-	return Settings{Name: name, Window: MinWindow, Inducing: 16, RefitEvery: 110, RefitLag: 7}
+func quick(name string) record.Model {
+	return record.Model{Name: name, Window: MinWindow, Inducing: 16, RefitEvery: 110, RefitLag: 7}
 }
 
 func (w *walker) walk(bars []exchange.Bar) []Result {
@@ -94,7 +95,7 @@ func tallyOf(results []Result) (tally calibration.Tally) {
 }
 
 // shareOf is the share of forecasts that something is true of.
-func shareOf(results []Result, is func(*Forecast) bool) (share float64) {
+func shareOf(results []Result, is func(*record.Prediction) bool) (share float64) {
 	for _, r := range results {
 		if r.Forecast != nil && is(r.Forecast) {
 			share += 1 / float64(len(results))
@@ -103,7 +104,7 @@ func shareOf(results []Result, is func(*Forecast) bool) (share float64) {
 	return share
 }
 
-func unhealthy(f *Forecast) bool { return f.Miscalibration > 1 }
+func unhealthy(f *record.Prediction) bool { return f.Miscalibration > 1 }
 
 // checkSound fails unless every number of every result is finite and in order.
 func checkSound(t *testing.T, results []Result) {
@@ -120,7 +121,7 @@ func checkSound(t *testing.T, results []Result) {
 			if !(f.Sigma > 0 && f.ProbUp >= 0 && f.ProbUp <= 1 && f.Novelty >= 0 && f.Novelty <= 1) {
 				t.Fatalf("bar %d: out of range: %+v", i, f)
 			}
-			for _, b := range []Bands{f.Bands, f.Uncorrected, f.Baseline, f.Ahead[0].Bands, f.Ahead[1].Bands} {
+			for _, b := range []record.Bands{f.Bands, f.Uncorrected, f.Baseline, f.Ahead[0].Bands, f.Ahead[1].Bands} {
 				if sum += b[0] + b[5]; !slices.IsSorted(b[:]) || b.Lo(1) == b.Hi(1) {
 					t.Fatalf("bar %d: bands %v", i, b)
 				}

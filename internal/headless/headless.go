@@ -3,8 +3,8 @@ package headless
 
 import (
 	"bufio"
-	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -14,6 +14,7 @@ import (
 	"gptui/internal/config"
 	"gptui/internal/text"
 	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/risk"
 )
 
@@ -22,10 +23,10 @@ const Types = journal.Bars | journal.Forecasts | journal.Decisions | journal.Eve
 
 // line is one closed bar. Its names are those of the bars and forecasts CSV files.
 type line struct {
-	Time   string        `json:"time"`
-	Symbol string        `json:"symbol"`
-	Phase  journal.Phase `json:"phase"`
-	Close  float64       `json:"close"`
+	Time   string       `json:"time"`
+	Symbol string       `json:"symbol"`
+	Phase  record.Phase `json:"phase"`
+	Close  float64      `json:"close"`
 	*Forecast
 }
 
@@ -46,27 +47,27 @@ type Forecast struct {
 
 // Print writes a line to out for each closed bar, and one to log for each event. Text leaves
 // out the warm-up. A nil record marks a pause, at which the lines so far are flushed.
-func Print(records iter.Seq2[journal.Record, error], out, log io.Writer, asJSON bool, alerts config.Alerts) error {
+func Print(records iter.Seq2[record.Record, error], out, log io.Writer, asJSON bool, alerts config.Alerts) error {
 	p := printer{out: bufio.NewWriter(out), asJSON: asJSON}
-	for record, err := range records {
-		switch r := record.(type) {
-		case journal.Bar:
+	for rec, err := range records {
+		switch r := rec.(type) {
+		case record.Bar:
 			err = p.finish()
 			p.open = &line{Time: r.OpenTime.String(), Symbol: r.Symbol, Phase: r.Phase, Close: r.Close}
-		case journal.Forecast:
+		case record.Forecast:
 			b := r.Bands
 			p.open.Forecast = &Forecast{Mean: r.Mean, Sigma: r.Sigma, Lo3: b[0], Lo2: b[1], Lo1: b[2], Hi1: b[3], Hi2: b[4], Hi3: b[5]}
-		case journal.Decision:
+		case record.Decision:
 			p.open.Gate, p.open.Reason, p.open.Size = r.Side, r.Reason, r.Size.Share
-		case journal.Event:
+		case record.Event:
 			bell := ""
 			if alerts.Bell && alerts.Wants(r) {
 				bell = "\a"
 			}
-			fmt.Fprintf(log, "%s%s\n", text.Printable(fmt.Sprintf("%s %-7s %s %s", r.Time.UTC().Format(time.RFC3339), r.Kind, r.Symbol, r.Text)), bell)
+			fmt.Fprintf(log, "%s%s\n", text.Printable(fmt.Sprintf("%s %-7s %s %s", r.Time.UTC().Format(time.RFC3339), r.Kind, r.Symbol, r.Text())), bell)
 		case nil:
 			if err == nil {
-				err = cmp.Or(p.finish(), p.out.Flush())
+				err = errors.Join(p.finish(), p.out.Flush())
 			}
 		}
 		if err != nil {
@@ -89,7 +90,7 @@ func (p *printer) finish() (err error) {
 	case l == nil:
 	case p.asJSON:
 		err = json.NewEncoder(p.out).Encode(l)
-	case l.Phase != journal.PhaseWarmUp:
+	case l.Phase != record.PhaseWarmUp:
 		_, err = fmt.Fprintln(p.out, text.Printable(l.String()))
 	}
 	return err

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -9,23 +8,23 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"gptui/internal/backtest"
 	"gptui/internal/page"
-	"gptui/internal/session"
-	"gptui/journal"
+	"gptui/journal/record"
 )
 
 // Run is a backtest to report on.
 type Run struct {
-	session.Backtest
+	backtest.Backtest
 	Span Span
 	// Simulated marks bars that a journal recorded from the simulator.
 	Simulated bool
 	// Sinks get the records too, in batches that are valid during the call.
-	Sinks []func(...journal.Record) error
+	Sinks []func(...record.Record) error
 }
 
 // Header describes the run's journal.
-func (r Run) Header(name string) journal.Header {
+func (r Run) Header(name string) record.Header {
 	header := r.Backtest.Header(name)
 	header.Simulated = r.Simulated
 	return header
@@ -37,12 +36,11 @@ func Backtest(ctx context.Context, runs []Run, progress func(share float64)) ([]
 	var total float64
 	var done atomic.Int64
 	for _, run := range runs {
-		for _, err := range run.History.Bars {
-			if err := cmp.Or(err, ctx.Err()); err != nil {
-				return nil, err
-			}
-			total++
+		bars, err := run.History.Count()
+		if err != nil {
+			return nil, err
 		}
+		total += float64(bars)
 	}
 	results := make([]Result, len(runs))
 	group, ctx := errgroup.WithContext(ctx)
@@ -57,15 +55,15 @@ func Backtest(ctx context.Context, runs []Run, progress func(share float64)) ([]
 }
 
 func (r Run) report(ctx context.Context, walked func(bars int)) (Result, error) {
-	summary, allBars, forecast := NewSummary(r.Header(""), r.Span), 0, false
-	err := r.Run(ctx, func(records []journal.Record) error {
+	fold, allBars, forecast := NewFold(r.Header(""), r.Span), 0, false
+	err := r.Run(ctx, func(records []record.Record) error {
 		bars := 0
-		for _, record := range records {
-			summary.Add(record)
-			switch record.(type) {
-			case journal.Bar:
+		for _, rec := range records {
+			fold.Add(rec)
+			switch rec.(type) {
+			case record.Bar:
 				bars++
-			case journal.Forecast:
+			case record.Forecast:
 				forecast = true
 			}
 		}
@@ -85,5 +83,5 @@ func (r Run) report(ctx context.Context, walked func(bars int)) (Result, error) 
 		return Result{}, fmt.Errorf("%s gave %s no forecast: a model first learns from up to 300 bars that follow no gap and in which the price moves both ways, so give it more",
 			page.Counted(allBars, "bar"), r.Settings.Model.Name)
 	}
-	return summary.Result()
+	return fold.Result()
 }

@@ -2,18 +2,18 @@ package report
 
 import (
 	"maps"
-	"math"
 	"slices"
 	"time"
 
-	"github.com/shopspring/decimal"
 	"gonum.org/v1/gonum/floats"
 
+	"gptui/exchange/decimal"
+	"gptui/journal/record"
+
 	"gptui/exchange"
-	"gptui/internal/forecast/calibration"
 	"gptui/internal/research/stats"
-	"gptui/journal"
 	"gptui/risk"
+	"gptui/risk/calibration"
 )
 
 // Book is one book's results. Money is in the session's currency.
@@ -41,8 +41,8 @@ type Book struct {
 	GrossSharpe     stats.SharpeEstimate `json:"gross_sharpe"`
 
 	// Open is the scored live bars on which the gate was open, and Skipped the rest by the rule that shut it.
-	Open    journal.Skipped               `json:"open"`
-	Skipped map[risk.Rule]journal.Skipped `json:"skipped"`
+	Open    record.Skipped               `json:"open"`
+	Skipped map[risk.Rule]record.Skipped `json:"skipped"`
 
 	Finding Finding `json:"finding"`
 	curve   []float64
@@ -50,16 +50,18 @@ type Book struct {
 
 // book is the fold of one book's records.
 type book struct {
-	Book // its sums
+	Book // its counts
 
 	opened bool
 	// The account as last recorded.
-	equity float64
-	away   decimal.Decimal
-	trades int
+	equity, away decimal.Decimal
+	trades       int
 
-	peak, traded float64
-	closed, won  int
+	// exact has the sums of the span, which so do not depend on the order of the fills.
+	exact struct{ net, away, fees, spread, slippage, traded decimal.Decimal }
+	// lastReal is the last equity that was not interim.
+	lastReal, peak float64
+	closed, won    int
 	// net is the changes of equity, of which absent were made while away.
 	net, absent, costs stats.Periods
 
@@ -67,35 +69,41 @@ type book struct {
 	heldSince exchange.Time
 	inMarket  time.Duration
 
-	gate map[risk.Rule]journal.Skipped // the empty rule is an open gate
+	gate map[risk.Rule]record.Skipped // the empty rule is an open gate
 }
 
 // revalue books the change since the account's last record.
-func (b *book) revalue(account risk.Account, bar int, inSpan bool) {
-	equity := account.Equity.InexactFloat64()
+func (b *book) revalue(account *risk.Account, bar int, inSpan bool) {
 	if !b.opened {
-		b.opened, b.Capital = true, account.Capital.InexactFloat64()
+		b.opened, b.Capital = true, account.Capital.Float()
 	} else if inSpan {
-		b.Net += equity - b.equity
+		change := account.Equity.Sub(b.equity)
+		b.exact.net = b.exact.net.Add(change)
 		b.Trades += account.Trades - b.trades
-		b.net.Add(bar, equity-b.equity)
+		b.net.Add(bar, change.Float())
 		if !account.Away.Equal(b.away) {
-			away := account.Away.Sub(b.away).InexactFloat64()
-			b.Away += away
-			b.absent.Add(bar, away)
+			away := account.Away.Sub(b.away)
+			b.exact.away = b.exact.away.Add(away)
+			b.absent.Add(bar, away.Float())
 		}
-		if b.peak = max(b.peak, b.equity, equity); b.peak > 0 {
-			b.MaxDrawdown = max(b.MaxDrawdown, 1-equity/b.peak)
-		}
+		b.peak = max(b.peak, b.lastReal)
 	}
-	b.equity, b.away, b.trades = equity, account.Away, account.Trades
+	b.equity, b.away, b.trades = account.Equity, account.Away, account.Trades
+	if account.Interim {
+		return
+	}
+	b.lastReal = account.Equity.Float()
+	if inSpan {
+		b.peak = max(b.peak, b.lastReal)
+		b.MaxDrawdown = max(b.MaxDrawdown, 1-b.lastReal/b.peak)
+	}
 }
 
-func (b *book) trade(fill journal.Fill, bar int) {
-	fee, spread, slippage := fill.Fee.InexactFloat64(), fill.Spread.InexactFloat64(), fill.Slippage.InexactFloat64()
-	b.Fees, b.Spread, b.Slippage = b.Fees+fee, b.Spread+spread, b.Slippage+slippage
-	b.costs.Add(bar, fee+spread+slippage)
-	b.traded += math.Abs(fill.Quantity.Mul(fill.Price).InexactFloat64())
+func (b *book) trade(fill record.Fill, bar int) {
+	sums := &b.exact
+	sums.fees, sums.spread, sums.slippage = sums.fees.Add(fill.Fee), sums.spread.Add(fill.Spread), sums.slippage.Add(fill.Slippage)
+	sums.traded = sums.traded.Add(fill.Quantity.Mul(fill.Price).Abs())
+	b.costs.Add(bar, fill.Cost().Float())
 	if fill.Held.IsZero() {
 		b.closed++
 		if fill.Result.IsPositive() {
@@ -105,10 +113,11 @@ func (b *book) trade(fill journal.Fill, bar int) {
 }
 
 // hold times the stretches in which the book has any position, as far as they lie in the span.
-func (b *book) hold(fill journal.Fill, span Span) {
+func (b *book) hold(fill record.Fill, span Span) {
 	b.inMarket += b.heldUntil(fill.Time, span)
 	b.heldSince = fill.Time
-	if b.held[fill.Symbol] = true; fill.Held.IsZero() {
+	b.held[fill.Symbol] = true
+	if fill.Held.IsZero() {
 		delete(b.held, fill.Symbol)
 	}
 }
@@ -127,15 +136,17 @@ func (b *book) judge(reason risk.Rule, score calibration.Score) {
 	b.gate[reason] = b.gate[reason].Plus(score)
 }
 
-// result finishes the book at the end of the summary's period.
-func (b *book) result(s *Summary) Book {
+// result finishes the book at the end of the fold's period.
+func (b *book) result(s *Fold) Book {
 	r := b.Book
-	r.Costs = r.Fees + r.Spread + r.Slippage
-	r.Gross = r.Net + r.Costs
-	r.Turnover = stats.Ratio(b.traded, r.Capital)
+	sums := &b.exact
+	costs, traded := sums.fees.Add(sums.spread).Add(sums.slippage), sums.traded.Float()
+	r.Net, r.Costs, r.Gross, r.Away = sums.net.Float(), costs.Float(), sums.net.Add(costs).Float(), sums.away.Float()
+	r.Fees, r.Spread, r.Slippage = sums.fees.Float(), sums.spread.Float(), sums.slippage.Float()
+	r.Turnover = stats.Ratio(traded, r.Capital)
 	r.TimeInMarket = min(stats.Ratio((b.inMarket+b.heldUntil(s.end, s.span)).Seconds(), s.end.Sub(s.begin).Seconds()), 1)
 	r.HitRate = stats.Ratio(b.won, b.closed)
-	r.BreakEvenFeeBps = 1e4 * stats.Ratio(r.Net-r.Away+r.Fees, b.traded)
+	r.BreakEvenFeeBps = 1e4 * stats.Ratio(r.Net-r.Away+r.Fees, traded)
 
 	r.curve = s.periods(&b.net)
 	results := s.periods(&b.net)

@@ -3,9 +3,9 @@ package report
 import (
 	"fmt"
 
-	"gptui/internal/forecast/calibration"
 	"gptui/internal/page"
-	"gptui/journal"
+	"gptui/journal/record"
+	"gptui/risk/calibration"
 )
 
 func (r Result) direction() []page.Block {
@@ -53,7 +53,7 @@ func (r Result) calibration() []page.Block {
 	for i, c := range live.Ahead {
 		add(fmt.Sprintf("  %d bars ahead", calibration.Horizons[i]), c, "") // they overlap, so no interval holds
 	}
-	for _, phase := range []journal.Phase{journal.PhaseWarmUp, journal.PhaseCatchUp} {
+	for _, phase := range []record.Phase{record.PhaseWarmUp, record.PhaseCatchUp} {
 		judge(string(phase), r.Calibration[phase].Tally.Model)
 	}
 	if live.Model.Count < calibration.MinBars {

@@ -1,15 +1,15 @@
 package report
 
 import (
-	"cmp"
 	"context"
 
 	"gptui/journal"
+	"gptui/journal/record"
 )
 
-// The types of record that a Summary needs from the whole session, and from the span alone.
+// The types of record that a Fold needs from the whole session, and from the span alone.
 const (
-	accounting = journal.Starts | journal.Listings | journal.Bars | journal.Quotes | journal.Commands | journal.Fits |
+	accounting = journal.Starts | journal.Listings | journal.Bars | journal.FineBars | journal.Quotes | journal.Commands | journal.Fits |
 		journal.Fills | journal.Equities
 	scoring = journal.Forecasts | journal.Decisions | journal.Outcomes
 )
@@ -21,24 +21,29 @@ func OfJournal(ctx context.Context, reader *journal.Reader, span Span) (Result, 
 	if err != nil {
 		return Result{}, err
 	}
-	summary, step := NewSummary(reader.Header(), span), reader.Header().Interval.Span(1)
+	fold, step := NewFold(reader.Header(), span), reader.Header().Interval.Span(1)
 	after, wanted := journal.Seq(0), accounting
 	for reading := journal.Types(0); reading != wanted; {
 		reading = wanted
 		for entry, err := range reader.Range(after, last, journal.Filter{Types: reading, Light: true}) {
-			if err := cmp.Or(err, ctx.Err()); err != nil {
+			if err == nil {
+				err = ctx.Err()
+			}
+			if err != nil {
 				return Result{}, err
 			}
-			summary.Add(entry.Record)
-			if bar, ok := entry.Record.(journal.Bar); ok {
-				if wanted = accounting; span.holds(bar.OpenTime) || span.holds(bar.OpenTime+step) {
+			fold.Add(entry.Record)
+			if bar, ok := entry.Record.(record.Bar); ok {
+				wanted = accounting
+				if span.holds(bar.OpenTime) || span.holds(bar.OpenTime+step) {
 					wanted |= scoring
 				}
 			}
-			if after = entry.Seq; wanted != reading {
+			after = entry.Seq
+			if wanted != reading {
 				break
 			}
 		}
 	}
-	return summary.Result()
+	return fold.Result()
 }

@@ -10,8 +10,7 @@ import (
 	"gptui/exchange"
 	"gptui/internal/page"
 	"gptui/internal/research/stats"
-	"gptui/journal"
-	"gptui/risk"
+	"gptui/journal/record"
 )
 
 // Page lays the report out for people.
@@ -40,7 +39,7 @@ func (r Result) Page() page.Page {
 
 func (r Result) title() string {
 	kind := "Backtest"
-	if r.Mode != journal.ModeBacktest {
+	if r.Mode != record.ModeBacktest {
 		kind = fmt.Sprintf("Session %s (%s, %s)", r.Session, r.Mode, r.Venue)
 	}
 	symbols := strings.Join(r.Symbols, " ")
@@ -61,22 +60,22 @@ func (r Result) money() []page.Block {
 	var notes []page.Block
 	for _, name := range r.bookNames() {
 		b := r.Books[name]
-		table.Add(name, page.Count(b.Trades), page.Signed(b.Gross, 2), page.Fixed(b.Costs, 2), page.Signed(b.Net, 2),
+		table.Add(name, page.Count(b.Trades), r.signed(b.Gross), r.fixed(b.Costs), r.signed(b.Net),
 			page.Percent(b.Net/b.Capital, 2), b.breakEven())
 		if b.Away != 0 {
 			notes = append(notes, page.Notef("Of %s's gross, %s came while the session was away. "+
-				"Its Sharpe ratios, break-even fee and verdict leave that out.", name, page.Signed(b.Away, 2)))
+				"Its Sharpe ratios, break-even fee and verdict leave that out.", name, r.signed(b.Away)))
 		}
 	}
 	held := r.BuyAndHold.Return
-	table.Add("buy and hold", "", page.Signed(held*r.capital(), 2), "", "", page.Percent(held, 2))
+	table.Add("buy and hold", "", r.signed(held*r.capital()), "", "", page.Percent(held, 2))
 	if r.Bars > 1 {
 		notes = append(notes, r.curves())
 	}
 	return append([]page.Block{table}, notes...)
 }
 
-func (r Result) capital() float64 { return r.Books[risk.Main].Capital }
+func (r Result) capital() float64 { return r.Settings.Capital }
 
 func (b Book) breakEven() string {
 	switch {
@@ -101,7 +100,7 @@ func (r Result) curves() page.Plot {
 	}
 	add("buy and hold", page.Guide, r.BuyAndHold.curve, r.capital())
 	for _, name := range r.bookNames() {
-		if b := r.Books[name]; name == risk.Main || b.Trades > 0 || b.Net != 0 {
+		if b := r.Books[name]; name == r.firstBook() || b.Trades > 0 || b.Net != 0 {
 			add(name, page.Line, b.curve, 1)
 		}
 	}
@@ -114,7 +113,7 @@ func (r Result) risk() []page.Block {
 	for _, name := range r.bookNames() {
 		if b := r.Books[name]; b.Turnover > 0 || b.TimeInMarket > 0 {
 			activity.Add(name, page.Percent(b.MaxDrawdown, 2), page.Fixed(b.Turnover, 1)+"x", page.Percent(b.TimeInMarket, 1),
-				page.Percent(b.HitRate, 1), page.Fixed(b.Fees, 2), page.Fixed(b.Spread, 2), page.Fixed(b.Slippage, 2))
+				page.Percent(b.HitRate, 1), r.fixed(b.Fees), r.fixed(b.Spread), r.fixed(b.Slippage))
 			ratios.Add(slices.Concat([]string{name}, sharpeCells(b.Sharpe), sharpeCells(b.GrossSharpe))...)
 		}
 	}
@@ -138,7 +137,7 @@ func (r Result) reasons() []page.Block {
 	table := page.NewTable(2, "book", "shut by", "bars", "share", "gross a bar")
 	for _, name := range r.bookNames() {
 		b, label := r.Books[name], name
-		add := func(reason string, bars journal.Skipped) {
+		add := func(reason string, bars record.Skipped) {
 			if bars.Bars > 0 {
 				table.Add(label, reason, page.Count(bars.Bars), page.Percent(b.shareOf(bars), 1), page.Signed(bars.GrossBps/float64(bars.Bars), 2)+" bp")
 				label = ""
@@ -156,8 +155,8 @@ func (r Result) reasons() []page.Block {
 func (r Result) assumptions() []page.Block {
 	costs := r.Settings.Costs
 	fills := "Paper fills are at the live quote after each decision: buys at the ask, sells at the bid."
-	if r.Mode == journal.ModeBacktest {
-		fills = fmt.Sprintf("Fills are at the open of the bar after each decision, plus half of a %g bp spread.", costs.SpreadBps)
+	if r.Mode == record.ModeBacktest {
+		fills = fmt.Sprintf("Fills are at the open of the bar after each decision, plus half of a spread of %g bp, or of one tick if that is more.", costs.SpreadBps)
 	}
 	blocks := []page.Block{page.Notef("%s Each pays a %g bp fee and %g bp of slippage, fills whole and moves no price. "+
 		"Shorts are simulated and pay no interest. Open positions count at their last price, with no cost to leave. "+
@@ -167,8 +166,9 @@ func (r Result) assumptions() []page.Block {
 			blocks = append(blocks, page.Notef(format, args...))
 		}
 	}
+	note(costs.MakerBps() != costs.FeeBps, "A limit order that has rested pays %g bp, and no spread or slippage.", costs.MakerBps())
 	note(r.Simulated, "The market is simulated. %s", r.Notice)
-	note(r.LateFills > 0, "%s came late, after an absence.", page.Counted(r.LateFills, "fill"))
+	note(r.LateFills > 0, "%s came while the session was away.", page.Counted(r.LateFills, "fill"))
 	note(r.Fits.Failed+r.Fits.Late > 0, "Of %s, %d failed and %d came late.", page.Counted(r.Fits.Count, "refit"), r.Fits.Failed, r.Fits.Late)
 	note(r.SettingsChanged, "The settings changed during this period. Those named here are the last.")
 	return blocks

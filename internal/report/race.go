@@ -10,11 +10,11 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"gptui/exchange"
-	"gptui/internal/forecast/calibration"
 	"gptui/internal/page"
 	"gptui/internal/research/stats"
-	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/risk"
+	"gptui/risk/calibration"
 )
 
 // Losses keeps each symbol's losses in time order, so that models can be compared bar by bar.
@@ -26,9 +26,9 @@ type loss struct {
 }
 
 // Add keeps the losses of the live outcomes among the records. It is a sink that never fails.
-func (l Losses) Add(records ...journal.Record) error {
-	for _, record := range records {
-		if o, ok := record.(journal.Outcome); ok && o.Phase == journal.PhaseLive {
+func (l Losses) Add(records ...record.Record) error {
+	for _, rec := range records {
+		if o, ok := rec.(record.Outcome); ok && o.Phase == record.PhaseLive {
 			l[o.Symbol] = append(l[o.Symbol], loss{o.Time, o.Model.Pinball, o.Model.LogScore})
 		}
 	}

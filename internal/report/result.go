@@ -8,23 +8,27 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"gptui/exchange"
-	"gptui/internal/forecast/calibration"
+	"gptui/internal/page"
 	"gptui/internal/research/stats"
-	"gptui/journal"
+	"gptui/journal/record"
+	"gptui/risk"
+	"gptui/risk/calibration"
 )
 
 // Result is a session's or a backtest's report. Unless a field says otherwise, it covers live bars alone.
 type Result struct {
 	Verdict []string `json:"verdict"`
 
-	Session   string       `json:"session"`
-	Mode      journal.Mode `json:"mode"`
-	Venue     string       `json:"venue"`
-	Simulated bool         `json:"simulated"`
-	Notice    string       `json:"notice,omitempty"`
-	Interval  string       `json:"interval"`
-	Symbols   []string     `json:"symbols"`
-	Currency  string       `json:"currency"`
+	Session   string      `json:"session"`
+	Mode      record.Mode `json:"mode"`
+	Venue     string      `json:"venue"`
+	Simulated bool        `json:"simulated"`
+	Notice    string      `json:"notice,omitempty"`
+	Interval  string      `json:"interval"`
+	Symbols   []string    `json:"symbols"`
+	Currency  string      `json:"currency"`
+	// NotTraded lists the symbols that are quoted in another currency.
+	NotTraded []string `json:"not_traded,omitempty"`
 	// From and To are the first bar's open and the last one's close. They are absent before any live bar.
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`
@@ -34,15 +38,15 @@ type Result struct {
 	BuyAndHold Holding         `json:"buy_and_hold"`
 	LateFills  int             `json:"late_fills"`
 
-	Calibration map[journal.Phase]Calibration `json:"calibration"`
+	Calibration map[record.Phase]Calibration `json:"calibration"`
 	// AgainstBaseline compares pinball losses.
 	AgainstBaseline stats.Comparison `json:"against_baseline"`
 	Direction       stats.Direction  `json:"direction"`
 	Fits            Fits             `json:"fits"`
 
 	// Settings are the last in force.
-	Settings        journal.Settings `json:"settings"`
-	SettingsChanged bool             `json:"settings_changed"`
+	Settings        record.Settings `json:"settings"`
+	SettingsChanged bool            `json:"settings_changed"`
 
 	Race   *Race   `json:"race,omitempty"`
 	WhatIf *WhatIf `json:"what_if,omitempty"`
@@ -83,7 +87,7 @@ type Fits struct {
 	Late   int `json:"late"`
 }
 
-func (f *Fits) add(fit journal.Fit) {
+func (f *Fits) add(fit record.Fit) {
 	f.Count++
 	if fit.Failure != "" {
 		f.Failed++
@@ -93,7 +97,7 @@ func (f *Fits) add(fit journal.Fit) {
 }
 
 // Result reports on the records so far. It fails if the span that was asked for holds nothing.
-func (s *Summary) Result() (Result, error) {
+func (s *Fold) Result() (Result, error) {
 	if s.span != (Span{}) && s.recorded != (Span{}) && !s.begun && len(s.tallies) == 0 {
 		return Result{}, fmt.Errorf("there is nothing to report between --from and --to: the bars run from %s to %s", s.recorded.From, s.recorded.To)
 	}
@@ -101,13 +105,18 @@ func (s *Summary) Result() (Result, error) {
 		Session: s.header.Name, Mode: s.header.Mode, Venue: s.header.Venue, Simulated: s.header.Simulated,
 		Notice: s.start.Notice, Interval: s.header.Interval.String(), Currency: s.currency,
 		Symbols: slices.Sorted(maps.Keys(s.symbols)), Bars: s.bars, LateFills: s.lateFills,
-		Books: map[string]Book{}, BuyAndHold: s.holding(), Calibration: map[journal.Phase]Calibration{},
+		Books: map[string]Book{}, BuyAndHold: s.holding(), Calibration: map[record.Phase]Calibration{},
 		AgainstBaseline: stats.DieboldMariano(s.periods(&s.lossOverRival)), Direction: s.calls.Direction(),
 		Fits: s.fits, Settings: s.start.Settings, SettingsChanged: s.settingsChanged,
 		begin: s.begin, step: s.header.Interval.Span(s.lossOverRival.Bars()), end: s.end,
 	}
 	if s.begun {
 		r.From, r.To = s.begin.String(), s.end.String()
+	}
+	for _, name := range r.Symbols {
+		if !s.symbols[name].market.TradesIn(s.currency) {
+			r.NotTraded = append(r.NotTraded, name)
+		}
 	}
 	for phase, tally := range s.tallies {
 		r.Calibration[phase] = Calibrate(*tally)
@@ -126,16 +135,16 @@ func (s *Summary) Result() (Result, error) {
 }
 
 // periods returns a copy of p's sums that runs to the end, and so lines up with every other.
-func (s *Summary) periods(p *stats.Periods) []float64 {
+func (s *Fold) periods(p *stats.Periods) []float64 {
 	p.Add(s.barAt(s.end), 0)
 	return slices.Clone(p.Sums)
 }
 
-func (s *Summary) periodsPerYear(p *stats.Periods) float64 {
+func (s *Fold) periodsPerYear(p *stats.Periods) float64 {
 	return stats.PeriodsPerYear(s.header.Interval.Duration()) / float64(p.Bars())
 }
 
-func (s *Summary) holding() Holding {
+func (s *Fold) holding() Holding {
 	var total stats.Periods
 	h, count := Holding{curve: s.periods(&total)}, 0.0
 	for _, name := range slices.Sorted(maps.Keys(s.symbols)) {
@@ -156,7 +165,18 @@ func (s *Summary) holding() Holding {
 
 // bookNames lists the books in the order that they have everywhere.
 func (r Result) bookNames() []string {
-	return slices.SortedFunc(maps.Keys(r.Books), journal.CompareBooks)
+	return slices.SortedFunc(maps.Keys(r.Books), record.CompareBooks)
 }
 
-func (r Result) live() Calibration { return r.Calibration[journal.PhaseLive] }
+// firstBook is the model-driven book whose decisions are recorded in full.
+func (r Result) firstBook() string { return r.Settings.FirstBook(risk.RoleModel) }
+
+// fixed and signed write money with as many decimals as the capital calls for.
+func (r Result) fixed(amount float64) string {
+	return page.Fixed(amount, risk.MoneyDecimals(r.Settings.Capital))
+}
+func (r Result) signed(amount float64) string {
+	return page.Signed(amount, risk.MoneyDecimals(r.Settings.Capital))
+}
+
+func (r Result) live() Calibration { return r.Calibration[record.PhaseLive] }

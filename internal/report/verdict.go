@@ -3,10 +3,10 @@ package report
 import (
 	"fmt"
 
-	"gptui/internal/forecast/calibration"
 	"gptui/internal/page"
-	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/risk"
+	"gptui/risk/calibration"
 )
 
 // Finding is what a book's results support.
@@ -44,9 +44,12 @@ func (b Book) find(booksTraded int) Finding {
 func (r Result) verdict() []string {
 	lines := []string{r.edgeVerdict()}
 	for _, name := range r.bookNames() {
-		if b := r.Books[name]; b.Trades > 0 || name == risk.Main && r.Bars > 0 {
-			lines = append(lines, name+" "+b.story()+".")
+		if b := r.Books[name]; b.Trades > 0 || name == r.firstBook() && r.Bars > 0 {
+			lines = append(lines, name+" "+r.story(b)+".")
 		}
+	}
+	if r.NotTraded != nil {
+		lines = append(lines, fmt.Sprintf("The books count in %s, so these are forecast but not traded: %s.", r.Currency, page.Listed(r.NotTraded)))
 	}
 	return append(lines, r.forecastVerdict())
 }
@@ -69,8 +72,8 @@ func (r Result) edgeVerdict() string {
 	}
 }
 
-func (b Book) story() string {
-	made := fmt.Sprintf("netted %s on %s", page.Signed(b.Net, 2), page.Counted(b.Trades, "trade"))
+func (r Result) story(b Book) string {
+	made := fmt.Sprintf("netted %s on %s", r.signed(b.Net), page.Counted(b.Trades, "trade"))
 	switch b.Finding {
 	case NoTrades:
 		return "opened no position" + b.whyFlat()
@@ -80,10 +83,10 @@ func (b Book) story() string {
 		return made + ", more than chance explains"
 	case GrossEdge:
 		return fmt.Sprintf("%s: its %s before costs is more than chance explains, but costs took %s",
-			made, page.Signed(b.Gross, 2), page.Fixed(b.Costs, 2))
+			made, r.signed(b.Gross), r.fixed(b.Costs))
 	}
 	if b.Net < 0 {
-		return fmt.Sprintf("%s, and %s before costs", made, page.Signed(b.Gross, 2))
+		return fmt.Sprintf("%s, and %s before costs", made, r.signed(b.Gross))
 	}
 	return made + ", which chance could explain"
 }
@@ -103,7 +106,7 @@ func (b Book) whyFlat() string {
 }
 
 // shareOf is the share of the judged bars that some make up.
-func (b Book) shareOf(some journal.Skipped) float64 {
+func (b Book) shareOf(some record.Skipped) float64 {
 	all := b.Open.Bars
 	for _, skipped := range b.Skipped {
 		all += skipped.Bars

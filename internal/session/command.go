@@ -9,27 +9,28 @@ import (
 	"time"
 
 	"gptui/exchange"
-	"gptui/journal"
+	"gptui/journal/record"
+	"gptui/risk"
 )
 
 const lookupTimeout = 15 * time.Second
 
 // request is a command on its way to the session's goroutine.
 type request struct {
-	command journal.Command
+	command record.Command
 	market  exchange.Market // for ActionWatch
 	reply   chan error
 }
 
-// Send implements Desk.
-func (s *Session) Send(command journal.Command) error {
+// Send implements Control.
+func (s *Session) Send(command record.Command) error {
 	command.Symbol = exchange.NormalSymbol(command.Symbol)
 	command.Text = strings.ToValidUTF8(command.Text, "\uFFFD")
 	if err := checkCommand(command); err != nil {
 		return err
 	}
 	r := request{command: command, reply: make(chan error, 1)}
-	if command.Action == journal.ActionWatch {
+	if command.Action == record.ActionWatch {
 		// The lookup waits on the network, so the sender does it.
 		ctx, cancel := context.WithTimeout(context.Background(), lookupTimeout)
 		defer cancel()
@@ -47,17 +48,18 @@ func (s *Session) Send(command journal.Command) error {
 }
 
 // checkCommand refuses what the journal could not hold or decimal arithmetic could not finish.
-func checkCommand(c journal.Command) error {
+func checkCommand(c record.Command) error {
 	const mostDigits = 40
-	quantity, prices := c.Ticket.Quantity, c.Ticket.Stop+c.Ticket.Target
+	t := c.Ticket
+	numbers := t.Price + t.Stop + t.Target + t.Trail
 	switch {
-	case c.Action == journal.ActionQuit:
+	case c.Action == record.ActionQuit:
 		return errors.New("a session stops with its own process")
-	case len(c.Text) > journal.MaxNoteBytes:
-		return fmt.Errorf("a note holds at most %d bytes", journal.MaxNoteBytes)
-	case math.IsNaN(prices) || math.IsInf(prices, 0):
-		return errors.New("stop and target must be prices")
-	case math.Abs(float64(quantity.Exponent())) > mostDigits || quantity.NumDigits() > mostDigits:
+	case len(c.Text) > record.MaxNoteBytes:
+		return fmt.Errorf("a note holds at most %d bytes", record.MaxNoteBytes)
+	case math.IsNaN(numbers) || math.IsInf(numbers, 0):
+		return risk.Refusal{Cause: risk.BadPrice}
+	case len(t.Quantity.String()) > mostDigits:
 		return errors.New("the quantity has too many digits")
 	}
 	return nil
@@ -67,63 +69,80 @@ func checkCommand(c journal.Command) error {
 func (s *Session) serve(ctx context.Context, r request) error {
 	var refusal error
 	switch r.command.Action {
-	case journal.ActionWatch:
+	case record.ActionWatch:
 		refusal = s.add(ctx, r.market)
-	case journal.ActionUnwatch:
+	case record.ActionUnwatch:
 		refusal = s.remove(r.command.Symbol)
 	default:
-		refusal = s.command(r.command)
+		refusal = refusalAmong(s.command(r.command))
 	}
-	err := s.commit()
+	err := s.commit(ctx)
 	r.reply <- errors.Join(refusal, err)
 	return err
 }
 
-func (s *Session) command(command journal.Command) error {
-	before := len(s.driver.records)
-	command.Time = s.feed.Now()
-	s.driver.apply(command)
-	s.offerQuotes()
-	for _, record := range s.driver.records[before:] {
-		if event, ok := record.(journal.Event); ok && event.Kind == journal.KindRefused {
-			return errors.New(event.Text)
+// command applies a command at the present quote, and returns the records that it caused by itself.
+func (s *Session) command(c record.Command) []record.Record {
+	if c.Action == record.ActionAmend || c.Action == record.ActionCancel {
+		c.Symbol = s.books.SymbolOf(c.Order)
+	}
+	c.Time, c.Bid, c.Ask, c.Seen = s.feed.Now(), 0, 0, risk.Range{}
+	if s.books.Watches(c.Symbol) {
+		quote := s.quote(c.Symbol)
+		c.Time, c.Bid, c.Ask, c.Seen = quote.Time, quote.Bid, quote.Ask, quote.Seen
+	}
+	caused := s.books.Apply(c)
+	for _, symbol := range s.books.Watched() {
+		if s.books.WantsQuote(symbol) {
+			s.books.Apply(s.quote(symbol))
+		}
+	}
+	return caused
+}
+
+func refusalAmong(records []record.Record) error {
+	for _, r := range records {
+		if event, ok := r.(record.Event); ok && event.Kind == record.KindRefused {
+			return event.Refusal()
 		}
 	}
 	return nil
 }
 
 func (s *Session) add(ctx context.Context, market exchange.Market) error {
-	e := s.driver.engine
 	switch {
-	case e.Watches(market.Symbol):
+	case s.books.Watches(market.Symbol):
 		return fmt.Errorf("%s is on the watchlist already", market.Symbol)
-	case len(e.Watched()) >= exchange.MaxSymbols:
+	case len(s.books.Watched()) >= exchange.MaxSymbols:
 		return errTooManySymbols
 	}
 	if err := s.watch(ctx, market); err != nil {
 		return err
 	}
-	s.driver.startRefit(ctx, market.Symbol)
+	s.models[market.Symbol].StartRefit(ctx)
 	return nil
 }
 
 var errTooManySymbols = fmt.Errorf("a session watches at most %d symbols", exchange.MaxSymbols)
 
 func (s *Session) remove(symbol string) error {
-	e := s.driver.engine
-	if !e.Watches(symbol) {
+	if !s.books.Watches(symbol) {
 		return fmt.Errorf("%s is not on the watchlist", symbol)
 	}
-	if len(e.Watched()) == 1 {
+	if len(s.books.Watched()) == 1 {
 		return errors.New("the last symbol stays: add another first")
 	}
-	for _, p := range e.Positions() {
-		if p.Symbol == symbol {
-			return fmt.Errorf("%s holds %s: close that first", p.Book, symbol)
+	for _, book := range s.books.Books() {
+		switch {
+		case book.Involves(symbol) && s.books.State(symbol) == exchange.StateHalted:
+			return fmt.Errorf("%s has a position or an order in %s, which is halted: write that off first", book.Name, symbol)
+		case book.Involves(symbol):
+			return fmt.Errorf("%s has a position or an order in %s: close that first", book.Name, symbol)
 		}
 	}
 	s.feed.Unwatch(symbol)
-	s.driver.apply(journal.Listing{Time: s.feed.Now(), Market: e.Market(symbol)})
-	delete(s.driver.refits, symbol)
+	s.barrier.forget(symbol)
+	s.books.Apply(record.Listing{Time: s.feed.Now(), Market: s.books.Market(symbol)})
+	delete(s.models, symbol)
 	return nil
 }

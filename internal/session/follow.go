@@ -6,14 +6,15 @@ import (
 	"time"
 
 	"gptui/journal"
+	"gptui/journal/record"
 )
 
 // Follow yields this run's records of the given types as they reach the journal, and ends
 // after the last. A nil record says that everything so far has been yielded. The journal
 // is the queue, so a slow loop holds up nothing but itself.
-func (s *Session) Follow(ctx context.Context, types journal.Types) iter.Seq2[journal.Record, error] {
+func (s *Session) Follow(ctx context.Context, types journal.Types) iter.Seq2[record.Record, error] {
 	reader := s.reader
-	return func(yield func(journal.Record, error) bool) {
+	return func(yield func(record.Record, error) bool) {
 		poll := time.NewTicker(pollEvery)
 		defer poll.Stop()
 		for after, ended := s.began, false; !ended; {
@@ -24,7 +25,7 @@ func (s *Session) Follow(ctx context.Context, types journal.Types) iter.Seq2[jou
 				ended = true
 			case <-poll.C:
 			}
-			through := s.pulse.Load().Seq
+			through := s.liveState.Load().Seq
 			if through == after && !ended {
 				continue
 			}

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"gptui/exchange"
-	"gptui/journal"
+	"gptui/journal/record"
 )
 
 // What a healthy session may wait for, on the wall clock.
@@ -31,9 +31,9 @@ type SymbolHealth struct {
 	LastBar string         `json:"last_bar"` // open time; empty before the first
 }
 
-// Health judges a pulse. Overdue bars and stalled history count as stale whatever the
+// Health judges a live state. Overdue bars and stalled history count as stale whatever the
 // session says of itself, so one that has hung is caught too.
-func (p Pulse) Health(header journal.Header) Health {
+func (p LiveState) Health(header record.Header) Health {
 	health := Health{Session: header.Name, Running: true}
 	count := map[exchange.State]int{}
 	overdue := func(since exchange.Time, grace time.Duration) bool {

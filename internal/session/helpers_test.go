@@ -9,12 +9,16 @@ import (
 	"gptui/exchange"
 	"gptui/exchange/binance"
 	"gptui/exchange/sim"
+	"gptui/internal/backtest"
 	"gptui/internal/config"
 	"gptui/internal/verify"
 	"gptui/journal"
+	"gptui/journal/record"
 )
 
 var long = os.Getenv("GPTUI_LONG") != ""
+
+var someDay = exchange.Day.Span(20_458)
 
 // firstBars is enough history for a first fit to have taken effect.
 const firstBars = 290
@@ -27,7 +31,7 @@ func must[T any](value T, err error) T {
 }
 
 // smallSettings are the defaults with a model that is quick and refits often.
-func smallSettings() journal.Settings {
+func smallSettings() record.Settings {
 	c := config.Defaults()
 	c.Model.Window, c.Model.Inducing, c.Model.RefitEvery, c.Model.RefitLag = 400, 12, 50, 5
 	return must(c.Resolve()).Settings
@@ -41,8 +45,8 @@ func feedOf(server *sim.Server) exchange.Feed {
 
 func optionsFor(tb testing.TB, server *sim.Server) Options {
 	return Options{
-		Feed: feedOf(server), Interval: server.Interval(), Settings: smallSettings(), Mode: journal.ModePaper,
-		Place: Place{Path: filepath.Join(tb.TempDir(), "test.db")}, Fallback: []string{"BTCUSDT"},
+		Feed: feedOf(server), Interval: server.Interval(), Settings: smallSettings(), Mode: record.ModePaper,
+		Location: Location{Path: filepath.Join(tb.TempDir(), "test.db")}, Fallback: []string{"BTCUSDT"},
 		Waiting: func(error) {}, historyBars: firstBars,
 	}
 }
@@ -59,7 +63,7 @@ func launch(s *Session) (stop func() error) {
 	}
 }
 
-func recordsIn(path string) (records []journal.Record) {
+func recordsIn(path string) (records []record.Record) {
 	reader := must(journal.Open(path))
 	defer reader.Close()
 	for entry, err := range reader.Range(0, journal.End, journal.Filter{Light: true}) {
@@ -68,9 +72,9 @@ func recordsIn(path string) (records []journal.Record) {
 	return records
 }
 
-func backtestOf(tb testing.TB, settings journal.Settings, series ...exchange.Series) (records []journal.Record) {
+func backtestOf(tb testing.TB, settings record.Settings, series ...exchange.Series) (records []record.Record) {
 	tb.Helper()
-	err := Backtest{History: must(HistoryOfSeries(series)), Settings: settings}.Run(tb.Context(), func(batch []journal.Record) error {
+	err := backtest.Backtest{History: must(backtest.HistoryOfCandles(series)), Settings: settings}.Run(tb.Context(), func(batch []record.Record) error {
 		records = append(records, batch...)
 		return nil
 	})
@@ -80,9 +84,9 @@ func backtestOf(tb testing.TB, settings journal.Settings, series ...exchange.Ser
 	return records
 }
 
-func only[T journal.Record](records []journal.Record) (found []T) {
-	for _, record := range records {
-		if r, ok := record.(T); ok {
+func only[T record.Record](records []record.Record) (found []T) {
+	for _, rec := range records {
+		if r, ok := rec.(T); ok {
 			found = append(found, r)
 		}
 	}

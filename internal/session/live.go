@@ -1,3 +1,5 @@
+// Package session runs the engine against a feed, with the goroutines, the journal and the
+// socket that a live session needs.
 package session
 
 import (
@@ -5,44 +7,55 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"gptui/exchange"
+	"gptui/internal/runner"
 	"gptui/journal"
+	"gptui/journal/record"
 )
 
 const (
 	// pollEvery is how often quotes are checked against stops and waiting exits.
 	pollEvery = 100 * time.Millisecond
-	// backfillBatch is how many records of history may wait for one transaction.
-	backfillBatch = 4096
+	// checkFilesEvery is how often an idle session makes sure that its journal is still there.
+	checkFilesEvery = time.Second
+	// busyWait is how long trading pauses for another program's lock on the journal.
+	busyWait = 10 * time.Minute
 )
 
-// ErrEnded is what a session's Desk methods return once it has stopped.
+// ErrEnded is what a session's Control methods return once it has stopped.
 var ErrEnded = errors.New("the session has ended")
 
 // Session is a live paper-trading session. One goroutine, Run's, owns the engine and
 // writes the journal. Everything else reads the journal, so no reader can stall the feed.
 type Session struct {
-	driver *driver
+	interval   exchange.Interval
+	books      *runner.Recorder
+	pool       *runner.Pool
+	models     map[string]*runner.Model // of the watched symbols
+	barrier    *barrier
+	barrierDue *time.Timer
+
 	feed   exchange.Feed
 	venue  exchange.Venue
 	path   string
 	writer *journal.Writer
 	reader *journal.Reader
-	write  func(...journal.Record) error
+	write  func(...record.Record) error
 
 	historyBars int                      // that a new model warms up on
 	from        map[string]exchange.Time // where each symbol's backfill began
-	loading     exchange.Time            // see Pulse.Loading
+	loading     exchange.Time            // see LiveState.Loading
 	began       journal.Seq              // the last record of earlier runs
 	requests    chan request
 	warnings    chan error
-	pulse       atomic.Pointer[Pulse]
+	liveState   atomic.Pointer[LiveState]
 	ended       chan struct{}
 	// unrecorded is the stop event of a run that could not write one. It is set before ended closes.
-	unrecorded *journal.Event
+	unrecorded *record.Event
 }
 
 // Path is the session's journal.
@@ -63,46 +76,53 @@ func (s *Session) Close() (err error) {
 	return err
 }
 
-// Run trades until ctx ends, then flattens the automatic books. If the journal cannot be
+// Run trades until ctx ends, then flattens the model-driven books. If the journal cannot be
 // written it stops at once, so that nothing happens unrecorded.
 func (s *Session) Run(ctx context.Context) error {
 	defer close(s.ended)
 	// The feed outlives ctx, because the last exits need its quotes.
-	work, stop := context.WithCancel(context.WithoutCancel(ctx))
-	defer s.driver.running.Wait()
-	defer stop()
-	events, failed := make(chan exchange.Event), make(chan error, 1)
-	s.driver.running.Go(func() { failed <- s.feed.Run(work, events) })
-	fits, stopFits := context.WithCancel(ctx)
+	feeding, stopFeed := context.WithCancel(context.WithoutCancel(ctx))
+	fitting, stopFits := context.WithCancel(ctx)
+	var feed sync.WaitGroup
+	defer s.pool.Wait()
+	defer feed.Wait()
+	defer stopFeed()
 	defer stopFits()
-	for _, symbol := range s.driver.engine.Watched() {
-		s.driver.startRefit(fits, symbol)
+	events, failed := make(chan exchange.Event), make(chan error, 1)
+	feed.Go(func() { failed <- s.feed.Run(feeding, events) })
+	for _, symbol := range s.books.Watched() {
+		s.models[symbol].StartRefit(fitting)
 	}
 
-	poll := time.NewTicker(pollEvery)
+	poll, checkFiles := time.NewTicker(pollEvery), time.NewTicker(checkFilesEvery)
 	defer poll.Stop()
+	defer checkFiles.Stop()
 	for {
 		var err error
 		select {
 		case event := <-events:
-			err = s.event(fits, event)
+			err = s.event(fitting, event)
+		case <-s.barrierDue.C:
+			err = s.releaseCloses(fitting)
 		case r := <-s.requests:
-			err = s.serve(fits, r)
+			err = s.serve(fitting, r)
 		case warning := <-s.warnings:
-			s.driver.tell(s.feed.Now(), journal.KindRefused, warning.Error())
+			s.books.Say(s.feed.Now(), record.KindRefused, "", warning.Error())
 		case <-poll.C:
 			s.offerQuotes()
-			err = s.commit()
+			err = s.commit(ctx)
+		case <-checkFiles.C:
+			err = s.writer.CheckFiles()
 		case err = <-failed:
-			return errors.Join(err, s.quit(fmt.Sprintf("stopped: %v", err)))
+			return errors.Join(err, s.quit(ctx, fmt.Sprintf("stopped: %v", err)))
 		case <-ctx.Done():
 			err = ctx.Err()
 		}
 		if err != nil && errors.Is(err, ctx.Err()) {
-			return s.quit("stopped")
+			return s.quit(ctx, "stopped")
 		}
 		if err != nil {
-			s.unrecorded = &journal.Event{Time: s.feed.Now(), Kind: journal.KindStop, Text: err.Error()}
+			s.unrecorded = new(record.Say(s.feed.Now(), record.KindStop, "", err.Error()))
 			return err
 		}
 	}
@@ -116,94 +136,56 @@ func (s *Session) Warn(err error) {
 	}
 }
 
-func (s *Session) event(ctx context.Context, event exchange.Event) error {
-	e := s.driver.engine
-	switch event := event.(type) {
-	case exchange.Status:
-		if event.Symbol == "" || e.Watches(event.Symbol) {
-			s.driver.apply(journal.Status{Time: s.feed.Now(), Status: event})
-		}
-	case exchange.Closed:
-		if !e.Expects(event.Symbol, event.Bar.OpenTime) {
-			return nil
-		}
-		bar := journal.Bar{Symbol: event.Symbol, Phase: journal.PhaseLive, Bar: event.Bar}
-		if event.Backfilled {
-			bar.Phase, s.loading = e.Track(event.Symbol).Phase(event.Bar), s.feed.Now()
-		}
-		// Only a bar in real time cannot wait for a fit.
-		if err := s.driver.bar(ctx, bar, event.Backfilled || s.venue.Speed > 1); err != nil {
-			return err
-		}
-		if event.Backfilled && len(s.driver.records) < backfillBatch {
-			return nil
-		}
-		s.offerQuote(event.Symbol)
-	}
-	return s.commit()
-}
-
-// offerQuote reads the quote after the decision, so that no fill uses one that was superseded.
-func (s *Session) offerQuote(symbol string) {
-	e := s.driver.engine
-	if !e.WantsQuote(symbol) {
-		return
-	}
-	quote := s.feed.Ticker(symbol).Quote
-	last, _ := e.LastBar(symbol)
-	quote.Time = max(s.feed.Now(), last+s.driver.interval.Span(1))
-	s.driver.apply(journal.Quote{Symbol: symbol, Quote: quote})
-}
-
-func (s *Session) offerQuotes() {
-	for _, symbol := range s.driver.engine.Watched() {
-		s.offerQuote(symbol)
-	}
-}
-
-func (s *Session) quit(text string) error {
-	s.driver.apply(journal.Command{Time: s.feed.Now(), Action: journal.ActionQuit})
-	s.offerQuotes()
-	s.driver.tell(s.feed.Now(), journal.KindStop, text+"; "+describeOpen(s.driver.engine.Positions()))
-	return s.commit()
+func (s *Session) quit(ctx context.Context, text string) error {
+	s.command(record.Command{Action: record.ActionQuit})
+	s.books.Say(s.feed.Now(), record.KindStop, "", text+"; "+describeOpen(s.books.Books()))
+	return s.commit(ctx)
 }
 
 // commit writes what has happened, and only then lets screens know of it.
-func (s *Session) commit() error {
-	records := s.driver.take()
+func (s *Session) commit(ctx context.Context) error {
+	records := s.books.Take()
 	if len(records) == 0 {
 		return nil
 	}
-	if err := s.write(records...); err != nil {
+	err := s.write(records...)
+	// Each try has waited some seconds for the lock.
+	for began := time.Now(); errors.Is(err, journal.ErrBusy) && ctx.Err() == nil && time.Since(began) < busyWait; {
+		err = s.write(records...)
+	}
+	if err != nil {
 		return fmt.Errorf("trading has stopped: %w", err)
 	}
-	e := s.driver.engine
-	pulse := Pulse{Seq: s.writer.Last(), Speed: s.venue.Speed, Loading: s.loading, Tickers: map[string]Ticker{}}
-	forming := s.driver.interval.Floor(s.feed.Now())
-	for _, symbol := range e.Watched() {
-		ticker := Ticker{State: e.State(symbol), Loaded: 1}
-		ticker.LastBar, _ = e.LastBar(symbol)
-		if from := s.from[symbol]; ticker.State == exchange.StateLoading && forming > from {
-			ticker.Loaded = min(max(float64(ticker.LastBar-from)/float64(forming-from), 0), 1)
-		}
-		pulse.Tickers[symbol] = ticker
-	}
-	s.pulse.Store(&pulse)
+	s.publish()
 	return nil
 }
 
-// Pulse implements Desk.
-func (s *Session) Pulse() (Pulse, error) {
+func (s *Session) publish() {
+	liveState := LiveState{Seq: s.writer.Last(), Speed: s.venue.Speed, Loading: s.loading, Tickers: map[string]Ticker{}}
+	forming := s.interval.Floor(s.feed.Now())
+	for _, symbol := range s.books.Watched() {
+		ticker := Ticker{State: s.books.State(symbol), Loaded: 1}
+		ticker.LastBar, _ = s.books.LastBar(symbol)
+		if from := s.from[symbol]; ticker.State == exchange.StateLoading && forming > from {
+			ticker.Loaded = min(max(float64(ticker.LastBar-from)/float64(forming-from), 0), 1)
+		}
+		liveState.Tickers[symbol] = ticker
+	}
+	s.liveState.Store(&liveState)
+}
+
+// LiveState implements Control.
+func (s *Session) LiveState() (LiveState, error) {
 	select {
 	case <-s.ended:
-		return Pulse{}, ErrEnded
+		return LiveState{}, ErrEnded
 	default:
 	}
-	pulse := *s.pulse.Load()
-	pulse.Now, pulse.Tickers = s.feed.Now(), maps.Clone(pulse.Tickers)
-	for symbol, ticker := range pulse.Tickers {
+	liveState := *s.liveState.Load()
+	liveState.Now, liveState.Tickers = s.feed.Now(), maps.Clone(liveState.Tickers)
+	for symbol, ticker := range liveState.Tickers {
 		ticker.Ticker = s.feed.Ticker(symbol)
-		pulse.Tickers[symbol] = ticker
+		liveState.Tickers[symbol] = ticker
 	}
-	return pulse, nil
+	return liveState, nil
 }

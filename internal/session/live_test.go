@@ -12,8 +12,10 @@ import (
 	"time"
 
 	"gptui/exchange"
+	"gptui/exchange/decimal"
 	"gptui/exchange/sim"
 	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/risk"
 )
 
@@ -42,44 +44,49 @@ func runFor(t *testing.T, server *sim.Server, o Options, d time.Duration) {
 // wantAsBacktest compares a journal's forecasts and gates with a backtest of the exchange's own bars.
 func wantAsBacktest(t *testing.T, server *sim.Server, o Options, leastLive int) {
 	t.Helper()
-	live := recordsIn(o.Place.Path)
-	bars := only[journal.Bar](live)
+	live := recordsIn(o.Location.Path)
+	bars := only[record.Bar](live)
 	series := exchange.Series{Symbol: "BTCUSDT", Interval: o.Interval, Bars: server.Closed("BTCUSDT", bars[0].OpenTime)[:len(bars)]}
 	offline := backtestOf(t, o.Settings, series)
 
-	got, want := only[journal.Forecast](live), only[journal.Forecast](offline)
-	gotGates, wantGates := only[journal.Decision](live), only[journal.Decision](offline)
+	got, want := only[record.Forecast](live), only[record.Forecast](offline)
+	gotGates, wantGates := only[record.Decision](live), only[record.Decision](offline)
 	if len(got) != len(want) {
 		t.Fatalf("%d forecasts live, %d offline", len(got), len(want))
 	}
 	for i := range got {
-		if got[i].Phase == journal.PhaseLive {
+		if got[i].Phase == record.PhaseLive {
 			leastLive--
 		}
-		if got[i].Time != want[i].Time || !reflect.DeepEqual(got[i].Forecast, want[i].Forecast) {
+		if got[i].Time != want[i].Time || !reflect.DeepEqual(got[i].Prediction, want[i].Prediction) {
 			t.Fatalf("forecast %d:\nlive    %+v\noffline %+v", i, got[i], want[i])
 		}
-		if !slices.Equal(gotGates[i].Checks, wantGates[i].Checks) || gotGates[i].Side != wantGates[i].Side {
+		if !slices.EqualFunc(gotGates[i].Checks, wantGates[i].Checks, sameCheck) || gotGates[i].Side != wantGates[i].Side {
 			t.Fatalf("decision %d:\nlive    %+v\noffline %+v", i, gotGates[i], wantGates[i])
 		}
 	}
 	if leastLive > 0 {
 		t.Errorf("%d too few forecasts were live", leastLive)
 	}
-	gotTallies, wantTallies := only[journal.Tally](live), only[journal.Tally](offline)
+	gotTallies, wantTallies := only[record.Tally](live), only[record.Tally](offline)
 	if len(gotTallies) == 0 || gotTallies[len(gotTallies)-1].All != wantTallies[len(wantTallies)-1].All {
 		t.Errorf("calibration differs:\nlive    %+v\noffline %+v", gotTallies, wantTallies)
 	}
 }
 
-func barsIn(path string, phase journal.Phase) int {
-	return len(slices.DeleteFunc(only[journal.Bar](recordsIn(path)), func(b journal.Bar) bool { return b.Phase != phase }))
+// sameCheck allows for the tick, which the exchange states and a backtest infers.
+func sameCheck(a, b risk.Check) bool {
+	return a.Rule == b.Rule && a.Value == b.Value && a.Pass == b.Pass
 }
 
-func eventsOf(path string, kind journal.Kind) (texts []string) {
-	for _, event := range only[journal.Event](recordsIn(path)) {
+func barsIn(path string, phase record.Phase) int {
+	return len(slices.DeleteFunc(only[record.Bar](recordsIn(path)), func(b record.Bar) bool { return b.Phase != phase }))
+}
+
+func eventsOf(path string, kind record.Kind) (texts []string) {
+	for _, event := range only[record.Event](recordsIn(path)) {
 		if event.Kind == kind {
-			texts = append(texts, event.Text)
+			texts = append(texts, event.Text())
 		}
 	}
 	return texts
@@ -102,12 +109,12 @@ func TestResumeGoesOnAsIfUninterrupted(t *testing.T) {
 		time.Sleep(2 * time.Minute)
 		runFor(t, server, o, 70*time.Second)
 		wantAsBacktest(t, server, o, 110)
-		wantVerified(t, o.Place.Path)
+		wantVerified(t, o.Location.Path)
 
-		if missed := barsIn(o.Place.Path, journal.PhaseCatchUp); missed < 119 {
+		if missed := barsIn(o.Location.Path, record.PhaseCatchUp); missed < 119 {
 			t.Errorf("%d bars are marked as missed, want two minutes of them", missed)
 		}
-		if got := eventsOf(o.Place.Path, journal.KindStart)[1]; got != "resumed test after 2m0s away; nothing is open" {
+		if got := eventsOf(o.Location.Path, record.KindStart)[1]; got != "resumed test after 2m0s away; nothing is open" {
 			t.Errorf("the second start says %q", got)
 		}
 	})
@@ -118,43 +125,43 @@ func TestResumeUnderOtherConditionsKeepsTheBooks(t *testing.T) {
 		s := must(Open(t.Context(), o))
 		stop := launch(s)
 		time.Sleep(5 * time.Second)
-		ticket := risk.Ticket{Quantity: risk.Decimal(0.001), Hold: time.Hour}
-		if err := errors.Join(s.Send(journal.Command{Action: journal.ActionTicket, Symbol: "btc/usdt", Ticket: ticket}), stop()); err != nil {
+		ticket := risk.Ticket{Quantity: decimal.FromFloat(0.001), Plan: risk.Plan{Hold: time.Hour}}
+		if err := errors.Join(s.Send(record.Command{Action: record.ActionTicket, Symbol: "btc/usdt", Ticket: ticket}), stop()); err != nil {
 			t.Fatal(err)
 		}
 		o.Settings.Model.Inducing, o.Settings.Costs.FeeBps = 8, 7.5
 		time.Sleep(20 * time.Second)
 		runFor(t, server, o, 10*time.Second)
-		if missed := barsIn(o.Place.Path, journal.PhaseCatchUp); missed < 19 {
+		if missed := barsIn(o.Location.Path, record.PhaseCatchUp); missed < 19 {
 			t.Errorf("under the new model %d bars are marked as missed, want 20 seconds of them", missed)
 		}
 		time.Sleep(10 * time.Minute)
 		runFor(t, server, o, 10*time.Second)
 
 		var why []string
-		for _, boundary := range only[journal.Boundary](recordsIn(o.Place.Path)) {
+		for _, boundary := range only[record.Boundary](recordsIn(o.Location.Path)) {
 			why = append(why, boundary.Why)
 		}
 		if want := []string{"new symbol", "the model's settings changed", "away for longer than its window"}; !slices.Equal(why, want) {
 			t.Errorf("boundaries: got %q, want %q", why, want)
 		}
-		starts := eventsOf(o.Place.Path, journal.KindStart)
-		if !strings.HasSuffix(starts[1], "settings changed: model, costs") || !strings.HasSuffix(starts[2], "open: manual 0.001 BTCUSDT") {
+		starts := eventsOf(o.Location.Path, record.KindStart)
+		if !strings.HasSuffix(starts[1], "settings changed: costs, model") || !strings.HasSuffix(starts[2], "open: manual 0.001 BTCUSDT") {
 			t.Errorf("the starts say %q", starts)
 		}
-		wantVerified(t, o.Place.Path)
+		wantVerified(t, o.Location.Path)
 	})
 }
 
 func TestWhatCannotResumeIsRefusedUntouched(t *testing.T) {
 	withMarket(t, 1, func(t *testing.T, server *sim.Server, o Options) {
 		runFor(t, server, o, 2*time.Second)
-		before := must(os.ReadFile(o.Place.Path))
+		before := must(os.ReadFile(o.Location.Path))
 		elsewhere := must(sim.New(sim.Config{Process: sim.Process{Seed: 9, Interval: exchange.Second}}))
 		defer elsewhere.Close()
 		for want, change := range map[string]func(*Options){
 			"capital is 5":       func(o *Options) { o.Settings.Capital = 5 },
-			"may not replace":    func(o *Options) { o.Place.New = true },
+			"may not replace":    func(o *Options) { o.Location.New = true },
 			"cannot take 1s bar": func(o *Options) { o.Feed = feedOf(elsewhere) },
 			"NOSUCH":             func(o *Options) { o.Symbols = []string{"NOSUCH"} },
 		} {
@@ -165,7 +172,7 @@ func TestWhatCannotResumeIsRefusedUntouched(t *testing.T) {
 				t.Errorf("got %v, want %q", err, want)
 			}
 		}
-		if !slices.Equal(before, must(os.ReadFile(o.Place.Path))) {
+		if !slices.Equal(before, must(os.ReadFile(o.Location.Path))) {
 			t.Error("the journal changed")
 		}
 	})
@@ -174,15 +181,15 @@ func TestWhatCannotResumeIsRefusedUntouched(t *testing.T) {
 func TestNewKeepsTheLastSession(t *testing.T) {
 	t.Setenv("XDG_DATA_HOME", t.TempDir())
 	withMarket(t, 1, func(t *testing.T, server *sim.Server, o Options) {
-		o.Place = Place{Name: "day"}
+		o.Location = Location{Name: "day"}
 		runFor(t, server, o, 2*time.Second)
 		first := len(recordsIn(must(journal.SessionPath("day"))))
-		o.Place.New = true
+		o.Location.New = true
 		runFor(t, server, o, 2*time.Second)
 		if kept := len(recordsIn(must(journal.SessionPath("day.1")))); kept != first {
 			t.Errorf("day.1 has %d records, want %d", kept, first)
 		}
-		if got := eventsOf(must(journal.SessionPath("day")), journal.KindStart); len(got) != 1 || !strings.HasSuffix(got[0], "kept as day.1") {
+		if got := eventsOf(must(journal.SessionPath("day")), record.KindStart); len(got) != 1 || !strings.HasSuffix(got[0], "kept as day.1") {
 			t.Errorf("the new session's starts: %q", got)
 		}
 	})
@@ -191,7 +198,7 @@ func TestNewKeepsTheLastSession(t *testing.T) {
 func TestNewKeepsADamagedJournalWithItsLog(t *testing.T) {
 	t.Setenv("XDG_DATA_HOME", t.TempDir())
 	withMarket(t, 1, func(t *testing.T, server *sim.Server, o Options) {
-		o.Place = Place{Name: "day"}
+		o.Location = Location{Name: "day"}
 		if err := must(Open(t.Context(), o)).Close(); err != nil {
 			t.Fatal(err)
 		}
@@ -200,7 +207,7 @@ func TestNewKeepsADamagedJournalWithItsLog(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		o.Place.New = true
+		o.Location.New = true
 		runFor(t, server, o, time.Second)
 		if log := must(os.ReadFile(must(journal.SessionPath("day.1")) + "-wal")); string(log) != "ruined-wal" {
 			t.Errorf("the log that was kept holds %q", log)
@@ -211,15 +218,15 @@ func TestNewKeepsADamagedJournalWithItsLog(t *testing.T) {
 func TestOnlyAHeadlessOrResumedSessionWaitsForTheNetwork(t *testing.T) {
 	withMarket(t, 1, func(t *testing.T, server *sim.Server, o Options) {
 		server.Inject(sim.Offline, time.Minute)
-		if _, err := Open(t.Context(), o); !errors.Is(err, exchange.ErrUnreachable) || exists(o.Place.Path) {
+		if _, err := Open(t.Context(), o); !errors.Is(err, exchange.ErrUnreachable) || exists(o.Location.Path) {
 			t.Errorf("a first start got %v, want to fail and leave no journal", err)
 		}
 		waits := 0
 		o.Waiting = func(error) { waits++ }
-		for _, o.Patient = range []bool{true, false} {
+		for _, o.WaitForNetwork = range []bool{true, false} {
 			server.Inject(sim.Offline, time.Minute)
 			if runFor(t, server, o, time.Second); waits == 0 {
-				t.Errorf("patient %v: it did not say that it was waiting", o.Patient)
+				t.Errorf("patient %v: it did not say that it was waiting", o.WaitForNetwork)
 			}
 			waits = 0
 		}
@@ -233,7 +240,7 @@ func TestHealthFollowsTheFeed(t *testing.T) {
 		defer wantCleanStop(t, launch(s))
 		want := func(healthy bool, states ...exchange.State) {
 			t.Helper()
-			got := must(s.Pulse()).Health(s.Reader().Header())
+			got := must(s.LiveState()).Health(s.Reader().Header())
 			if got.Healthy != healthy || got.Symbols[0].State != states[0] || got.Symbols[1].State != states[1] {
 				t.Errorf("got %+v, want %v %v", got, healthy, states)
 			}
@@ -256,7 +263,7 @@ func TestHistoryThatNeverComesIsUnhealthy(t *testing.T) {
 		defer wantCleanStop(t, launch(s))
 		for _, want := range []exchange.State{exchange.StateLoading, exchange.StateStale, exchange.StateLive} {
 			time.Sleep(90 * time.Second)
-			if got := must(s.Pulse()).Health(s.Reader().Header()); got.Symbols[0].State != want || got.Healthy == (want == exchange.StateStale) {
+			if got := must(s.LiveState()).Health(s.Reader().Header()); got.Symbols[0].State != want || got.Healthy == (want == exchange.StateStale) {
 				t.Errorf("got %+v, want %s", got, want)
 			}
 		}

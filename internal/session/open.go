@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -13,7 +14,9 @@ import (
 
 	"gptui/exchange"
 	"gptui/internal/engine"
+	"gptui/internal/runner"
 	"gptui/journal"
+	"gptui/journal/record"
 )
 
 const concurrentLookups = 8
@@ -22,14 +25,14 @@ const concurrentLookups = 8
 type Options struct {
 	Feed     exchange.Feed
 	Interval exchange.Interval
-	Settings journal.Settings // resolved
-	Mode     journal.Mode
+	Settings record.Settings // resolved
+	Mode     record.Mode
 	Program  string
-	Place    Place
+	Location Location
 	// Symbols join whatever the session watches already. Fallback serves if that leaves none.
 	Symbols, Fallback []string
-	// Patient waits for the network, as any resumed session does, instead of failing.
-	Patient bool
+	// WaitForNetwork waits for the network, as any resumed session does, instead of failing.
+	WaitForNetwork bool
 	// Waiting is told why, each time that happens.
 	Waiting func(error)
 	// Ready, if set, can still refuse once the exchange and the symbols have proved good.
@@ -43,13 +46,16 @@ type Options struct {
 // Open connects, then resumes the session's journal or starts one. Nothing is written
 // unless the settings and every symbol are good. The caller runs and closes the result.
 func Open(ctx context.Context, o Options) (*Session, error) {
-	o.Patient = o.Patient || o.Place.mayResume(o.Interval)
-	venue, err := outlast(ctx, o, func() (exchange.Venue, error) { return o.Feed.Connect(ctx) })
+	o.WaitForNetwork = o.WaitForNetwork || o.Location.mayResume(o.Interval)
+	venue, err := retryUnreachable(ctx, o.WaitForNetwork, o.Waiting, func() (exchange.Venue, error) { return o.Feed.Connect(ctx) })
 	if err != nil {
 		return nil, err
 	}
 	s := &Session{
-		driver: newDriver(o.Interval, true), feed: o.Feed, venue: venue,
+		interval: o.Interval, feed: o.Feed, venue: venue,
+		books: &runner.Recorder{Portfolio: engine.NewPortfolio(o.Interval)}, models: map[string]*runner.Model{},
+		pool:    runner.NewPool(o.Interval, true, 1), // a fit spreads over the cores
+		barrier: newBarrier(o.Interval, venue.Speed), barrierDue: time.NewTimer(0),
 		historyBars: cmp.Or(o.historyBars, max(o.Settings.Model.Window, leastHistoryBars)),
 		from:        map[string]exchange.Time{}, requests: make(chan request), warnings: make(chan error), ended: make(chan struct{}),
 	}
@@ -60,12 +66,12 @@ func Open(ctx context.Context, o Options) (*Session, error) {
 }
 
 func (s *Session) open(ctx context.Context, o Options) error {
-	header := journal.Header{Venue: s.venue.Name, Mode: o.Mode, Simulated: s.venue.Simulated, Interval: o.Interval}
+	header := record.Header{Venue: s.venue.Name, Mode: o.Mode, Simulated: s.venue.Simulated, Interval: o.Interval}
 	var err error
-	if header.Name, s.path, err = o.Place.locate(header); err != nil {
+	if header.Name, s.path, err = o.Location.locate(header); err != nil {
 		return err
 	}
-	past, err := s.recall(o, header)
+	earlier, err := s.restore(o, header)
 	if err != nil {
 		return err
 	}
@@ -78,17 +84,22 @@ func (s *Session) open(ctx context.Context, o Options) error {
 			return err
 		}
 	}
-	if !past.resumed {
-		if err := s.create(header, &past); err != nil {
+	if !earlier.resumed {
+		if err := s.create(header, &earlier); err != nil {
+			return err
+		}
+	}
+	if o.Location.Temporary {
+		if err := s.writer.MarkTemporary(); err != nil {
 			return err
 		}
 	}
 	s.write, s.began = s.writer.Append, s.writer.Last()
 
 	now := s.feed.Now()
-	story := past.describe(header.Name, now, o.Settings, s.driver.engine)
-	s.driver.start(now, o.Program, s.venue.Notice, o.Settings)
-	s.driver.tell(now, journal.KindStart, story)
+	story := earlier.describe(header.Name, now, o.Settings, s.books.Portfolio)
+	s.books.Start(now, o.Program, s.venue.Notice, o.Settings)
+	s.books.Say(now, record.KindStart, "", story)
 	for i, market := range markets {
 		if o.Progress != nil {
 			o.Progress(float64(i) / float64(len(markets)))
@@ -97,12 +108,12 @@ func (s *Session) open(ctx context.Context, o Options) error {
 			return err
 		}
 	}
-	return s.commit()
+	return s.commit(ctx)
 }
 
 // lookUp fetches the rules of every symbol to be watched.
 func (s *Session) lookUp(ctx context.Context, o Options) ([]exchange.Market, error) {
-	e := s.driver.engine
+	e := s.books
 	symbols := slices.Concat(e.Watched(), slices.DeleteFunc(slices.Clone(o.Symbols), e.Watches))
 	if len(symbols) == 0 {
 		symbols = o.Fallback
@@ -115,7 +126,7 @@ func (s *Session) lookUp(ctx context.Context, o Options) ([]exchange.Market, err
 	group.SetLimit(concurrentLookups)
 	for i, symbol := range symbols {
 		group.Go(func() (err error) {
-			markets[i], err = outlast(ctx, o, func() (exchange.Market, error) { return s.feed.Market(ctx, symbol) })
+			markets[i], err = retryUnreachable(ctx, o.WaitForNetwork, o.Waiting, func() (exchange.Market, error) { return s.feed.Market(ctx, symbol) })
 			if errors.Is(err, exchange.ErrUnknownSymbol) && e.Watches(symbol) {
 				markets[i], err = e.Market(symbol), nil // delisted since: the feed halts it alone
 			}
@@ -125,68 +136,95 @@ func (s *Session) lookUp(ctx context.Context, o Options) ([]exchange.Market, err
 	return markets, group.Wait()
 }
 
-// outlast repeats a call for as long as the exchange is out of reach, if the session is patient.
-func outlast[T any](ctx context.Context, o Options, call func() (T, error)) (T, error) {
+// retryUnreachable repeats a call for as long as the exchange is out of reach, if it is to wait.
+func retryUnreachable[T any](ctx context.Context, wait bool, waiting func(error), call func() (T, error)) (T, error) {
 	delays := backoff.NewExponentialBackOff()
 	delays.InitialInterval, delays.MaxInterval = time.Second, 30*time.Second
 	return backoff.Retry(ctx, func() (T, error) {
 		result, err := call()
-		if err != nil && (!o.Patient || !errors.Is(err, exchange.ErrUnreachable)) {
+		if err != nil && (!wait || !errors.Is(err, exchange.ErrUnreachable)) {
 			err = backoff.Permanent(err)
 		}
 		return result, err
-	}, backoff.WithBackOff(delays), backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, _ time.Duration) { o.Waiting(err) }))
+	}, backoff.WithBackOff(delays), backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, _ time.Duration) { waiting(err) }))
 }
 
-// recall takes the journal, if there is one to resume, and restores the books from it.
-func (s *Session) recall(o Options, want journal.Header) (past, error) {
+// restore takes the journal, if there is one to resume, and restores the books from it.
+func (s *Session) restore(o Options, want record.Header) (earlierRuns, error) {
 	if !exists(s.path) {
-		return past{}, nil
+		return earlierRuns{}, nil
 	}
-	if o.Place.New && o.Place.Path != "" {
-		return past{}, fmt.Errorf("%s exists, and a new session may not replace it: name another file", s.path)
+	if o.Location.New && o.Location.Path != "" {
+		return earlierRuns{}, fmt.Errorf("%s exists, and a new session may not replace it: name another file", s.path)
 	}
 	var err error
 	s.writer, err = journal.OpenWriter(s.path)
-	if o.Place.New && !errors.Is(err, journal.ErrLocked) { // even a damaged journal is kept
-		return past{why: "asked for with --new", damaged: errors.Is(err, journal.ErrDamaged) || errors.Is(err, journal.ErrNotJournal)}, nil
+	if o.Location.New && !errors.Is(err, journal.ErrLocked) { // even a damaged journal is kept
+		return earlierRuns{why: "asked for with --new", damaged: errors.Is(err, journal.ErrDamaged) || errors.Is(err, journal.ErrNotJournal) || errors.Is(err, journal.ErrLogMissing)}, nil
 	}
 	if err != nil {
-		return past{}, err
+		return earlierRuns{}, err
 	}
 	if s.reader, err = journal.Open(s.path); err != nil {
-		return past{}, err
+		return earlierRuns{}, err
 	}
 	if got := s.reader.Header(); got.Venue != want.Venue || got.Interval != want.Interval || got.Mode != want.Mode {
-		return past{}, fmt.Errorf("%s holds a %s session of %s bars from %s, which cannot take %s bars from %s: choose another --session or --journal",
+		return earlierRuns{}, fmt.Errorf("%s holds a %s session of %s bars from %s, which cannot take %s bars from %s: choose another --session or --journal",
 			s.path, got.Mode, got.Interval, got.Venue, want.Interval, want.Venue)
 	}
 	entries, err := s.reader.Context(s.writer.Last(), engine.RestoreBars)
 	if err != nil {
-		return past{}, err
+		return earlierRuns{}, err
 	}
-	found := pastOf(entries, o.Interval)
+	found := earlierRunsOf(entries, o.Interval)
 	if s.venue.Simulated && found.lastClose > s.feed.Now()+o.Interval.Span(1) {
-		if o.Place == (Place{}) {
-			return past{why: "the simulator's clock has gone back"}, nil
+		if o.Location == (Location{}) {
+			return earlierRuns{why: "the simulator's clock has gone back"}, nil
 		}
-		return past{}, fmt.Errorf("the simulator is at %s, before the session's last bar: start it later, or begin a new session", s.feed.Now())
+		return earlierRuns{}, fmt.Errorf("the simulator is at %s, before the session's last bar: start it later, or begin a new session", s.feed.Now())
 	}
-	s.driver.engine.Restore(entries)
-	if was := s.driver.engine.Settings().Capital; len(entries) > 0 && was != o.Settings.Capital {
-		return past{}, fmt.Errorf("capital is %v but this session's books began with %v: restore it, or begin a new session with --new", o.Settings.Capital, was)
+	if err := s.restoreBooks(entries); err != nil {
+		return earlierRuns{}, err
+	}
+	if was := s.books.Settings().Capital; len(entries) > 0 && was != o.Settings.Capital {
+		return earlierRuns{}, fmt.Errorf("capital is %v but this session's books began with %v: restore it, or begin a new session with --new", o.Settings.Capital, was)
 	}
 	return found, nil
 }
 
+// restoreBooks trusts no record of the books' state, however old, until the hash chain has vouched for it.
+func (s *Session) restoreBooks(entries []journal.Entry) error {
+	restorer := engine.NewRestorer(s.interval)
+	lastBars := map[string]journal.Seq{} // they mark the positions
+	var trusted []journal.Seq
+	for _, entry := range entries {
+		switch r := entry.Record.(type) {
+		case record.Start, record.Listing, record.Boundary, record.Tally, record.Order, record.Position, record.Equity:
+			trusted = append(trusted, entry.Seq)
+		case record.Bar:
+			lastBars[r.Symbol] = entry.Seq
+		}
+	}
+	for _, seq := range slices.AppendSeq(trusted, maps.Values(lastBars)) {
+		if err := s.reader.CheckRecord(seq); err != nil {
+			return err
+		}
+	}
+	for _, entry := range entries {
+		restorer.Add(entry.Record)
+	}
+	s.books.Portfolio = restorer.Portfolio()
+	return nil
+}
+
 // create starts the journal. One that is in its way is kept under another name.
-func (s *Session) create(header journal.Header, past *past) (err error) {
-	if past.why != "" {
+func (s *Session) create(header record.Header, earlier *earlierRuns) (err error) {
+	if earlier.why != "" {
 		if err := s.Close(); err != nil {
 			return err
 		}
-		if past.keptAs, err = setAside(s.path, header.Name, past.damaged); err != nil {
-			return fmt.Errorf("cannot begin a new session (%s): %w", past.why, err)
+		if earlier.keptAs, err = setAside(s.path, header.Name, earlier.damaged); err != nil {
+			return fmt.Errorf("cannot begin a new session (%s): %w", earlier.why, err)
 		}
 	}
 	if s.writer, err = journal.Create(s.path, header); err != nil {

@@ -10,15 +10,16 @@ import (
 	"time"
 
 	"gptui/journal"
+	"gptui/journal/record"
 )
 
 const (
 	// callTimeout allows for a command that must look up a symbol and warm it up.
 	callTimeout  = time.Minute
-	pulseTimeout = 5 * time.Second
+	stateTimeout = 5 * time.Second
 )
 
-// Remote is the Desk of a session in another process.
+// Remote is the Control of a session in another process.
 type Remote struct{ client *rpc.Client }
 
 // Dial connects to the session that is writing a journal.
@@ -26,7 +27,7 @@ func Dial(journalPath string) (*Remote, error) {
 	var connection net.Conn
 	path, err := socketPath(journalPath)
 	if err == nil {
-		connection, err = net.DialTimeout("unix", path, pulseTimeout)
+		connection, err = net.DialTimeout("unix", path, stateTimeout)
 	}
 	if errors.Is(err, fs.ErrPermission) {
 		return nil, err
@@ -59,18 +60,18 @@ func OnlyRunning() (string, error) {
 // Close detaches. The session goes on.
 func (r *Remote) Close() error { return r.client.Close() }
 
-// Pulse implements Desk.
-func (r *Remote) Pulse() (Pulse, error) {
-	var pulse Pulse
-	if err := await(r.client.Go("Desk.Pulse", struct{}{}, &pulse, nil), pulseTimeout); err != nil {
-		return Pulse{}, err
+// LiveState implements Control.
+func (r *Remote) LiveState() (LiveState, error) {
+	var liveState LiveState
+	if err := await(r.client.Go("Session.LiveState", struct{}{}, &liveState, nil), stateTimeout); err != nil {
+		return LiveState{}, err
 	}
-	return pulse, nil
+	return liveState, nil
 }
 
-// Send implements Desk.
-func (r *Remote) Send(command journal.Command) error {
-	return await(r.client.Go("Desk.Send", command, &struct{}{}, nil), callTimeout)
+// Send implements Control.
+func (r *Remote) Send(command record.Command) error {
+	return await(r.client.Go("Session.Send", command, &struct{}{}, nil), callTimeout)
 }
 
 func await(call *rpc.Call, timeout time.Duration) error {

@@ -13,9 +13,11 @@ import (
 	"time"
 
 	"gptui/exchange"
+	"gptui/exchange/decimal"
 	"gptui/exchange/sim"
 	"gptui/internal/engine"
 	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/risk"
 )
 
@@ -29,10 +31,11 @@ func TestSimulation(t *testing.T) {
 			seeds = append(seeds, seed)
 		}
 	}
-	var fills, lateFits, failedFits, gaps, crashes atomic.Int64
+	var fills, restingFills, peaks, fates, lateFits, failedFits, gaps, crashes atomic.Int64
 	t.Cleanup(func() {
-		t.Logf("%d seeds: %d fills, %d late and %d failed fits, %d gaps, %d crashes", len(seeds), fills.Load(), lateFits.Load(), failedFits.Load(), gaps.Load(), crashes.Load())
-		if fills.Load() == 0 {
+		t.Logf("%d seeds: %d fills, %d of resting orders, %d peaks and trips, %d fates compared, %d late and %d failed fits, %d gaps, %d crashes",
+			len(seeds), fills.Load(), restingFills.Load(), peaks.Load(), fates.Load(), lateFits.Load(), failedFits.Load(), gaps.Load(), crashes.Load())
+		if fills.Load() == 0 || restingFills.Load() == 0 || peaks.Load() == 0 || fates.Load() == 0 {
 			t.Error("nothing traded, so little was checked")
 		}
 	})
@@ -43,10 +46,13 @@ func TestSimulation(t *testing.T) {
 				w := newWorld(t, seed)
 				defer w.server.Close()
 				w.play()
+				fates.Add(w.compareFates())
 				if t.Failed() {
 					t.Log(strings.Join(w.story, "\n"))
 				}
 				fills.Add(w.audit.fills)
+				restingFills.Add(w.audit.restingFills)
+				peaks.Add(w.audit.peaks)
 				lateFits.Add(w.audit.lateFits)
 				failedFits.Add(w.audit.failedFits)
 				gaps.Add(w.audit.gaps)
@@ -62,6 +68,7 @@ type world struct {
 	*testing.T
 	random   *rand.Rand
 	server   *sim.Server
+	speed    float64
 	options  Options
 	audit    *auditor
 	session  *Session
@@ -78,11 +85,11 @@ func newWorld(t *testing.T, seed uint64) *world {
 	if seed%3 != 0 {
 		config.Process.Interval, config.Speed, config.Start = exchange.Second, 1, someDay.Add(-time.Minute)
 	}
-	w := &world{T: t, random: rand.New(rand.NewPCG(seed, 0)), server: must(sim.New(config))}
+	w := &world{T: t, random: rand.New(rand.NewPCG(seed, 0)), server: must(sim.New(config)), speed: config.Speed}
 	w.options = optionsFor(t, w.server)
-	w.options.Symbols, w.options.Patient = simulated[:1+seed%2], true
+	w.options.Symbols, w.options.WaitForNetwork = simulated[:min(1+seed%4, 2)], true
 	w.options.Settings.Books["rash"] = risk.Policy{
-		Skip: risk.SkippableRules(), RiskFraction: 50, MaxLeverage: 0.5, DailyLoss: 0.01, MaxDrawdown: 0.03,
+		Role: risk.RoleModel, Skip: risk.SkippableRules(), RiskFraction: 50, MaxLeverage: 0.5, DailyLoss: 0.01, MaxDrawdown: 0.03,
 	}
 	w.audit = newAuditor(t, w.server, w.options.Settings)
 	return w
@@ -90,7 +97,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 
 func (w *world) play() {
 	w.start()
-	for range 25 {
+	for range 30 {
 		w.pause(8 * time.Second)
 		switch draw := w.random.IntN(10); {
 		case draw < 3:
@@ -108,7 +115,8 @@ func (w *world) play() {
 	}
 	w.awaitRecovery()
 	w.end(false)
-	wantVerified(w, w.options.Place.Path)
+	wantVerified(w, w.options.Location.Path)
+	wantSameUnderOtherNames(w.T, w.random, w.server.Interval(), recordsIn(w.options.Location.Path))
 }
 
 func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(from))] }
@@ -119,10 +127,12 @@ func (w *world) start() {
 	feed := &spiedFeed{Feed: feedOf(w.server)}
 	w.options.Feed = feed
 	s := must(Open(w.Context(), w.options))
+	var opening []record.Record
 	for entry, err := range s.reader.Range(s.began, journal.End, journal.Filter{Light: true}) {
-		w.audit.step(nil, must(entry, err).Record)
+		opening = append(opening, must(entry, err).Record)
 	}
-	s.write = func(records ...journal.Record) error {
+	w.audit.step(nil, opening...)
+	s.write = func(records ...record.Record) error {
 		if w.diskFull.Load() {
 			return journal.ErrDiskFull
 		}
@@ -130,11 +140,11 @@ func (w *world) start() {
 		return s.writer.Append(records...)
 	}
 	luck := rand.New(rand.NewPCG(w.random.Uint64(), 0)) // fits run one at a time
-	s.driver.search = func(pending *engine.Pending, ctx context.Context) journal.Fit {
+	s.pool.Search = func(pending *engine.Refit, ctx context.Context) record.Fit {
 		fit := pending.Run(ctx)
 		switch luck.IntN(5) {
 		case 0:
-			fit = journal.Fit{Time: fit.Time, Symbol: fit.Symbol, Failure: "planted"}
+			fit = record.Fit{Time: fit.Time, Symbol: fit.Symbol, Failure: "planted"}
 		case 1:
 			time.Sleep(8 * time.Second)
 		}
@@ -157,16 +167,32 @@ func (w *world) end(crash bool) {
 
 func (w *world) command() {
 	symbol := pick(w.random, simulated)
-	command := journal.Command{Symbol: symbol, Book: "rash", Text: "a note", Action: pick(w.random, []journal.Action{
-		journal.ActionTicket, journal.ActionTicket, journal.ActionTicket, journal.ActionClose, journal.ActionFlatten,
-		journal.ActionHalt, journal.ActionResume, journal.ActionResume, journal.ActionClearDrawdown,
-		journal.ActionNote, journal.ActionWatch, journal.ActionUnwatch,
+	command := record.Command{Symbol: symbol, Text: "a note", Action: pick(w.random, []record.Action{
+		record.ActionTicket, record.ActionTicket, record.ActionTicket, record.ActionTicket, record.ActionTicket, record.ActionTicket,
+		record.ActionAmend, record.ActionCancel, record.ActionProtect, record.ActionClose, record.ActionWriteOff, record.ActionFlatten,
+		record.ActionHalt, record.ActionResume, record.ActionResume, record.ActionClearDrawdown,
+		record.ActionNote, record.ActionWatch, record.ActionUnwatch,
 	})}
-	if price := must(w.session.Pulse()).Tickers[symbol].Forming.Close; price > 0 {
-		side := pick(w.random, []float64{-1, 1})
-		command.Ticket = risk.Ticket{
-			Quantity: risk.Decimal(side * 12_000 * w.random.Float64() / price), Stop: price * (1 - side*0.02), Target: price * (1 + side*0.02),
-			Hold: time.Duration(1+w.random.IntN(30)) * w.server.Interval().Duration(),
+	if command.Action == record.ActionClearDrawdown {
+		command.Book = "rash"
+	}
+	latest := must(w.session.Reader().Context(journal.End, 0))
+	for _, entry := range latest {
+		if o, ok := entry.Record.(record.Order); ok && o.Book == risk.Manual && o.Status.Works() && w.random.IntN(2) == 0 {
+			command.Order = o.ID
+		}
+	}
+	if price := must(w.session.LiveState()).Tickers[symbol].Forming.Close; price > 0 {
+		side, away := pick(w.random, []float64{-1, 1}), func() float64 { return 0.03 * w.random.Float64() }
+		ticket := &command.Ticket
+		ticket.Type, ticket.Quantity = pick(w.random, []risk.OrderType{risk.Market, risk.Market, risk.Limit, risk.Stop}), decimal.FromFloat(side*7000*w.random.Float64()/price)
+		if ticket.Type != risk.Market {
+			price *= 1 + (away()-away())/3
+			ticket.Price = price
+		}
+		ticket.Plan = risk.Plan{
+			Stop: price * (1 - side*away()), Target: price * (1 + side*away()), Trail: pick(w.random, []float64{0, 0, away()}),
+			Hold: time.Duration(w.random.IntN(60)) * w.server.Interval().Duration() / 2,
 		}
 	}
 	if err := w.session.Send(command); errors.Is(err, ErrEnded) { // refusals are expected
@@ -177,17 +203,17 @@ func (w *world) command() {
 // awaitRecovery requires every watched symbol to be live and up to date once the faults are over.
 func (w *world) awaitRecovery() {
 	time.Sleep(20 * time.Second)
-	var pulse Pulse
+	var liveState LiveState
 	for range 600 {
 		time.Sleep(time.Second)
-		pulse = must(w.session.Pulse())
+		liveState = must(w.session.LiveState())
 		behind := false
-		for _, ticker := range pulse.Tickers {
+		for _, ticker := range liveState.Tickers {
 			behind = behind || ticker.State != exchange.StateLive || w.server.Now()-ticker.LastBar > w.server.Interval().Span(3)
 		}
 		if !behind {
 			return
 		}
 	}
-	w.Errorf("never recovered: %+v", pulse)
+	w.Errorf("never recovered: %+v", liveState)
 }

@@ -9,7 +9,10 @@ import (
 	"gptui/exchange"
 	"gptui/exchange/sim"
 	"gptui/internal/config"
+	"gptui/internal/engine"
+	"gptui/internal/runner"
 	"gptui/journal"
+	"gptui/journal/record"
 )
 
 // TestSoak sends bars through the websocket, the engine and the journal, with a follower
@@ -44,7 +47,7 @@ func TestSoak(t *testing.T) {
 			runtime.ReadMemStats(&memory)
 			heaps, goroutines = append(heaps, memory.HeapAlloc>>10), append(goroutines, runtime.NumGoroutine())
 		}
-		tally := must(s.Reader().Latest(journal.Tallies, "BTCUSDT", journal.End)).Record.(journal.Tally)
+		tally := must(s.Reader().Latest(journal.Tallies, "BTCUSDT", journal.End)).Record.(record.Tally)
 		t.Logf("%d live bars; heap KiB %v; goroutines %v; journal %d bytes a bar", tally.Live.Model.Count, heaps, goroutines, must(os.Stat(s.Path())).Size()/bars)
 		if tally.Live.Model.Count < bars*0.99 || heaps[4] > heaps[0]*3/2 || goroutines[4] > goroutines[0]+3 {
 			t.Error("bars were lost, or heap or goroutines grew")
@@ -55,26 +58,22 @@ func TestSoak(t *testing.T) {
 // BenchmarkBarToDecision times a closed bar through the default model and the books, refits apart.
 func BenchmarkBarToDecision(b *testing.B) {
 	market := sim.Process{Seed: 1}.Generator("BTCUSDT", someDay)
-	d := newDriver(exchange.Minute, false)
-	backtest := Backtest{History: History{Markets: []exchange.Market{{Symbol: "BTCUSDT"}}}, Settings: must(config.Defaults().Resolve()).Settings}
-	if err := backtest.begin(d, someDay); err != nil {
-		b.Fatal(err)
-	}
-	track := d.engine.Track("BTCUSDT")
+	settings, pool := must(config.Defaults().Resolve()).Settings, runner.NewPool(exchange.Minute, false, 1)
+	defer pool.Wait()
+	books, model := runner.Recorder{Portfolio: engine.NewPortfolio(exchange.Minute)}, must(pool.NewModel(someDay, "BTCUSDT", "", settings.Model))
+	books.Start(someDay, "", "", settings)
+	books.Apply(record.Listing{Market: exchange.Market{Symbol: "BTCUSDT"}, Watched: true})
 	next := func() {
 		bar, _ := market.Next()
-		if err := d.step(journal.Bar{Symbol: "BTCUSDT", Phase: journal.PhaseLive, Bar: bar}); err != nil {
-			b.Fatal(err)
-		}
-		if _, due := track.FitDue(); due {
+		if _, due := model.FitDue(); due {
 			b.StopTimer()
-			fit := track.Pending().Run(b.Context())
+			pool.Wait()
 			b.StartTimer()
-			d.apply(fit)
 		}
-		d.take()
+		books.Close([]runner.Step{must(model.Step(b.Context(), record.Bar{Symbol: "BTCUSDT", Phase: record.PhaseLive, Bar: bar}, true))}, nil)
+		books.Take()
 	}
-	for range backtest.Settings.Model.Window {
+	for range settings.Model.Window {
 		next()
 	}
 	b.ResetTimer()

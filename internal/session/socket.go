@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"gptui/journal"
+	"gptui/journal/record"
 )
 
 const maxAttached = 16
@@ -58,7 +59,7 @@ func (s *Session) Serve(ctx context.Context, listener net.Listener) {
 	defer listener.Close()
 	context.AfterFunc(ctx, func() { listener.Close() })
 	server := rpc.NewServer()
-	err := server.RegisterName("Desk", service{s})
+	err := server.RegisterName("Session", service{s})
 	var connections sync.WaitGroup
 	defer connections.Wait()
 	for attached := semaphore.NewWeighted(maxAttached); err == nil; {
@@ -80,12 +81,12 @@ func (s *Session) Serve(ctx context.Context, listener net.Listener) {
 	}
 }
 
-// service is a Desk in the shape that net/rpc wants.
-type service struct{ desk Desk }
+// service is a Control in the shape that net/rpc wants.
+type service struct{ control Control }
 
-func (s service) Pulse(_ struct{}, pulse *Pulse) (err error) {
-	*pulse, err = s.desk.Pulse()
+func (s service) LiveState(_ struct{}, liveState *LiveState) (err error) {
+	*liveState, err = s.control.LiveState()
 	return err
 }
 
-func (s service) Send(command journal.Command, _ *struct{}) error { return s.desk.Send(command) }
+func (s service) Send(command record.Command, _ *struct{}) error { return s.control.Send(command) }

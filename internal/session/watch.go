@@ -7,6 +7,7 @@ import (
 	"gptui/internal/engine"
 	"gptui/internal/forecast"
 	"gptui/journal"
+	"gptui/journal/record"
 )
 
 // leastHistoryBars gives a model with a short window a calibration record to start with.
@@ -14,27 +15,40 @@ const leastHistoryBars = 1500
 
 // watch lists a symbol, readies its model and asks the feed for the bars that it lacks.
 func (s *Session) watch(ctx context.Context, market exchange.Market) error {
-	d, symbol, now := s.driver, market.Symbol, s.feed.Now()
-	history := d.interval.Span(s.historyBars)
-	from := max(d.interval.Floor(now)-history, 0)
+	symbol, now := market.Symbol, s.feed.Now()
+	from := max(s.interval.Floor(now)-s.interval.Span(s.historyBars), 0)
+	last, seen := s.books.LastBar(symbol)
+	afterLast := last + 1 // the last bar may have been short
 
-	d.apply(journal.Listing{Time: now, Market: market, Watched: true})
+	s.books.Apply(record.Listing{Time: now, Market: market, Watched: true})
 	var err error
-	switch last, seen := d.engine.LastBar(symbol); {
+	switch {
 	case !seen:
-		err = d.afresh(now, symbol, "new symbol")
+		err = s.resetModel(now, symbol, "new symbol")
 	case last < from:
-		err = d.afresh(now, symbol, "away for longer than its window")
+		err = s.resetModel(now, symbol, "away for longer than its window")
+		if s.books.Involves(symbol) { // any missed bar may have filled an order
+			from = afterLast
+		}
 	default:
-		from = last + 1 // the last bar may have been short
-		err = s.resumeModel(ctx, symbol)
+		from, err = afterLast, s.resumeModel(ctx, symbol)
 	}
 	if err != nil {
-		d.apply(journal.Listing{Time: now, Market: market})
+		s.books.Apply(record.Listing{Time: now, Market: market})
 		return err
 	}
 	s.from[symbol], s.loading = from, s.feed.Now()
 	s.feed.Watch(symbol, from)
+	return nil
+}
+
+func (s *Session) resetModel(now exchange.Time, symbol, why string) error {
+	model, err := s.pool.NewModel(now, symbol, why, s.books.Settings().Model)
+	if err != nil {
+		return err
+	}
+	s.models[symbol] = model
+	s.books.Apply(model.Boundary())
 	return nil
 }
 
@@ -45,50 +59,45 @@ func (s *Session) resumeModel(ctx context.Context, symbol string) error {
 	if err != nil {
 		return err
 	}
-	boundary := latest.Record.(journal.Boundary)
+	boundary := latest.Record.(record.Boundary)
 	switch {
-	case boundary.Revision != forecast.Revision:
-		return s.replaceModel(ctx, boundary, "this version of gptui revises the model")
-	case boundary.Model != s.driver.engine.Settings().Model:
+	case boundary.Model != s.books.Settings().Model:
 		return s.replaceModel(ctx, boundary, "the model's settings changed")
+	case boundary.Revision != forecast.Revision(boundary.Model.Name):
+		return s.replaceModel(ctx, boundary, "this version of gptui revises the model")
 	}
 
-	track, err := engine.NewTrack(boundary, s.driver.interval)
+	model, err := engine.NewSymbolModel(boundary, s.interval)
 	if err != nil {
 		return err
 	}
 	if latest, err = s.reader.Latest(journal.Boundaries|journal.Checkpoints, symbol, journal.End); err != nil {
 		return err
 	}
-	if err := track.Replay(latest.Record); err != nil {
+	if err := model.Replay(latest.Record); err != nil {
 		return err
 	}
-	s.driver.checkpointed[symbol] = track.Bars()
+	s.models[symbol] = s.pool.Adopt(model, model.Bars())
 	for entry, err := range s.reader.Range(latest.Seq, journal.End, journal.Filter{Types: journal.Bars | journal.Fits, Symbol: symbol}) {
 		if err == nil {
-			err = track.Replay(entry.Record)
+			err = model.Replay(entry.Record)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	s.driver.engine.Adopt(track)
 	return ctx.Err()
 }
 
-func (s *Session) replaceModel(ctx context.Context, old journal.Boundary, why string) error {
-	d, symbol := s.driver, old.Symbol
-	last, _ := d.engine.LastBar(symbol)
+func (s *Session) replaceModel(ctx context.Context, old record.Boundary, why string) error {
+	symbol := old.Symbol
+	last, _ := s.books.LastBar(symbol)
 	// It begins where the record ends, so that missed bars are catch-up, as under the old model.
-	boundary, err := engine.NewBoundary(max(last+d.interval.Span(1), old.Time), symbol, why, d.engine.Settings().Model, d.interval)
+	model, err := s.pool.NewModel(max(last+s.interval.Span(1), old.Time), symbol, why, s.books.Settings().Model)
 	if err != nil {
 		return err
 	}
-	track, err := engine.NewTrack(boundary, d.interval)
-	if err != nil {
-		return err
-	}
-	after, err := s.reader.BarEnd(symbol, last-d.interval.Span(s.historyBars))
+	after, err := s.reader.BarEnd(symbol, last-s.interval.Span(s.historyBars))
 	if err != nil {
 		return err
 	}
@@ -97,13 +106,18 @@ func (s *Session) replaceModel(ctx context.Context, old journal.Boundary, why st
 		if err != nil {
 			return err
 		}
-		bars = append(bars, entry.Record.(journal.Bar).Bar)
+		bars = append(bars, entry.Record.(record.Bar).Bar)
 	}
 	// The boundary is recorded only with the checkpoint that holds its warm-up.
-	if err := track.WarmUp(ctx, bars); err != nil {
+	if err := model.WarmUp(ctx, bars); err != nil {
 		return err
 	}
-	d.apply(boundary)
-	d.engine.Adopt(track)
-	return d.checkpoint(symbol)
+	checkpoint, err := model.Checkpoint()
+	if err != nil {
+		return err
+	}
+	s.models[symbol] = s.pool.Adopt(model.SymbolModel, model.Bars())
+	s.books.Apply(model.Boundary())
+	s.books.Apply(checkpoint)
+	return nil
 }

@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/shopspring/decimal"
+	"gptui/exchange/decimal"
 )
 
 // differ finds the first field in which two values are further apart than relative of

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"gptui/exchange"
-	"gptui/internal/engine"
-	"gptui/internal/forecast"
+	"gptui/internal/page"
 	"gptui/journal"
 )
 
@@ -27,9 +25,12 @@ type Result struct {
 	Records   int    `json:"records"`
 	Bars      int    `json:"bars"`
 	Forecasts int    `json:"forecasts"` // recomputed
-	// Foreign forecasts come from another revision of the model: only the chain and the books vouch for them.
-	Foreign    int         `json:"forecasts_of_other_revisions"`
-	Fills      int         `json:"fills"`
+	// OtherForecasts come from another revision of the model, and only the chain vouches for them.
+	OtherForecasts int `json:"forecasts_of_other_revisions"`
+	Fills          int `json:"fills"` // recomputed
+	// OtherRuns were made under other trading rules. Their OtherFills were only held against the balances.
+	OtherRuns  int         `json:"runs_under_other_rules"`
+	OtherFills int         `json:"fills_under_other_rules"`
 	Difference *Difference `json:"difference"` // nil if the recomputation agrees
 }
 
@@ -43,8 +44,12 @@ func (r Result) String() string {
 		return "the hash chain finds the journal " + r.Damage
 	}
 	text := fmt.Sprintf("identical: %d records in an unbroken chain; %d bars, %d forecasts and %d fills recomputed", r.Records, r.Bars, r.Forecasts, r.Fills)
-	if r.Foreign > 0 {
-		text += fmt.Sprintf("\n%d more forecasts come from another revision of the model: for those, only the chain and the books were checked", r.Foreign)
+	if r.OtherForecasts > 0 {
+		text += fmt.Sprintf("\n%d more forecasts come from another revision of the model: for those, only the chain and the books were checked", r.OtherForecasts)
+	}
+	if r.OtherRuns > 0 {
+		text += fmt.Sprintf("\n%s with %s followed another revision of the trading rules: for those, only the chain and the accounting were checked",
+			page.Counted(r.OtherRuns, "run"), page.Counted(r.OtherFills, "fill"))
 	}
 	return text
 }
@@ -64,7 +69,7 @@ func (d Difference) String() string {
 }
 
 // Journal checks the hash chain, recomputes every forecast from the last checkpoint, the
-// bars and the recorded fits, and recomputes every decision, fill and balance from the
+// bars and the recorded fits, and recomputes every decision, order, fill and balance from the
 // recorded forecasts. progress is told the share done.
 func Journal(ctx context.Context, reader *journal.Reader, progress func(float64)) (Result, error) {
 	chainErr := reader.CheckChain(ctx)
@@ -77,126 +82,9 @@ func Journal(ctx context.Context, reader *journal.Reader, progress func(float64)
 	if damaged {
 		result.Damage, err = damage.Error(), ctx.Err()
 	}
+	if err == nil && result.Records == 0 && !damaged {
+		err = errors.New("the journal holds no records: if it is a copy, they are in the original's -wal file")
+	}
 	result.Identical = err == nil && !damaged && result.Difference == nil
 	return result, err
-}
-
-func recompute(ctx context.Context, reader *journal.Reader, progress func(float64)) (Result, error) {
-	last, err := reader.Last()
-	if err != nil {
-		return Result{}, err
-	}
-	interval := reader.Header().Interval
-	v := verifier{interval: interval, desk: engine.NewDesk(interval), tracks: map[string]*engine.Track{}}
-	var current step
-	for entry, err := range reader.Range(0, last, journal.Filter{}) {
-		if input, ok := entry.Record.(journal.Input); ok {
-			progress(float64(entry.Seq) / float64(last))
-			err = v.check(current)
-			current = step{seq: entry.Seq, input: input}
-		} else if err == nil {
-			current.add(entry.Record)
-		}
-		if err == nil {
-			err = ctx.Err()
-		}
-		if err != nil || v.Difference != nil {
-			return v.Result, err
-		}
-		v.Records++
-	}
-	err = v.check(current)
-	return v.Result, err
-}
-
-// step is an input and what the journal says came of it.
-type step struct {
-	seq   journal.Seq
-	input journal.Input
-	model engine.Modelled
-	books []journal.Record
-}
-
-// add keeps the records that are recomputed. Events and tallies only restate those.
-func (s *step) add(record journal.Record) {
-	switch r := record.(type) {
-	case journal.Outcome:
-		s.model.Outcome = &r
-	case journal.Forecast:
-		s.model.Forecast = &r
-	case journal.Decision, journal.Fill, journal.Position, journal.Equity:
-		s.books = append(s.books, r)
-	}
-}
-
-type verifier struct {
-	Result
-	interval exchange.Interval
-	desk     *engine.Desk
-	tracks   map[string]*engine.Track // nil under another revision
-	bar      journal.Bar              // the latest
-}
-
-func (v *verifier) check(recorded step) error {
-	if recorded.input == nil {
-		return nil
-	}
-	if !v.desk.Accepts(recorded.input) {
-		return fmt.Errorf("record %d does not follow from those before it", recorded.seq)
-	}
-	model, err := v.remodel(recorded)
-	if err != nil {
-		return fmt.Errorf("record %d: %w", recorded.seq, err)
-	}
-	var again step
-	for _, record := range v.desk.Apply(recorded.input, recorded.model) {
-		again.add(record)
-		if _, ok := record.(journal.Fill); ok {
-			v.Fills++
-		}
-	}
-	found := differ(recorded.model, model, Tolerance, Floor)
-	if found == nil {
-		found = differ(recorded.books, again.books, 0, 0)
-	}
-	if found != nil {
-		found.Seq, found.Symbol, found.Bar = recorded.seq, v.bar.Symbol, v.bar.OpenTime.String()
-		v.Difference = found
-	}
-	return nil
-}
-
-// remodel steps the input's track, and returns what it makes of a bar.
-func (v *verifier) remodel(recorded step) (model engine.Modelled, err error) {
-	switch in := recorded.input.(type) {
-	case journal.Boundary:
-		v.tracks[in.Symbol] = nil
-		if in.Revision == forecast.Revision {
-			v.tracks[in.Symbol], err = engine.NewTrack(in, v.interval)
-		}
-	case journal.Checkpoint:
-		err = v.replay(in.Symbol, in)
-	case journal.Fit:
-		err = v.replay(in.Symbol, in)
-	case journal.Bar:
-		v.bar = in
-		v.Bars++
-		count := &v.Foreign
-		model = recorded.model
-		if track := v.tracks[in.Symbol]; track != nil {
-			count = &v.Forecasts
-			model, err = track.Step(in)
-		}
-		if model.Forecast != nil {
-			*count++
-		}
-	}
-	return model, err
-}
-
-func (v *verifier) replay(symbol string, record journal.Record) error {
-	if track := v.tracks[symbol]; track != nil {
-		return track.Replay(record)
-	}
-	return nil
 }

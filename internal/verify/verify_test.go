@@ -10,9 +10,10 @@ import (
 
 	"gptui/exchange"
 	"gptui/exchange/sim"
+	"gptui/internal/backtest"
 	"gptui/internal/config"
-	"gptui/internal/session"
 	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/risk"
 )
 
@@ -24,21 +25,21 @@ func must[T any](value T, err error) T {
 }
 
 // recorded is a short backtest that refits and trades.
-func recorded(t *testing.T) (records []journal.Record) {
+func recorded(t *testing.T) (records []record.Record) {
 	c := config.Defaults()
 	c.Model.Inducing = 12
-	c.Books["rash"] = risk.Policy{Skip: risk.SkippableRules(), RiskFraction: 1, MaxLeverage: 1}
+	c.Books["rash"] = risk.Policy{Role: risk.RoleModel, Skip: risk.SkippableRules(), RiskFraction: 1, MaxLeverage: 1}
 	series, _ := sim.Demo(1).Series("BTCUSDT", exchange.Day.Span(20_500), 300)
-	backtest := session.Backtest{History: must(session.HistoryOfSeries([]exchange.Series{series})), Settings: must(c.Resolve()).Settings}
-	if err := backtest.Run(t.Context(), func(batch []journal.Record) error { records = append(records, batch...); return nil }); err != nil {
+	run := backtest.Backtest{History: must(backtest.HistoryOfCandles([]exchange.Series{series})), Settings: must(c.Resolve()).Settings}
+	if err := run.Run(t.Context(), func(batch []record.Record) error { records = append(records, batch...); return nil }); err != nil {
 		t.Fatal(err)
 	}
 	return records
 }
 
-func write(t *testing.T, records []journal.Record) string {
+func write(t *testing.T, records []record.Record) string {
 	path := filepath.Join(t.TempDir(), "test.db")
-	writer := must(journal.Create(path, journal.Header{Name: "test", Venue: "files", Mode: journal.ModeBacktest, Interval: exchange.Minute}))
+	writer := must(journal.Create(path, record.Header{Name: "test", Venue: "files", Mode: record.ModeBacktest, Interval: exchange.Minute}))
 	defer writer.Close()
 	if err := writer.Append(records...); err != nil {
 		t.Fatal(err)
@@ -53,10 +54,10 @@ func check(t *testing.T, path string) Result {
 }
 
 // changeLast returns the records with the last of one type changed.
-func changeLast[T journal.Record](records []journal.Record, change func(*T)) []journal.Record {
+func changeLast[T record.Record](records []record.Record, change func(*T)) []record.Record {
 	records = slices.Clone(records)
-	for i, record := range slices.Backward(records) {
-		if r, ok := record.(T); ok {
+	for i, rec := range slices.Backward(records) {
+		if r, ok := rec.(T); ok {
 			change(&r)
 			records[i] = r
 			break
@@ -67,13 +68,19 @@ func changeLast[T journal.Record](records []journal.Record, change func(*T)) []j
 
 func TestNamesTheFirstDifference(t *testing.T) {
 	records := recorded(t)
-	for want, changed := range map[string][]journal.Record{
-		"identical: ":                      changeLast(records, func(f *journal.Forecast) { f.ProbUp *= 1 + 1e-9 }), // another CPU's rounding
-		"BTCUSDT bar 2026-02-16T04:59:00Z": changeLast(records, func(f *journal.Forecast) { f.Sigma *= 1.001 }),
-		"Forecast.Bands[5] is":             changeLast(records, func(f *journal.Forecast) { f.Bands[5] *= 1.001 }),
-		"Decision.Size.Share is":           changeLast(records, func(d *journal.Decision) { d.Size.Share += 1e-15 }),
-		"Fill.Fee is":                      changeLast(records, func(f *journal.Fill) { f.Fee = f.Fee.Shift(-1) }),
-		"from another revision":            changeLast(records, func(b *journal.Boundary) { b.Revision++ }),
+	// A check that this version lacks, in a run that says it followed other rules.
+	otherRules := changeLast(changeLast(records, func(s *record.Start) { s.RulesRevision++ }),
+		func(d *record.Decision) { d.Checks = append(slices.Clone(d.Checks), risk.Check{Rule: "moon"}) })
+	for want, changed := range map[string][]record.Record{
+		"identical: ":                         changeLast(records, func(f *record.Forecast) { f.ProbUp *= 1 + 1e-9 }), // another CPU's rounding
+		"BTCUSDT bar 2026-02-16T04:59:00Z":    changeLast(records, func(f *record.Forecast) { f.Sigma *= 1.001 }),
+		"Forecast.Bands[5] is":                changeLast(records, func(f *record.Forecast) { f.Bands[5] *= 1.001 }),
+		"Decision.Size.Share is":              changeLast(records, func(d *record.Decision) { d.Size.Share += 1e-15 }),
+		"Fill.Fee is":                         changeLast(records, func(f *record.Fill) { f.Fee = f.Fee.Neg() }),
+		"Order.Quantity is":                   changeLast(records, func(o *record.Order) { o.Quantity = o.Quantity.Neg() }),
+		"other revision of the trading rules": otherRules,
+		"Cash is":                             changeLast(otherRules, func(e *record.Equity) { e.Cash = e.Cash.Add(e.Fees) }),
+		"from another revision":               changeLast(records, func(b *record.Boundary) { b.Revision++ }),
 	} {
 		if got := check(t, write(t, changed)).String(); !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q", got, want)
@@ -97,7 +104,7 @@ func TestTheFormat1FixtureVerifies(t *testing.T) {
 	if err := os.WriteFile(path, must(os.ReadFile("../../journal/testdata/format1.db")), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if got := check(t, path); !got.Identical || got.Fills == 0 || got.Forecasts+got.Foreign == 0 {
+	if got := check(t, path); !got.Identical || got.OtherFills == 0 || got.Forecasts+got.OtherForecasts == 0 {
 		t.Errorf("got %v", got)
 	}
 }

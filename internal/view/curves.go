@@ -2,9 +2,9 @@ package view
 
 import (
 	"gptui/exchange"
-	"gptui/internal/forecast/calibration"
 	"gptui/journal"
-	"gptui/risk"
+	"gptui/journal/record"
+	"gptui/risk/calibration"
 )
 
 // Curves are samples of a whole session up to Seq.
@@ -16,7 +16,7 @@ type Curves struct {
 	Hold       Curve
 	HoldSymbol string
 	// Tallies are Symbol's running scores, oldest first.
-	Tallies []journal.Tally
+	Tallies []record.Tally
 	Symbol  string
 }
 
@@ -34,18 +34,21 @@ func readCurves(r *journal.Reader, at journal.Seq, symbol string) (*Curves, erro
 	c := &Curves{Seq: at, Symbol: symbol, Net: map[string]Curve{}, Drawdown: map[string]Curve{}}
 	var bought float64
 	for _, entry := range entries {
-		switch record := entry.Record.(type) {
-		case journal.Equity:
-			share := record.Net().InexactFloat64() / record.Capital.InexactFloat64()
-			c.Net[record.Book] = append(c.Net[record.Book], Point{record.Time, share})
-			c.Drawdown[record.Book] = append(c.Drawdown[record.Book], Point{record.Time, -UnderPeak(record.Account)})
-		case journal.Bar:
-			if c.Hold == nil {
-				bought, c.HoldSymbol = record.Close, record.Symbol
+		switch rec := entry.Record.(type) {
+		case record.Equity:
+			if rec.Interim {
+				continue
 			}
-			c.Hold = append(c.Hold, Point{record.OpenTime + r.Header().Interval.Span(1), record.Close/bought - 1})
-		case journal.Tally:
-			c.Tallies = append(c.Tallies, record)
+			share := rec.Net().Float() / rec.Capital.Float()
+			c.Net[rec.Book] = append(c.Net[rec.Book], Point{rec.Time, share})
+			c.Drawdown[rec.Book] = append(c.Drawdown[rec.Book], Point{rec.Time, -rec.UnderPeak()})
+		case record.Bar:
+			if c.Hold == nil {
+				bought, c.HoldSymbol = rec.Close, rec.Symbol
+			}
+			c.Hold = append(c.Hold, Point{rec.OpenTime + r.Header().Interval.Span(1), rec.Close/bought - 1})
+		case record.Tally:
+			c.Tallies = append(c.Tallies, rec)
 		}
 	}
 	return c, err
@@ -62,11 +65,6 @@ func (c Curve) Sample(from, to exchange.Time, n int) []float64 {
 		values[i] = value
 	}
 	return values
-}
-
-// UnderPeak is how far an account's equity is under its peak, as a share of that peak.
-func UnderPeak(a risk.Account) float64 {
-	return max(1-a.Equity.InexactFloat64()/a.Peak.InexactFloat64(), 0)
 }
 
 // Period scores a stretch of a symbol's bars.

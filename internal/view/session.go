@@ -9,6 +9,7 @@ import (
 
 	"gptui/exchange"
 	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/risk"
 )
 
@@ -21,47 +22,41 @@ const (
 
 // Session is a journal as of one record.
 type Session struct {
-	journal.Header
+	record.Header
 	Seq   journal.Seq
-	Start journal.Start // of the latest run
+	Start record.Start // of the latest run
 	// Focus, if set, is the one symbol that is known in full. Of the others only the market, the
 	// status, the last OutlineBars prices and the newest forecast and decision can be relied on.
 	Focus string
-	// Told is the latest time of any event.
-	Told exchange.Time
+	// LastEvent is the latest time of any event.
+	LastEvent exchange.Time
 	// Fills and Events are oldest first.
 	Fills  []Fill
 	Events []Event
 	// Curves are read only on demand, so they may be empty or earlier than Seq, but never later.
 	Curves Curves
 
-	symbols map[string]*Symbol
-	books   map[string]*Book
-	kinds   map[journal.Kind]int // how many of Events
+	settings *record.Settings // of Start
+	symbols  map[string]*Symbol
+	books    record.Books
+	kinds    map[record.Kind]int // how many of Events
 }
 
 // Fill is a fill and its place in the journal.
 type Fill struct {
 	Seq journal.Seq
-	journal.Fill
+	record.Fill
 }
 
 // Event is an event and its place in the journal.
 type Event struct {
 	Seq journal.Seq
-	journal.Event
-}
-
-// Book is an account and what it holds.
-type Book struct {
-	Name string
-	risk.Account
-	Positions map[string]risk.Position
+	record.Event
 }
 
 // New returns a session before its first record.
-func New(header journal.Header) *Session {
-	return &Session{Header: header, symbols: map[string]*Symbol{}, books: map[string]*Book{}, kinds: map[journal.Kind]int{}}
+func New(header record.Header) *Session {
+	return &Session{Header: header, settings: &record.Settings{}, symbols: map[string]*Symbol{}, books: record.Books{}, kinds: map[record.Kind]int{}}
 }
 
 // Apply takes in an update.
@@ -80,48 +75,42 @@ func (s *Session) Apply(u Update) {
 }
 
 func (s *Session) fold(entry journal.Entry) {
+	s.books.Fold(entry.Record, s.Interval)
 	switch r := entry.Record.(type) {
-	case journal.Start:
-		s.Start = r
+	case record.Start:
+		s.Start, s.settings = r, &r.Settings
 		for _, symbol := range s.symbols {
-			symbol.Status = journal.Status{}
+			symbol.Status = record.Status{}
 		}
-	case journal.Listing:
+	case record.Listing:
 		symbol := s.enlist(r.Market.Symbol)
-		symbol.Market, symbol.Watched, symbol.Status = r.Market, r.Watched, journal.Status{}
-	case journal.Status:
+		symbol.Market, symbol.Watched, symbol.Status = r.Market, r.Watched, record.Status{}
+	case record.Status:
 		if r.Symbol != "" {
 			s.enlist(r.Symbol).Status = r
 		}
-	case journal.Boundary:
+	case record.Boundary:
 		s.enlist(r.Symbol).addBoundary(r)
-	case journal.Fit:
+	case record.Fit:
 		s.enlist(r.Symbol).addFit(r)
-	case journal.Bar:
+	case record.Bar:
 		limit := OutlineBars
 		if s.Knows(r.Symbol) {
 			limit = KeepBars
 		}
-		s.enlist(r.Symbol).addBar(r, limit)
-	case journal.Forecast:
+		s.enlist(r.Symbol).addBar(r, s.settings, limit)
+	case record.Forecast:
 		s.enlist(r.Symbol).addForecast(r)
-	case journal.Decision:
+	case record.Decision:
 		s.enlist(r.Symbol).addDecision(r)
-	case journal.Outcome:
+	case record.Outcome:
 		s.enlist(r.Symbol).addOutcome(r)
-	case journal.Tally:
+	case record.Tally:
 		s.enlist(r.Symbol).addTally(r)
-	case journal.Fill:
+	case record.Fill:
 		s.Fills = keep(s.Fills, Fill{entry.Seq, r}, journal.ContextFills)
-	case journal.Event:
+	case record.Event:
 		s.addEvent(Event{entry.Seq, r})
-	case journal.Equity:
-		s.open(r.Book).Account = r.Account
-	case journal.Position:
-		positions := s.open(r.Book).Positions
-		if positions[r.Symbol] = r.Position; r.Quantity.IsZero() {
-			delete(positions, r.Symbol)
-		}
 	}
 }
 
@@ -133,8 +122,8 @@ func (s *Session) addEvent(event Event) {
 		oldest := slices.IndexFunc(s.Events, func(e Event) bool { return e.Kind == event.Kind })
 		s.Events = slices.Delete(s.Events, oldest, oldest+1)
 	}
-	s.Events, s.Told = append(s.Events, event), max(s.Told, event.Time)
-	if event.Kind == journal.KindNote {
+	s.Events, s.LastEvent = append(s.Events, event), max(s.LastEvent, event.Time)
+	if event.Kind == record.KindNote {
 		s.Symbol(event.Symbol).addNote(event.Event)
 	}
 }
@@ -150,13 +139,6 @@ func (s *Session) enlist(name string) *Symbol {
 		s.symbols[name] = &Symbol{Market: exchange.Market{Symbol: name}, order: len(s.symbols)}
 	}
 	return s.symbols[name]
-}
-
-func (s *Session) open(name string) *Book {
-	if s.books[name] == nil {
-		s.books[name] = &Book{Name: name, Positions: map[string]risk.Position{}}
-	}
-	return s.books[name]
 }
 
 // Symbol returns what is known of a symbol, which may be nothing.
@@ -187,28 +169,17 @@ func (s *Session) Currency() string {
 }
 
 // Book returns a book, which is empty if the session has none of that name.
-func (s *Session) Book(name string) *Book {
+func (s *Session) Book(name string) *risk.Book {
 	if book := s.books[name]; book != nil {
 		return book
 	}
-	return &Book{Name: name}
+	return &risk.Book{Name: name}
+}
+
+// FirstBook returns the first book that has a role.
+func (s *Session) FirstBook(role risk.Role) *risk.Book {
+	return s.Book(s.Start.Settings.FirstBook(role))
 }
 
 // Books lists the books in their usual order.
-func (s *Session) Books() []*Book {
-	return slices.SortedFunc(maps.Values(s.books), func(a, b *Book) int { return journal.CompareBooks(a.Name, b.Name) })
-}
-
-// Exposure sums what the book holds in every symbol but one.
-func (b *Book) Exposure(except string) risk.Exposure {
-	var total risk.Exposure
-	for _, name := range b.Held() {
-		if position := b.Positions[name]; name != except {
-			total.Add(position.Value(), position.TailMove)
-		}
-	}
-	return total
-}
-
-// Held lists the symbols in which the book has a position.
-func (b *Book) Held() []string { return slices.Sorted(maps.Keys(b.Positions)) }
+func (s *Session) Books() []*risk.Book { return s.books.Sorted() }

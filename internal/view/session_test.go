@@ -6,26 +6,27 @@ import (
 
 	"gptui/exchange"
 	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/risk"
 )
 
 // That a seek folds to the same as playing through is tested on whole frames, in package tui.
 
-func folded(records ...journal.Record) *Session {
-	s, u := New(journal.Header{}), Update{}
-	for _, record := range records {
+func folded(records ...record.Record) *Session {
+	s, u := New(record.Header{}), Update{}
+	for _, rec := range records {
 		u.Seq++
-		u.Entries = append(u.Entries, journal.Entry{Seq: u.Seq, Record: record})
+		u.Entries = append(u.Entries, journal.Entry{Seq: u.Seq, Record: rec})
 	}
 	s.Apply(u)
 	return s
 }
 
 func TestFloodsPushOutNeitherNotesNorTheGoodFit(t *testing.T) {
-	records := []journal.Record{journal.Event{Kind: journal.KindNote}, journal.Fit{Symbol: "A", Time: 7}}
+	records := []record.Record{record.Event{Kind: record.KindNote}, record.Fit{Symbol: "A", Time: 7}}
 	for i := range 2 * KeepBars {
-		records = append(records, journal.Event{Kind: journal.KindFill}, journal.Fill{}, journal.Fit{Symbol: "A", Failure: "no"},
-			journal.Bar{Symbol: "A", Bar: exchange.Bar{OpenTime: exchange.Time(i)}})
+		records = append(records, record.Event{Kind: record.KindFill}, record.Fill{}, record.Fit{Symbol: "A", Failure: "no"},
+			record.Bar{Symbol: "A", Bar: exchange.Bar{OpenTime: exchange.Time(i)}})
 	}
 	s := folded(records...)
 	a := s.Symbol("A")
@@ -33,7 +34,7 @@ func TestFloodsPushOutNeitherNotesNorTheGoodFit(t *testing.T) {
 	if want := []int{1 + journal.ContextEvents, journal.ContextFills, journal.ContextFits, KeepBars}; !slices.Equal(got, want) {
 		t.Errorf("kept %v events, fills, fits and bars; want %v", got, want)
 	}
-	if s.Events[0].Kind != journal.KindNote || a.GoodFit.Time != 7 {
+	if s.Events[0].Kind != record.KindNote || a.GoodFit.Time != 7 {
 		t.Errorf("the oldest event is %+v and the good fit %+v", s.Events[0], a.GoodFit)
 	}
 }
@@ -51,7 +52,7 @@ func TestNearness(t *testing.T) {
 		{[]risk.Check{confidence, cost}, []risk.Rule{risk.RuleCost}, 0.5},
 		{[]risk.Check{confidence, stale}, nil, 0},
 	} {
-		if got := (Bar{Decision: &journal.Decision{Checks: c.checks}}).Nearness(c.skipped); got != c.want {
+		if got := (Bar{Decision: &record.Decision{Checks: c.checks}}).Nearness(c.skipped); got != c.want {
 			t.Errorf("%+v: got %v", c, got)
 		}
 	}

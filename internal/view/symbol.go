@@ -7,9 +7,10 @@ import (
 	"strings"
 
 	"gptui/exchange"
-	"gptui/internal/forecast/calibration"
 	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/risk"
+	"gptui/risk/calibration"
 )
 
 // recentTallies sets the length of "recent": between 750 and 1,000 bars.
@@ -19,15 +20,15 @@ const recentTallies = journal.ContextTallies
 type Symbol struct {
 	exchange.Market
 	Watched  bool
-	Status   journal.Status // zero until the feed has spoken in this run
-	Boundary journal.Boundary
+	Status   record.Status // zero until the feed has spoken in this run
+	Boundary record.Boundary
 	Bars     []Bar
-	Fits     []journal.Fit
-	GoodFit  *journal.Fit // the newest that succeeded, or nil
+	Fits     []record.Fit
+	GoodFit  *record.Fit // the newest that succeeded, or nil
 	// Tally sums every outcome so far.
-	Tally journal.Tally
+	Tally record.Tally
 
-	tallies []journal.Tally // as recorded
+	tallies []record.Tally // as recorded
 	order   int
 }
 
@@ -35,32 +36,33 @@ type Symbol struct {
 // Any of the three pointers may be nil.
 type Bar struct {
 	exchange.Bar
-	Phase      journal.Phase
-	Forecast   *journal.Forecast
-	Decision   *journal.Decision
-	Outcome    *journal.Outcome
-	InputNames []string // nil if the model has been replaced since
+	Phase      record.Phase
+	Forecast   *record.Forecast
+	Decision   *record.Decision
+	Outcome    *record.Outcome
+	Settings   *record.Settings // of its run
+	InputNames []string         // nil if the model has been replaced since
 	Notes      []string
 }
 
-func (s *Symbol) addBoundary(r journal.Boundary) {
+func (s *Symbol) addBoundary(r record.Boundary) {
 	s.Boundary = r
 	for i := range s.Bars {
 		s.Bars[i].InputNames = nil
 	}
 }
 
-func (s *Symbol) addNote(r journal.Event) {
+func (s *Symbol) addNote(r record.Event) {
 	if i, found := s.Find(r.Time); found {
-		s.Bars[i].Notes = append(s.Bars[i].Notes, r.Text)
+		s.Bars[i].Notes = append(s.Bars[i].Notes, r.Text())
 	}
 }
 
-func (s *Symbol) addBar(r journal.Bar, limit int) {
-	s.Bars = keep(s.Bars, Bar{Bar: r.Bar, Phase: r.Phase, InputNames: s.Boundary.InputNames}, limit)
+func (s *Symbol) addBar(r record.Bar, settings *record.Settings, limit int) {
+	s.Bars = keep(s.Bars, Bar{Bar: r.Bar, Phase: r.Phase, Settings: settings, InputNames: s.Boundary.InputNames}, limit)
 }
 
-func (s *Symbol) addFit(r journal.Fit) {
+func (s *Symbol) addFit(r record.Fit) {
 	r.Parameters = nil
 	s.Fits = keep(s.Fits, r, journal.ContextFits)
 	if r.Failure == "" {
@@ -68,29 +70,30 @@ func (s *Symbol) addFit(r journal.Fit) {
 	}
 }
 
-func (s *Symbol) addForecast(r journal.Forecast) {
+func (s *Symbol) addForecast(r record.Forecast) {
 	if i, found := s.Find(r.Time); found {
 		s.Bars[i].Forecast = &r
 	}
 }
 
-func (s *Symbol) addDecision(r journal.Decision) {
+func (s *Symbol) addDecision(r record.Decision) {
 	if i, found := s.Find(r.Time); found {
 		s.Bars[i].Decision = &r
 	}
 }
 
-func (s *Symbol) addOutcome(r journal.Outcome) {
+func (s *Symbol) addOutcome(r record.Outcome) {
 	var reason risk.Rule
 	if i, found := s.Find(r.Time); found {
-		if s.Bars[i].Outcome = &r; s.Bars[i].Decision != nil {
+		s.Bars[i].Outcome = &r
+		if s.Bars[i].Decision != nil {
 			reason = s.Bars[i].Decision.Reason
 		}
 	}
 	s.Tally.Add(r, reason)
 }
 
-func (s *Symbol) addTally(r journal.Tally) {
+func (s *Symbol) addTally(r record.Tally) {
 	s.Tally, s.tallies = r.Clone(), keep(s.tallies, r, recentTallies)
 }
 
@@ -127,7 +130,7 @@ func (s *Symbol) Decimals() int {
 	return max(min(5-int(math.Floor(math.Log10(s.Last().Close))), 12), 2)
 }
 
-// Nearness is how far the main book's gate is toward opening: 1 if it is open, 0 if a check
+// Nearness is how far the first book's gate is toward opening: 1 if it is open, 0 if a check
 // of health shuts it, and otherwise the lesser of confidence and edge over their limits.
 func (b Bar) Nearness(skipped []risk.Rule) float64 {
 	if b.Decision == nil {

@@ -28,16 +28,16 @@ type Want struct {
 	Curves     bool
 }
 
-// Place is where a Session stands: all that reading its next Update needs to know of it.
-type Place struct {
+// Cursor is where a Session stands: all that reading its next Update needs to know of it.
+type Cursor struct {
 	seq, curvesSeq      journal.Seq
 	focus, curvesSymbol string
 	symbols             int
 }
 
-// Place returns where the session stands.
-func (s *Session) Place() Place {
-	return Place{s.Seq, s.Curves.Seq, s.Focus, s.Curves.Symbol, len(s.symbols)}
+// Cursor returns where the session stands.
+func (s *Session) Cursor() Cursor {
+	return Cursor{s.Seq, s.Curves.Seq, s.Focus, s.Curves.Symbol, len(s.symbols)}
 }
 
 // recordsPerBar is about how many records a bar brings.
@@ -45,16 +45,16 @@ const recordsPerBar = 5
 
 // Read returns the update from a place to a Seq: the records between them, or a fresh
 // start if that is backward, less to read, or about a symbol that is known only in outline.
-func Read(r *journal.Reader, from Place, to journal.Seq, want Want) (u Update, err error) {
+func Read(r *journal.Reader, from Cursor, to journal.Seq, want Want) (u Update, err error) {
 	u.Seq = to
-	barsAfresh := KeepBars * max(from.symbols, 1)
+	contextBars := KeepBars * max(from.symbols, 1)
 	if from.symbols > want.MostInFull {
-		barsAfresh = KeepBars + OutlineBars*from.symbols
+		contextBars = KeepBars + OutlineBars*from.symbols
 	}
-	u.Reset = to < from.seq || int(to-from.seq) > barsAfresh*recordsPerBar || from.focus != "" && from.focus != want.Symbol
+	u.Reset = to < from.seq || int(to-from.seq) > contextBars*recordsPerBar || from.focus != "" && from.focus != want.Symbol
 	switch {
 	case u.Reset:
-		u.Entries, u.Focus, err = afresh(r, to, want)
+		u.Entries, u.Focus, err = readContext(r, to, want)
 	case to > from.seq:
 		u.Entries, err = between(r, from.seq, to)
 	}
@@ -64,7 +64,7 @@ func Read(r *journal.Reader, from Place, to journal.Seq, want Want) (u Update, e
 	return u, err
 }
 
-func afresh(r *journal.Reader, at journal.Seq, want Want) (entries []journal.Entry, focus string, err error) {
+func readContext(r *journal.Reader, at journal.Seq, want Want) (entries []journal.Entry, focus string, err error) {
 	symbols, err := r.Symbols()
 	switch {
 	case err != nil:

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"gptui/internal/forecast/calibration"
 	"gptui/internal/page"
 	"gptui/internal/report"
-	"gptui/journal"
+	"gptui/journal/record"
+	"gptui/risk/calibration"
 )
 
 // Calibration is the walk-forward table of each model, the sharpest first.
@@ -25,7 +25,7 @@ type Calibrated struct {
 }
 
 // Calibration walks forward under each of the settings.
-func (s Study) Calibration(ctx context.Context, all []journal.Settings) (Calibration, error) {
+func (s Study) Calibration(ctx context.Context, all []record.Settings) (Calibration, error) {
 	results, err := s.walk(ctx, all, nil)
 	if err != nil {
 		return Calibration{}, err
@@ -34,7 +34,7 @@ func (s Study) Calibration(ctx context.Context, all []journal.Settings) (Calibra
 	for i, settings := range all {
 		var tally calibration.Tally
 		for _, result := range results[i] {
-			tally = tally.Plus(result.Calibration[journal.PhaseLive].Tally)
+			tally = tally.Plus(result.Calibration[record.PhaseLive].Tally)
 		}
 		c.Models = append(c.Models, Calibrated{settings.Model.Name, report.Calibrate(tally)})
 	}

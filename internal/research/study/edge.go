@@ -9,11 +9,11 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"gptui/internal/backtest"
 	"gptui/internal/page"
 	"gptui/internal/report"
 	"gptui/internal/research/stats"
-	"gptui/internal/session"
-	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/risk"
 )
 
@@ -60,12 +60,12 @@ type Best struct {
 }
 
 // Edge makes one pass of forecasts over each series, and trades it under every gate setting.
-func (s Study) Edge(ctx context.Context, settings journal.Settings) (Edge, error) {
-	if _, err := session.HistoryOfSeries(s.Series); err != nil { // they must fit in one account
+func (s Study) Edge(ctx context.Context, settings record.Settings) (Edge, error) {
+	if _, err := backtest.HistoryOfCandles(s.Series); err != nil { // they must fit in one account
 		return Edge{}, err
 	}
 	w := sweep{make([]pass, len(s.Series)), s.Series[0].Interval, settings}
-	results, err := s.walk(ctx, []journal.Settings{settings}, func(_, series int, r journal.Record) { w.passes[series].add(r) })
+	results, err := s.walk(ctx, []record.Settings{settings}, func(_, series int, r record.Record) { w.passes[series].add(r) })
 	if err != nil {
 		return Edge{}, err
 	}

@@ -13,10 +13,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"gptui/exchange"
+	"gptui/internal/backtest"
 	"gptui/internal/page"
 	"gptui/internal/report"
-	"gptui/internal/session"
-	"gptui/journal"
+	"gptui/journal/record"
 )
 
 // Study is the bars to work on.
@@ -65,19 +65,19 @@ func each[T, R any](ctx context.Context, s Study, items []T, job func(context.Co
 
 // walk backtests every series by itself under each of the settings. Results are by settings,
 // then series. Watch, if not nil, sees the records of each run on that run's goroutine.
-func (s Study) walk(ctx context.Context, all []journal.Settings, watch func(settings, series int, r journal.Record)) ([][]report.Result, error) {
+func (s Study) walk(ctx context.Context, all []record.Settings, watch func(settings, series int, r record.Record)) ([][]report.Result, error) {
 	var runs []report.Run
 	for i, settings := range all {
 		for j := range s.Series {
-			history, err := session.HistoryOfSeries(s.Series[j : j+1])
+			history, err := backtest.HistoryOfCandles(s.Series[j : j+1])
 			if err != nil {
 				return nil, err
 			}
-			run := report.Run{Backtest: session.Backtest{History: history, Settings: settings}}
+			run := report.Run{Backtest: backtest.Backtest{History: history, Settings: settings}}
 			if watch != nil {
-				run.Sinks = append(run.Sinks, func(records ...journal.Record) error {
-					for _, record := range records {
-						watch(i, j, record)
+				run.Sinks = append(run.Sinks, func(records ...record.Record) error {
+					for _, rec := range records {
+						watch(i, j, rec)
 					}
 					return nil
 				})

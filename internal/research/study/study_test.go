@@ -14,7 +14,7 @@ import (
 	"gptui/exchange/sim"
 	"gptui/internal/config"
 	"gptui/internal/page"
-	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/risk"
 )
 
@@ -23,7 +23,7 @@ func on(process sim.Process, bars int) Study {
 	return Study{Series: []exchange.Series{series}, Progress: func(float64) {}}
 }
 
-func settingsOf(t *testing.T, model string) journal.Settings {
+func settingsOf(t *testing.T, model string) record.Settings {
 	t.Helper()
 	c := config.Defaults()
 	c.Model.Name = model
@@ -117,7 +117,7 @@ func TestRelevanceFindsThePlantedInputs(t *testing.T) {
 }
 
 func TestCalibrationRanksModels(t *testing.T) {
-	c, err := on(sim.Process{Seed: 1}, 1000).Calibration(t.Context(), []journal.Settings{settingsOf(t, "garch"), settingsOf(t, "ewma")})
+	c, err := on(sim.Process{Seed: 1}, 1000).Calibration(t.Context(), []record.Settings{settingsOf(t, "garch"), settingsOf(t, "ewma")})
 	text := check(t, c, err)
 	ewma := c.Models[slices.IndexFunc(c.Models, func(m Calibrated) bool { return m.Model == "ewma" })]
 	if c.Models[0].Skill < c.Models[1].Skill || ewma.Skill != 0 || math.Abs(ewma.Outside[0]-0.317) > 0.05 {

@@ -5,7 +5,7 @@ import (
 
 	"gptui/exchange"
 	"gptui/internal/research/stats"
-	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/risk"
 )
 
@@ -38,17 +38,17 @@ type signal struct {
 }
 
 // otherChecks skips the rules that a GateSetting replaces, and halts, which belong to a book.
-var otherChecks = risk.Gate{Policy: risk.Policy{Skip: []risk.Rule{risk.RuleConfidence, risk.RuleCost, risk.RuleHalt}}}
+var otherChecks = risk.Policy{Skip: []risk.Rule{risk.RuleConfidence, risk.RuleCost, risk.RuleHalt}}
 
-func (p *pass) add(record journal.Record) {
+func (p *pass) add(rec record.Record) {
 	last := len(*p) - 1
-	switch r := record.(type) {
-	case journal.Bar:
+	switch r := rec.(type) {
+	case record.Bar:
 		*p = append(*p, signal{time: r.OpenTime, open: r.Open, close: r.Close})
-	case journal.Forecast:
+	case record.Forecast:
 		(*p)[last].mean, (*p)[last].sigma = r.Mean, r.Sigma
-	case journal.Decision:
-		side, _ := otherChecks.Decide(r.Checks, (*p)[last].mean)
+	case record.Decision:
+		side, _ := otherChecks.Decide(r.Checks, false, (*p)[last].mean)
 		(*p)[last].sound = side != risk.Flat
 	}
 }
@@ -58,7 +58,7 @@ func (p *pass) add(record journal.Record) {
 type sweep struct {
 	passes   []pass
 	interval exchange.Interval
-	settings journal.Settings
+	settings record.Settings
 }
 
 // ledger is a setting's results, as shares of the stake.

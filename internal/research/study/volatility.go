@@ -8,10 +8,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"gptui/exchange"
-	"gptui/internal/forecast/calibration"
 	"gptui/internal/page"
 	"gptui/internal/research/stats"
-	"gptui/journal"
+	"gptui/journal/record"
+	"gptui/risk/calibration"
 )
 
 // Volatility compares a GP's forecasts of the size of the next return with GARCH's and a random walk's.
@@ -55,11 +55,11 @@ type sizeError struct {
 	pinball           float64
 }
 
-func (e *sizeErrors) add(record journal.Record) {
-	switch r := record.(type) {
-	case journal.Forecast:
+func (e *sizeErrors) add(rec record.Record) {
+	switch r := rec.(type) {
+	case record.Forecast:
 		e.sigma = r.Sigma
-	case journal.Outcome:
+	case record.Outcome:
 		size, expected := math.Abs(r.Return), e.sigma*e.ratios/float64(max(len(e.scored), 1))
 		e.scored = append(e.scored, sizeError{r.Time, (size - expected) * (size - expected), (size - e.lastSize) * (size - e.lastSize), r.Model.Pinball})
 		e.ratios, e.lastSize = e.ratios+min(size/e.sigma, maxSigmas), size
@@ -74,9 +74,9 @@ const (
 )
 
 // Volatility walks forward with the GP's settings and GARCH's.
-func (s Study) Volatility(ctx context.Context, gp, garch journal.Settings) (Volatility, error) {
+func (s Study) Volatility(ctx context.Context, gp, garch record.Settings) (Volatility, error) {
 	errors := [2][]sizeErrors{make([]sizeErrors, len(s.Series)), make([]sizeErrors, len(s.Series))}
-	_, err := s.walk(ctx, []journal.Settings{gp, garch}, func(model, series int, r journal.Record) { errors[model][series].add(r) })
+	_, err := s.walk(ctx, []record.Settings{gp, garch}, func(model, series int, r record.Record) { errors[model][series].add(r) })
 	if err != nil {
 		return Volatility{}, err
 	}

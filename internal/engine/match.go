@@ -1,0 +1,134 @@
+package engine
+
+import (
+	"math"
+	"slices"
+
+	"gptui/exchange"
+	"gptui/internal/engine/broker"
+	"gptui/journal/record"
+	"gptui/risk"
+)
+
+func barOf(bar exchange.Bar, interval exchange.Interval) broker.Bar {
+	return broker.Bar{Bar: bar, End: bar.OpenTime + interval.Span(1)}
+}
+
+// lastsOnePrice reports whether an order must fill at the price that follows its decision, or expire.
+func lastsOnePrice(o risk.Order) bool { return o.Type == risk.Market && !o.Exit }
+
+// matchQuote fills the orders that a quote reaches, oldest first. Without a fresh quote,
+// market entries expire and all else waits.
+func (p *Portfolio) matchQuote(in record.Quote) {
+	p.now = in.Time
+	s := p.symbols[in.Symbol]
+	fresh := in.Valid() && s.state == exchange.StateLive
+	for _, b := range p.books {
+		// A fill may place, amend and cancel orders, so each turn looks for the next ID.
+		for after := risk.OrderID(0); ; {
+			at := slices.IndexFunc(b.Orders, func(o risk.Order) bool { return o.ID > after && o.Symbol == in.Symbol })
+			if at < 0 {
+				break
+			}
+			o := b.Orders[at]
+			after = o.ID
+			if fresh {
+				p.fillAtQuote(b, o, in)
+			} else if lastsOnePrice(o) {
+				p.reject(b, o, record.OrderExpired, risk.Refusal{Cause: risk.NoQuote})
+			}
+		}
+	}
+}
+
+func (p *Portfolio) fillAtQuote(b *book, o risk.Order, in record.Quote) {
+	trade, fills := broker.AtQuote(o, in.Quote, p.settings.Costs)
+	if !fills {
+		return
+	}
+	// The cost check assumed a spread, and this is the real one.
+	forecast := p.symbols[o.Symbol].forecast
+	if b.policy.Role == risk.RoleModel && !b.policy.Skips(risk.RuleCost) && forecast != nil && enters(b, o) {
+		cost, edge := p.settings.Costs.WithSpread((in.Ask-in.Bid)/in.Mid()).RoundTrip(), math.Abs(forecast.Mean)
+		if cost > edge {
+			p.reject(b, o, record.OrderExpired, risk.Refusal{Cause: risk.WideSpread, Value: 1e4 * cost, Limit: 1e4 * edge})
+			return
+		}
+	}
+	p.execute(b, o, trade, in.Seen, o.Late)
+}
+
+// enters reports whether an order would open a position or add to one.
+func enters(b *book, o risk.Order) bool {
+	return !risk.Reduces(b.Position(o.Symbol).Quantity, o.Quantity)
+}
+
+// matchBar fills the orders that a closed bar reaches, in the order in which its price came to them.
+func (p *Portfolio) matchBar(symbol string, bar broker.Bar, phase record.Phase) {
+	missed := phase != record.PhaseLive
+	for _, b := range p.books {
+		for len(b.Orders) > 0 {
+			o, hit, fills := firstHit(b, symbol, bar, missed)
+			if !fills {
+				break
+			}
+			if lastsOnePrice(o) && o.From != bar.OpenTime {
+				p.now = o.From
+				p.reject(b, o, record.OrderExpired, risk.Refusal{Cause: risk.NoPrice})
+				continue
+			}
+			costs := p.costsIn(p.symbols[symbol])
+			p.execute(b, o, bar.Fill(o, hit, costs), risk.Range{}, missed || o.Late)
+			if at := b.exit(symbol, risk.ReasonStop); at >= 0 && !hit.AtOpen() && b.Orders[at].From == p.now {
+				if trade, stopped := bar.StopAfterEntry(b.Orders[at], o, costs); stopped {
+					p.execute(b, b.Orders[at], trade, risk.Range{}, missed)
+				}
+			}
+		}
+	}
+}
+
+// matchFineBar is matchBar for a part of a bar. What an order saw of the whole bar came from a stream
+// that lags, so it is dropped once finer bars have settled what followed that order.
+func (p *Portfolio) matchFineBar(in record.FineBar) {
+	bar := barOf(in.Bar, in.Interval)
+	p.matchBar(in.Symbol, bar, in.Phase)
+	for _, b := range p.books {
+		for _, o := range b.Orders {
+			if o.Symbol == in.Symbol && o.From < bar.End && o.Seen != (risk.Range{}) {
+				p.now, o.Seen = bar.End-1, risk.Range{}
+				p.amend(b, o, risk.ReasonFinerBars)
+			}
+		}
+	}
+}
+
+func firstHit(b *book, symbol string, bar broker.Bar, missed bool) (first risk.Order, earliest broker.Hit, found bool) {
+	held := b.Positions[symbol]
+	short := held != nil && held.Quantity.IsNegative()
+	for _, o := range b.Orders {
+		// Nobody could have placed an exit for an absence during that absence.
+		if o.Symbol != symbol || missed && o.Reason == risk.ReasonAbsence {
+			continue
+		}
+		if hit, fills := bar.Find(o, short); fills && (!found || hit.Before(earliest)) {
+			first, earliest, found = o, hit, true
+		}
+	}
+	return first, earliest, found
+}
+
+// NeedsFinerBars reports whether shorter bars could change what a bar fills: an order began
+// to work within it, and it may have reached that order or another of the same book.
+func (p *Portfolio) NeedsFinerBars(symbol string, bar exchange.Bar, interval exchange.Interval) bool {
+	whole := barOf(bar, interval)
+	return slices.ContainsFunc(p.books, func(b *book) bool {
+		begins, reached := false, false
+		for _, o := range b.Orders {
+			if o.Symbol == symbol && o.Reason != risk.ReasonAbsence {
+				begins, reached = begins || whole.Holds(o.From), reached || whole.MayReach(o)
+			}
+		}
+		return begins && reached
+	})
+}

@@ -1,0 +1,101 @@
+package session
+
+import (
+	"context"
+	"time"
+
+	"gptui/exchange"
+	"gptui/internal/runner"
+	"gptui/journal/record"
+)
+
+// backfillRecords is how many records of history may wait for one transaction.
+const backfillRecords = 4096
+
+func (s *Session) event(ctx context.Context, event exchange.Event) error {
+	switch event := event.(type) {
+	case exchange.Status:
+		if event.Symbol == "" || s.books.Watches(event.Symbol) {
+			s.books.Apply(record.Status{Time: s.feed.Now(), Status: event})
+		}
+		if err := s.commit(ctx); err != nil {
+			return err
+		}
+	case exchange.Closed:
+		if !s.books.Expects(event.Symbol, event.Bar.OpenTime) {
+			return nil
+		}
+		if event.Backfilled {
+			s.loading = s.feed.Now()
+		}
+		if event.Backfilled && s.onlyWarmsUp(event.Symbol, event.Bar.OpenTime) && !s.barrier.holds(event.Symbol) {
+			return s.close(ctx, []exchange.Closed{event}, nil)
+		}
+		s.barrier.add(event, time.Now())
+	}
+	return s.releaseCloses(ctx)
+}
+
+// onlyWarmsUp reports whether a symbol's bar matters to nothing but its model, and so need keep no step with the others.
+func (s *Session) onlyWarmsUp(symbol string, open exchange.Time) bool {
+	return s.models[symbol].WarmsUpOn(open) && !s.books.Involves(symbol)
+}
+
+// releaseCloses applies every close that the barrier lets go, and sets the timer for one that it holds.
+func (s *Session) releaseCloses(ctx context.Context) error {
+	for {
+		bars, awaited, wait := s.barrier.release(s.peers(), time.Now())
+		if wait > 0 {
+			s.barrierDue.Reset(wait)
+		}
+		if bars == nil {
+			return nil
+		}
+		if err := s.close(ctx, bars, awaited); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *Session) peers() (peers []peer) {
+	for _, symbol := range s.books.Watched() {
+		last, _ := s.books.LastBar(symbol)
+		state := s.books.State(symbol)
+		warmingUp := state == exchange.StateLoading && s.onlyWarmsUp(symbol, last+s.interval.Span(1))
+		if state != exchange.StateHalted && !warmingUp {
+			peers = append(peers, peer{symbol, last, state == exchange.StateLive})
+		}
+	}
+	return peers
+}
+
+// close takes bars of one time through their models and then through the books.
+func (s *Session) close(ctx context.Context, bars []exchange.Closed, awaited []string) error {
+	steps, live := make([]runner.Step, len(bars)), false
+	for i, closed := range bars {
+		model, bar := s.models[closed.Symbol], record.Bar{Symbol: closed.Symbol, Phase: record.PhaseLive, Bar: closed.Bar}
+		switch {
+		case !closed.Backfilled:
+			live = true
+		case model.WarmsUpOn(bar.OpenTime):
+			bar.Phase = record.PhaseWarmUp
+		default:
+			bar.Phase = record.PhaseCatchUp
+		}
+		s.refine(ctx, bar, s.interval)
+		var err error
+		// Only a bar in real time cannot wait for a fit.
+		if steps[i], err = model.Step(ctx, bar, closed.Backfilled || s.venue.Speed > 1); err != nil {
+			return err
+		}
+	}
+	if err := ctx.Err(); err != nil { // it may have cut refine short, which the next run can finish
+		return err
+	}
+	s.books.Close(steps, awaited)
+	if !live && len(s.books.Records) < backfillRecords {
+		return nil
+	}
+	s.offerQuotes()
+	return s.commit(ctx)
+}
