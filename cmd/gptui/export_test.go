@@ -66,7 +66,7 @@ func TestExport(t *testing.T) {
 		code int
 		want string
 	}{
-		{[]string{"export", "--table", "trades"}, 2, "bars, forecasts, fills, equity, events"},
+		{[]string{"export", "--table", "trades"}, 2, "bars, forecasts, orders, fills"},
 		{[]string{"export", "other"}, 1, "gptui sessions"},
 		{[]string{"export", "bars.csv"}, 1, "not a gptui journal"},
 		{[]string{"export", "--symbol", "CCC"}, 1, "AAAUSDT, BBBUSDT"},
@@ -98,5 +98,23 @@ func TestSessions(t *testing.T) {
 	}
 	if got := gptui(t, "export", "--table", "events"); got.code != 0 {
 		t.Errorf("a newer file that is no journal was taken for the latest session: %+v", got)
+	}
+}
+
+func TestSessionsRemove(t *testing.T) {
+	recordSession(t, "old")
+	kept, _ := journal.SessionPath("kept")
+	gptui(t, "backtest", "bars.csv", "--model", "ewma", "--journal", kept)
+	if got := gptui(t, "sessions", "rm", "old", "unknown"); got.code != 1 || got.stdout != "" {
+		t.Errorf("with an unknown name: got %+v", got)
+	}
+	if got := gptui(t, "sessions", "rm", "old"); got != (result{stdout: "Removed old\n"}) {
+		t.Errorf("got %+v", got)
+	}
+	if left, _ := filepath.Glob(filepath.Join(journal.Dir(), "old*")); left != nil {
+		t.Errorf("left %v", left)
+	}
+	if table := gptui(t, "sessions").stdout; !strings.Contains(table, "kept") {
+		t.Errorf("the other session is gone:\n%s", table)
 	}
 }

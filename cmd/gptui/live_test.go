@@ -148,7 +148,7 @@ func TestHeadlessSessionOnAServer(t *testing.T) {
 	if err := remote.Send(record.Command{Action: record.ActionNote, Symbol: "BTCUSDT", Text: "$(false); `x`\x1b"}); err != nil {
 		t.Error(err)
 	}
-	if err := remote.Send(record.Command{Action: record.ActionClose, Symbol: "BTCUSDT"}); err == nil || err.Error() != "the manual book holds no BTCUSDT" {
+	if err := remote.Send(record.Command{Action: record.ActionClose, Symbol: "BTCUSDT"}); err == nil || err.Error() != "there is no position in that symbol" {
 		t.Errorf("a refusal came back as %v", err)
 	}
 

@@ -15,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"gptui/journal"
+
 	"github.com/charmbracelet/x/term"
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
@@ -122,7 +124,7 @@ func (x *terminal) awaitExit() {
 func TestScreenFromStartToTicketToReplay(t *testing.T) {
 	t.Setenv("XDG_DATA_HOME", t.TempDir())
 	x := newTerminal(t)
-	x.start("demo", "--model", "ewma", "--speed", "1", "--config", smallConfig(t))
+	x.start("demo", "--keep", "--model", "ewma", "--speed", "1", "--config", smallConfig(t))
 	x.press("", "DEMO")
 	x.press("", "● live")
 	x.press("b", "at target")
@@ -138,6 +140,21 @@ func TestScreenFromStartToTicketToReplay(t *testing.T) {
 	x.press("/manual\r", "manual bought 0.002")
 	x.check(x.program.Process.Signal(syscall.SIGTERM))
 	x.awaitExit()
+}
+
+func TestDemoLeavesNothing(t *testing.T) {
+	t.Setenv("XDG_DATA_HOME", t.TempDir())
+	x := newTerminal(t)
+	x.start("demo", "--model", "ewma", "--config", smallConfig(t))
+	x.press("", "● live")
+	x.press("q", "")
+	x.awaitExit()
+	if left, _ := filepath.Glob(filepath.Join(journal.Dir(), "*.db*")); left != nil {
+		t.Errorf("left %v", left)
+	}
+	if got := gptui(t, "sessions", "--json"); got.stdout != "[]\n" {
+		t.Errorf("got %+v", got)
+	}
 }
 
 func TestReplayNeedsATerminal(t *testing.T) {

@@ -74,7 +74,7 @@ func TestRecordedRules(t *testing.T) {
 		t.Fatal(err)
 	}
 	got, err := saying(t, string(body)).Listing(t.Context(), btc)
-	if want := "{{BTCUSDT BTC USDT 0.01 0.00001 0.00001 9000 5} }"; err != nil || fmt.Sprint(got) != want {
+	if want := "{{BTCUSDT BTC USDT 0.01 0.00001 0.00001 9000 5 130.51205916} }"; err != nil || fmt.Sprint(got) != want {
 		t.Errorf("got %v, %v, want %s", got, err, want)
 	}
 }

@@ -82,8 +82,8 @@ func (s *Server) klines(query url.Values) ([]byte, *apiError) {
 		return nil, refusal
 	}
 	interval, err := exchange.ParseInterval(query.Get("interval"))
-	if err != nil || s.interval%interval != 0 || interval != s.interval && !query.Has("startTime") {
-		return nil, &apiError{-1120, fmt.Sprintf("Invalid interval. This simulator serves %v, and its parts from a startTime.", s.interval)}
+	if err != nil || s.interval%interval != 0 || interval != s.interval && !query.Has("endTime") {
+		return nil, &apiError{-1120, fmt.Sprintf("Invalid interval. This simulator serves only %v, and its parts between two times.", s.interval)}
 	}
 	integer := func(name string, absent int64) int64 {
 		value, err := strconv.ParseUint(query.Get(name), 10, 62)

@@ -3,14 +3,12 @@ package config
 
 import (
 	"path/filepath"
-	"slices"
 	"time"
 	_ "time/tzdata" // zones must work on systems that ship none
 
 	"github.com/adrg/xdg"
 
 	"gptui/exchange"
-	"gptui/exchange/binance"
 	"gptui/internal/forecast"
 	"gptui/journal/record"
 	"gptui/risk"
@@ -24,20 +22,6 @@ type Config struct {
 	Feed    Feed    `toml:"feed" json:"feed"`
 	Alerts  Alerts  `toml:"alerts" json:"alerts"`
 	Display Display `toml:"display" json:"display"`
-}
-
-// Feed says where market data comes from.
-type Feed struct {
-	RESTURL   string `toml:"rest_url" json:"rest_url"`
-	StreamURL string `toml:"stream_url" json:"stream_url"`
-}
-
-// Alerts says which events reach the operator, and how.
-type Alerts struct {
-	Kinds   []record.Kind `toml:"kinds" json:"kinds"`
-	Symbols []string      `toml:"symbols" json:"symbols"` // empty: all
-	Bell    bool          `toml:"bell" json:"bell"`
-	Command []string      `toml:"command" json:"command"` // program and arguments; no shell
 }
 
 // Display says how the screen looks.
@@ -59,14 +43,8 @@ func Defaults() Config {
 		Settings: record.Settings{
 			Capital: 10_000, Model: forecast.Defaults(), Gate: risk.DefaultLimits(), Costs: risk.DefaultCosts(), Books: books,
 		},
-		Feed: Feed{RESTURL: binance.DefaultRESTURL, StreamURL: binance.DefaultStreamURL},
-		Alerts: Alerts{
-			Kinds: []record.Kind{
-				record.KindGate, record.KindFill, record.KindHalt, record.KindStale,
-				record.KindMiss, record.KindStart, record.KindStop, record.KindDaily,
-			},
-			Symbols: []string{}, Command: []string{},
-		},
+		Feed:    defaultFeed(),
+		Alerts:  defaultAlerts(),
 		Display: Display{Zone: "UTC", Theme: "auto"},
 	}
 }
@@ -84,15 +62,4 @@ func (c Config) BarInterval() exchange.Interval {
 func (d Display) Location() *time.Location {
 	zone, _ := time.LoadLocation(d.Zone)
 	return zone
-}
-
-// Wants reports whether an event is one of the chosen alerts.
-func (a Alerts) Wants(event record.Event) bool {
-	return slices.Contains(a.Kinds, event.Kind) &&
-		(len(a.Symbols) == 0 || event.Symbol == "" || slices.Contains(a.Symbols, event.Symbol))
-}
-
-// Binance says where the feed is and which bars it reads. The config must have been resolved.
-func (c Config) Binance() binance.Config {
-	return binance.Config{RESTURL: c.Feed.RESTURL, StreamURL: c.Feed.StreamURL, Interval: c.BarInterval()}
 }

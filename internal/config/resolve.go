@@ -11,9 +11,7 @@ import (
 	"time"
 
 	"gptui/exchange"
-	"gptui/exchange/binance"
 	"gptui/internal/forecast"
-	"gptui/journal/record"
 	"gptui/risk"
 )
 
@@ -25,7 +23,7 @@ var bookName = regexp.MustCompile(`^[\pL\pN_-]{1,24}$`)
 // Resolve validates the config and returns it with symbols in their normal spelling and
 // the model's own defaults filled in. Errors name the key.
 func (c Config) Resolve() (Config, error) {
-	c.Symbols, c.Alerts.Symbols = normalSymbols(c.Symbols), normalSymbols(c.Alerts.Symbols)
+	c.Symbols = normalSymbols(c.Symbols)
 	if _, named := c.Books[risk.Textbook]; !named && c.Model.Name == risk.Textbook {
 		c.Books = maps.Clone(c.Books)
 		c.Books[risk.Textbook] = risk.DefaultPolicy(risk.Textbook)
@@ -39,8 +37,11 @@ func (c Config) Resolve() (Config, error) {
 	if c.Model, err = forecast.Resolve(c.Model); err != nil {
 		return Config{}, err
 	}
+	if c.Alerts, err = c.Alerts.resolved(); err != nil {
+		return Config{}, err
+	}
 	_, err = exchange.ParseInterval(c.Interval)
-	return c, firstError(err, c.checkSymbols(), c.checkTrading(), c.checkBooks(), c.checkFeed(), c.checkOutputs())
+	return c, firstError(err, c.checkSymbols(), c.checkTrading(), c.checkBooks(), c.checkFeed(), c.checkDisplay())
 }
 
 // firstError picks from the results of checks that have all been made.
@@ -106,24 +107,11 @@ func (c Config) checkBooks() error {
 	return err
 }
 
-func (c Config) checkFeed() error {
-	if err := binance.CheckRESTURL(c.Feed.RESTURL); err != nil {
-		return fmt.Errorf("feed.rest_url: %w", err)
-	}
-	if err := binance.CheckStreamURL(c.Feed.StreamURL); err != nil {
-		return fmt.Errorf("feed.stream_url: %w", err)
-	}
-	return nil
-}
-
-func (c Config) checkOutputs() error {
+func (c Config) checkDisplay() error {
 	if _, err := time.LoadLocation(c.Display.Zone); err != nil {
 		return fmt.Errorf("display.zone %q is not a time zone: use UTC, Local or a name such as Europe/Berlin", c.Display.Zone)
 	}
-	return firstError(
-		among("display.theme", []string{"auto", "dark", "light"}, c.Display.Theme),
-		among("alerts.kinds", record.Kinds(), c.Alerts.Kinds...),
-	)
+	return among("display.theme", []string{"auto", "dark", "light"}, c.Display.Theme)
 }
 
 func within[T int | float64](key string, value, least, most T) error {

@@ -5,16 +5,26 @@ package realdata
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 )
+
+// checkout is found as the test binary starts, in its package's folder, because a test may change folder.
+var checkout = func() string {
+	dir, _ := os.Getwd()
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}()
 
 // Path returns a file or folder under the folder "shared" beside the checkout, such as
 // "market/BTCUSDT-1m-2026-04.csv.gz". It skips the test if that is absent.
 func Path(tb testing.TB, name string) string {
 	tb.Helper()
-	_, here, _, _ := runtime.Caller(0)
-	path := filepath.Join(filepath.Dir(here), "..", "..", "..", "shared", name)
+	path := filepath.Join(checkout, "..", "shared", name)
 	if _, err := os.Stat(path); err != nil {
 		tb.Skipf("no recorded data: %v", err)
 	}
