@@ -51,7 +51,7 @@ type Session struct {
 	loading     exchange.Time            // see LiveState.Loading
 	began       journal.Seq              // the last record of earlier runs
 	requests    chan request
-	warnings    chan error
+	told        chan record.Event
 	liveState   atomic.Pointer[LiveState]
 	ended       chan struct{}
 	// unrecorded is the stop event of a run that could not write one. It is set before ended closes.
@@ -106,8 +106,8 @@ func (s *Session) Run(ctx context.Context) error {
 			err = s.releaseCloses(fitting)
 		case r := <-s.requests:
 			err = s.serve(fitting, r)
-		case warning := <-s.warnings:
-			s.books.Say(s.feed.Now(), record.KindRefused, "", warning.Error())
+		case event := <-s.told:
+			s.books.Records = append(s.books.Records, event)
 		case <-poll.C:
 			s.offerQuotes()
 			err = s.commit(ctx)
@@ -130,8 +130,13 @@ func (s *Session) Run(ctx context.Context) error {
 
 // Warn adds to the session's events something that went wrong beside it.
 func (s *Session) Warn(err error) {
+	s.Emit(record.Say(s.feed.Now(), record.KindRefused, "", err.Error()))
+}
+
+// Emit adds an event from outside the engine to the journal.
+func (s *Session) Emit(event record.Event) {
 	select {
-	case s.warnings <- err:
+	case s.told <- event:
 	case <-s.ended:
 	}
 }

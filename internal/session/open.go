@@ -57,7 +57,7 @@ func Open(ctx context.Context, o Options) (*Session, error) {
 		pool:    runner.NewPool(o.Interval, true, 1), // a fit spreads over the cores
 		barrier: newBarrier(o.Interval, venue.Speed), barrierDue: time.NewTimer(0),
 		historyBars: cmp.Or(o.historyBars, max(o.Settings.Model.Window, leastHistoryBars)),
-		from:        map[string]exchange.Time{}, requests: make(chan request), warnings: make(chan error), ended: make(chan struct{}),
+		from:        map[string]exchange.Time{}, requests: make(chan request), told: make(chan record.Event), ended: make(chan struct{}),
 	}
 	if err := s.open(ctx, o); err != nil {
 		return nil, errors.Join(err, s.Close())
