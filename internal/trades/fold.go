@@ -1,0 +1,150 @@
+package trades
+
+import (
+	"cmp"
+	"slices"
+
+	"gptui/exchange"
+	"gptui/internal/engine/broker"
+	"gptui/journal/record"
+	"gptui/risk"
+)
+
+// Fold turns a session's records into trades. It keeps only those that are open.
+//
+// Fills alone give times, prices and results. Orders and positions add what was risked, bars and
+// quotes the excursions, and commands the notes. A position that opened before the first record is left out.
+type Fold struct {
+	interval exchange.Interval
+	symbols  map[string]*symbol
+
+	seen     risk.Range // by the latest input, if that was a quote or a command
+	tailMove float64    // of the order that last filled
+	// A ticket's text waits in ticketNote for its order, and then in orderNotes for that order's end.
+	ticketNote, filledNote string
+	orderNotes             map[risk.OrderID]string
+}
+
+type symbol struct {
+	// bar is the latest. The fills that it caused follow it, so it counts only for positions that outlast it.
+	bar       broker.Bar
+	positions []position
+}
+
+// NewFold starts the fold of a session whose bars have the given interval.
+func NewFold(interval exchange.Interval) *Fold {
+	return &Fold{interval: interval, symbols: map[string]*symbol{}, orderNotes: map[risk.OrderID]string{}}
+}
+
+// Add takes in the next record, and passes on the trade that it closes, if any.
+func (f *Fold) Add(rec record.Record, closed func(Trade)) {
+	switch r := rec.(type) {
+	case record.Bar:
+		s := f.symbol(r.Symbol)
+		for i := range s.positions {
+			s.positions[i].pass(s.bar)
+		}
+		s.bar, f.seen = broker.Bar{Bar: r.Bar, End: r.OpenTime + f.interval.Span(1)}, risk.Range{}
+	case record.Close, record.FineBar, record.Listing:
+		f.seen = risk.Range{}
+	case record.Quote:
+		f.seen = r.Seen
+	case record.Command:
+		f.seen, f.ticketNote = r.Seen, ""
+		if r.Action == record.ActionTicket {
+			f.ticketNote = r.Text
+		}
+	case record.Order:
+		f.order(&r)
+	case record.Fill:
+		f.fill(&r, closed)
+	case record.Position:
+		if p := f.symbol(r.Symbol).position(r.Book); p != nil {
+			p.held, p.RiskShare = r.Position, cmp.Or(p.RiskShare, r.TailMove)
+			p.protect(r.Exits.Stop, r.Time)
+		}
+	}
+}
+
+func (f *Fold) order(o *record.Order) {
+	switch {
+	case o.Status == record.OrderPlaced && o.Exit && o.Type == risk.Stop:
+		if p := f.symbol(o.Symbol).position(o.Book); p != nil {
+			p.protect(o.Price, o.Time)
+		}
+	case o.Status == record.OrderPlaced && o.Reason == risk.ReasonTicket && f.ticketNote != "":
+		f.orderNotes[o.ID], f.ticketNote = f.ticketNote, ""
+	case !o.Status.Works():
+		f.tailMove, f.filledNote = o.TailMove, f.orderNotes[o.ID]
+		delete(f.orderNotes, o.ID)
+	}
+}
+
+func (f *Fold) fill(fill *record.Fill, closed func(Trade)) {
+	s := f.symbol(fill.Symbol)
+	p := s.position(fill.Book)
+	if p == nil {
+		if !fill.Held.Equal(fill.Quantity) {
+			return
+		}
+		s.positions = append(s.positions, opened(fill, f.seen))
+		p = &s.positions[len(s.positions)-1]
+		p.RiskShare = f.tailMove
+	}
+	p.fill(fill)
+	p.Note = join(p.Note, f.filledNote)
+	if !fill.Held.IsZero() {
+		return
+	}
+	f.passUntil(p, s.bar, fill)
+	p.ExitTime, p.ExitReason = fill.Time, fill.Reason
+	closed(p.trade())
+	s.positions = slices.DeleteFunc(s.positions, func(p position) bool { return !p.IsOpen() })
+}
+
+// passUntil takes in the prices that certainly came before the fill that closes a position.
+func (f *Fold) passUntil(p *position, bar broker.Bar, exit *record.Fill) {
+	atClose := exit.Reason == risk.ReasonTime && exit.Time == bar.End-1
+	switch {
+	case bar.Close == 0:
+	case bar.End <= exit.Time || atClose:
+		p.pass(bar)
+	case p.EntryTime <= bar.OpenTime && bar.OpenTime < exit.Time:
+		p.reach(risk.Range{Low: bar.Open, High: bar.Open})
+	}
+	if f.seen.Low > 0 {
+		forming := exchange.Bar{OpenTime: f.interval.Floor(exit.Time), Low: f.seen.Low, High: f.seen.High, Close: exit.Price.Float()}
+		p.pass(broker.Bar{Bar: forming, End: exit.Time})
+	}
+}
+
+// Open returns the trades that are still held, oldest first, each at its last price.
+func (f *Fold) Open() (open []Trade) {
+	for _, s := range f.symbols {
+		for _, p := range s.positions {
+			open = append(open, p.marked(s.bar, f.interval))
+		}
+	}
+	slices.SortFunc(open, func(a, b Trade) int {
+		return cmp.Or(cmp.Compare(a.EntryTime, b.EntryTime), record.CompareBooks(a.Book, b.Book), cmp.Compare(a.Symbol, b.Symbol))
+	})
+	return open
+}
+
+func (f *Fold) symbol(name string) *symbol {
+	s := f.symbols[name]
+	if s == nil {
+		s = &symbol{}
+		f.symbols[name] = s
+	}
+	return s
+}
+
+func (s *symbol) position(book string) *position {
+	for i := range s.positions {
+		if s.positions[i].Book == book {
+			return &s.positions[i]
+		}
+	}
+	return nil
+}
