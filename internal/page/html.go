@@ -28,6 +28,7 @@ type blockView struct {
 	Note  string
 	Table *Table
 	Chart *chart
+	Heat  *heatView
 }
 
 func (n Note) view() blockView   { return blockView{Note: string(n)} }

@@ -28,7 +28,7 @@ type Section struct {
 	Blocks []Block
 }
 
-// Block is a Note, a Table or a Plot.
+// Block is a Note, a Table, a Plot or a HeatMap.
 type Block interface {
 	// Text returns the block as whole lines.
 	Text() string
@@ -97,16 +97,21 @@ func NewTable(labels int, head ...string) *Table { return &Table{Labels: labels,
 // Add appends a row, which is no longer than the head.
 func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
 
-// Text aligns the columns.
-func (t *Table) Text() string {
-	rows, widths := append([][]string{t.Head}, t.Rows...), make([]int, len(t.Head))
-	for _, row := range rows {
+func (t *Table) widths() []int {
+	widths := make([]int, len(t.Head))
+	for _, row := range append([][]string{t.Head}, t.Rows...) {
 		for i, cell := range row {
 			widths[i] = max(widths[i], lipgloss.Width(text.Printable(cell)))
 		}
 	}
+	return widths
+}
+
+// Text aligns the columns.
+func (t *Table) Text() string {
 	var out strings.Builder
-	for _, row := range rows {
+	widths := t.widths()
+	for _, row := range append([][]string{t.Head}, t.Rows...) {
 		cells := make([]string, len(row))
 		for i, cell := range row {
 			cell = text.Printable(cell)

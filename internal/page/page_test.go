@@ -69,9 +69,28 @@ func TestStringsStayText(t *testing.T) {
 	table := NewTable(1, s)
 	table.Add(s)
 	p := Page{Title: s, Verdict: []string{s}}
-	p.Add(s, Note(s), table, Plot{Title: s, Rows: 3, XLabel: func(float64) string { return s }, Series: []Series{{Name: s, Style: Line}}})
+	p.Add(s, Note(s), table, HeatMap{Title: s, Corner: s, Rows: []string{s}, Columns: []string{s}, Values: [][]float64{{1}}},
+		Plot{Title: s, Rows: 3, XLabel: func(float64) string { return s }, Series: []Series{{Name: s, Style: Line}}})
 	plain, html := render(t, p)
 	if strings.Contains(plain+html, "\x1b") || strings.Contains(html, "<script") || !strings.Contains(html, "&lt;script&gt;") {
 		t.Errorf("a string got through:\n%s%s", plain, html)
+	}
+}
+
+func TestHeatMapShadesAndWraps(t *testing.T) {
+	heat := HeatMap{Title: "net", Corner: "x", Rows: []string{"a", "b"}, Columns: []string{"1", "2"}, Values: [][]float64{{8, -4}, {1, math.NaN()}}}
+	if got, want := heat.Text(), "net   ░▒▓█ further over zero\nx  1    2\na  8█  -4\nb  1░\n"; got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+	var p Page
+	p.Add("sweep", heat)
+	if _, html := render(t, p); !strings.Contains(html, `<td class="h4">8</td><td class="h-2">-4</td>`) {
+		t.Errorf("the shades are wrong in\n%s", html)
+	}
+	wide := HeatMap{Rows: []string{"a"}, Columns: make([]string, 40), Values: [][]float64{Steps(101, 1, 40)}}.Text()
+	for line := range strings.Lines(wide) {
+		if len([]rune(line)) > width+1 || !strings.Contains(wide, "140█") {
+			t.Fatalf("a wide map does not fit:\n%s", wide)
+		}
 	}
 }
