@@ -16,6 +16,8 @@ var (
 	ErrUnreachable = errors.New("cannot reach the exchange")
 	// ErrUnknownSymbol marks a symbol that the venue does not list.
 	ErrUnknownSymbol = errors.New("unknown symbol")
+	// ErrNoInterval marks bars that are shorter than any that the venue has.
+	ErrNoInterval = errors.New("no such bars")
 )
 
 // Feed is a live source of one interval's bars for many symbols.
@@ -23,6 +25,10 @@ var (
 type Feed interface {
 	// Connect identifies the venue and sets the clock. It comes first, and may be retried.
 	Connect(ctx context.Context) (Venue, error)
+	// Symbol turns a symbol typed in any venue's spelling into its one name on this venue.
+	Symbol(typed string) string
+	// Symbols lists what trades on the venue, sorted by name.
+	Symbols(ctx context.Context) ([]string, error)
 	// Market looks up a symbol's rules.
 	Market(ctx context.Context, symbol string) (Market, error)
 	// Watch asks for every closed bar that opens at or after from. It does not block.
@@ -32,8 +38,9 @@ type Feed interface {
 	// Run sends events until ctx ends, then returns nil. It outlasts every fault that
 	// waiting can cure and returns the others.
 	Run(ctx context.Context, events chan<- Event) error
-	// Between fetches a symbol's bars of any interval that lie between two past times, oldest first.
-	// There may be at most a thousand.
+	// Between fetches a symbol's bars of any interval that open at or after from and have closed
+	// by to, oldest first. There may be any number, and fewer than asked for where history is short.
+	// An interval that the venue lacks is built from a shorter one; with none, the error is ErrNoInterval.
 	Between(ctx context.Context, symbol string, interval Interval, from, to Time) ([]Bar, error)
 	// Ticker returns the newest quote and forming bar, which are never queued.
 	Ticker(symbol string) Ticker
@@ -58,9 +65,16 @@ type Ticker struct {
 	Quote Quote
 	// Forming is the bar in progress; it is zero before its first update.
 	Forming Bar
+	// Mark is a perpetual's mark price, and zero unless it is streaming now.
+	Mark float64
+	// FundingRate is the venue's estimate of the rate that settles at FundingTime, and
+	// FundingEvery the time between settlements. All are zero until known.
+	FundingRate  float64
+	FundingTime  Time
+	FundingEvery Interval
 }
 
-// Event is a Closed or a Status.
+// Event is a Closed, a Funded or a Status.
 type Event interface{ event() }
 
 // Closed is a finished bar. A symbol's bars come once each, in order; a hole
@@ -70,6 +84,15 @@ type Closed struct {
 	Bar    Bar
 	// Backfilled marks history and bars fetched too late to act on.
 	Backfilled bool
+	// Mark is a perpetual's mark price at the close, or zero if it is not known, as in history.
+	Mark float64
+}
+
+// Funded is a settlement of a watched perpetual. Each one after Watch's from comes once, in order:
+// after every bar that opens before it, and before the first that opens at or after it.
+type Funded struct {
+	Symbol  string
+	Funding Funding
 }
 
 // Status reports a change in a symbol's State, or with no Symbol a notice about the
@@ -92,4 +115,5 @@ const (
 )
 
 func (Closed) event() {}
+func (Funded) event() {}
 func (Status) event() {}

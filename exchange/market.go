@@ -1,6 +1,8 @@
 package exchange
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +21,37 @@ type Market struct {
 	MinNotional decimal.Decimal
 	// MaxMarketQuantity is a further limit on a market order.
 	MaxMarketQuantity decimal.Decimal
+
+	// Venue is the name that --venue takes, and NativeID is the symbol as that venue spells it.
+	// Both are empty for a market that no exchange describes.
+	Venue, NativeID string
+	Kind            Kind
+	// MaintenanceMargin is the share of a perpetual position's value, at the mark price, that the
+	// account must hold to escape liquidation.
+	MaintenanceMargin float64
+}
+
+// Kind says what is traded. Quantities are in the base asset for every kind.
+type Kind string
+
+// The kinds. A perpetual is linear: it is margined and settled in its quote asset.
+const (
+	Spot      Kind = ""
+	Perpetual Kind = "perpetual"
+)
+
+// String names k.
+func (k Kind) String() string { return cmp.Or(string(k), "spot") }
+
+// DefaultMaintenanceMargin serves where a venue's public data gives no rate.
+const DefaultMaintenanceMargin = 0.005
+
+// Funding is one settlement of a perpetual. Whoever holds at Time pays Rate × Mark × the signed
+// quantity, so a positive rate means that longs pay shorts.
+type Funding struct {
+	Time Time
+	Rate float64 // a fraction, for this one settlement
+	Mark float64 // the price that the rate applies to; zero if the source has none
 }
 
 // Quote is the best bid and ask, stamped on arrival.
@@ -35,8 +68,14 @@ func (q Quote) Mid() float64 { return (q.Bid + q.Ask) / 2 }
 
 var symbolSeparators = strings.NewReplacer("/", "", "-", "", "_", "", " ", "")
 
-// NormalSymbol turns btcusdt, BTC/USDT and BTC-USDT into BTCUSDT.
-func NormalSymbol(name string) string { return strings.ToUpper(symbolSeparators.Replace(name)) }
+// perpetualSuffix is how OKX, TradingView, ccxt and others mark a perpetual.
+var perpetualSuffix = regexp.MustCompile(`([-_](SWAP|PERP)|(USD[TC]?)\.P|(/\w+):\w+)$`)
+
+// NormalSymbol turns btcusdt, BTC/USDT, BTC-USDT-SWAP, BTC/USDT:USDT and BTCUSDT.P into BTCUSDT.
+// It is the venue that makes a symbol spot or perpetual.
+func NormalSymbol(name string) string {
+	return symbolSeparators.Replace(perpetualSuffix.ReplaceAllString(strings.ToUpper(name), "$3$4"))
+}
 
 // commonQuotes are the quote assets that a symbol is likely to end in, longest first.
 var commonQuotes = strings.Fields("FDUSD USDT USDC BUSD TUSD USD EUR GBP JPY CHF CAD AUD NZD TRY BRL KRW BTC ETH BNB")

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gptui/exchange"
-	"gptui/exchange/binance"
+	"gptui/exchange/venue"
 	"gptui/internal/config"
 	"gptui/journal/record"
 )
@@ -39,12 +39,12 @@ With no command it resumes its session, adding any symbols that you name, or sta
 		if err != nil {
 			return err
 		}
-		feed, err := binance.New(c.Binance())
+		feed, err := venue.Open(c.FeedConfig())
 		if err != nil {
 			return err
 		}
 		// The default symbol starts a session, but does not push into one that was begun without it.
-		if len(symbols) > 0 || !slices.Equal(c.Symbols, config.Defaults().Symbols) {
+		if len(symbols) > 0 || !slices.Equal(c.Symbols, config.Defaults().OnVenue(c.Feed.Venue).Symbols) {
 			run.named = c.Symbols
 		}
 		err = run.trade(cmd, c, feed, record.ModePaper)

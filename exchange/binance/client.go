@@ -41,6 +41,7 @@ func NewClient(config Config) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{url: u, interval: config.Interval, api: api.NewClient("", ""), clock: newClock()}
+	c.clock.shared = config.Clock
 	c.throttle = &throttle{
 		next: cmp.Or(config.Transport, http.DefaultTransport), slots: make(chan struct{}, maxRequests),
 		inspect: c.identify, weightLimit: defaultWeightLimit,

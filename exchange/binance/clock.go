@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"gptui/exchange"
+	"gptui/exchange/feed"
 )
 
 // clock runs on from the last time that the exchange stated. A statement is already old
@@ -14,6 +15,7 @@ type clock struct {
 	stated exchange.Time
 	at     time.Time
 	speed  float64
+	shared feed.Clock
 }
 
 func newClock() *clock {
@@ -24,6 +26,9 @@ func newClock() *clock {
 func (c *clock) now() exchange.Time {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.shared != nil {
+		return c.shared.Now()
+	}
 	return c.reading(time.Now())
 }
 
@@ -56,12 +61,19 @@ type deadline struct{ exchange, wall time.Duration }
 func (c *clock) span(d deadline) exchange.Time {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return max(exchange.Time(d.exchange.Milliseconds()), exchange.Time(float64(d.wall.Milliseconds())*c.speed))
+	return max(exchange.Time(d.exchange.Milliseconds()), exchange.Time(float64(d.wall.Milliseconds())*c.pace()))
 }
 
 // wait is d in wall-clock time.
 func (c *clock) wait(d deadline) time.Duration {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return max(time.Duration(float64(d.exchange)/c.speed), d.wall)
+	return max(time.Duration(float64(d.exchange)/c.pace()), d.wall)
+}
+
+func (c *clock) pace() float64 {
+	if c.shared != nil {
+		return c.shared.Pace()
+	}
+	return c.speed
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"gptui/exchange"
@@ -84,21 +85,48 @@ func (c *Client) rows(ctx context.Context, symbol string, from exchange.Time) (p
 	return page, newest, nil
 }
 
+// Symbol implements exchange.Feed.
+func (f *Feed) Symbol(typed string) string { return exchange.NormalSymbol(typed) }
+
 // Between implements exchange.Feed.
 func (f *Feed) Between(ctx context.Context, symbol string, interval exchange.Interval, from, to exchange.Time) ([]exchange.Bar, error) {
-	c := f.client
-	rows, err := c.api.NewKlinesService().Symbol(symbol).Interval(interval.String()).
-		StartTime(int64(from)).EndTime(int64(to - 1)).Limit(pageRows).Do(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("%s %v bars: %w", symbol, interval, c.explain(err))
-	}
-	var bars []exchange.Bar
-	for _, row := range rows {
-		bar, err := parseBar(row.OpenTime, row.TradeNum, row.Open, row.High, row.Low, row.Close, row.Volume, row.TakerBuyBaseAssetVolume)
-		if err != nil || bar.Validate() != nil || bar.OpenTime < from || bar.OpenTime+interval.Span(1) > to {
-			return nil, fmt.Errorf("%s sent other bars than the %v ones asked for", c.url.Host, interval)
+	c, native := f.client, exchange.Second
+	for _, known := range exchange.Intervals() {
+		if interval%known == 0 {
+			native = known
 		}
-		bars, from = append(bars, bar), bar.OpenTime+interval.Span(1)
 	}
-	return bars, nil
+	from, to = interval.Floor(max(from, 0)+interval.Span(1)-1), interval.Floor(min(to, f.Now()))
+	var bars []exchange.Bar
+	for more := from < to; more; {
+		rows, err := c.api.NewKlinesService().Symbol(symbol).Interval(native.String()).
+			StartTime(int64(from)).EndTime(int64(to - 1)).Limit(pageRows).Do(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("%s %v bars: %w", symbol, interval, c.explain(err))
+		}
+		for _, row := range rows {
+			bar, err := parseBar(row.OpenTime, row.TradeNum, row.Open, row.High, row.Low, row.Close, row.Volume, row.TakerBuyBaseAssetVolume)
+			if err != nil || bar.Validate() != nil || bar.OpenTime < from || bar.OpenTime >= to {
+				return nil, fmt.Errorf("%s sent other bars than the %v ones asked for", c.url.Host, interval)
+			}
+			bars, from = append(bars, bar), bar.OpenTime+1
+		}
+		more = len(rows) == pageRows && from < to
+	}
+	return exchange.Aggregate(bars, native, interval), nil
+}
+
+// Symbols implements exchange.Feed.
+func (f *Feed) Symbols(ctx context.Context) (symbols []string, err error) {
+	tickers, err := f.client.api.NewListBookTickersService().Do(ctx)
+	if err != nil {
+		return nil, f.client.explain(err)
+	}
+	for _, ticker := range tickers {
+		if quote, _ := parseQuote(ticker.BidPrice, ticker.AskPrice); quote.Valid() {
+			symbols = append(symbols, ticker.Symbol)
+		}
+	}
+	slices.Sort(symbols)
+	return symbols, nil
 }

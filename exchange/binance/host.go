@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"gptui/exchange"
+	"gptui/exchange/feed"
 )
 
 // Binance's hosts for public market data.
@@ -29,6 +30,7 @@ type Config struct {
 	// through the proxy that the environment names.
 	Transport http.RoundTripper
 	Dial      func(ctx context.Context, network, address string) (net.Conn, error)
+	Clock     feed.Clock
 }
 
 // CheckRESTURL says why raw cannot be Config.RESTURL.

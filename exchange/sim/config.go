@@ -15,6 +15,8 @@ import (
 
 // Config says what a Server plays. The zero Config is a synthetic market in real time.
 type Config struct {
+	// Venue names the exchange whose protocol is spoken. Empty means binance.
+	Venue string
 	// Process and Symbols describe the synthetic market. No Symbols means DefaultSymbols.
 	Process Process
 	Symbols []string
@@ -46,9 +48,10 @@ const (
 
 // programme is a checked Config.
 type programme struct {
-	venue    exchange.Venue
-	interval exchange.Interval
-	markets  []*market
+	venueName string
+	venue     exchange.Venue
+	interval  exchange.Interval
+	markets   []*market
 	// The clock starts at start, which lies from first to last.
 	first, start, last exchange.Time
 }
@@ -67,13 +70,26 @@ func (c Config) programme() (programme, error) {
 	if _, err := exchange.ParseInterval(p.interval.String()); err != nil {
 		return p, err
 	}
-	if fastest := min(float64(p.interval.Duration()/shortestBar), simwire.MaxSpeed); !(p.venue.Speed >= 1 && p.venue.Speed <= fastest) {
-		return p, fmt.Errorf("speed %v is out of range: use 1 to %.0f for %v bars", c.Speed, fastest, p.interval)
+	if err := p.checkSpeed(p.venue.Speed); err != nil {
+		return p, err
 	}
+	p.venueName = cmp.Or(c.Venue, "binance")
 	if p.start < p.first || p.start >= p.last {
 		return p, fmt.Errorf("start %v is outside the bars: use a time from %v to before %v", p.start, p.first, p.last)
 	}
 	return p, nil
+}
+
+// MaxSpeed is the fastest that the clock may run.
+func (p programme) MaxSpeed() float64 {
+	return min(float64(p.interval.Duration()/shortestBar), simwire.MaxSpeed)
+}
+
+func (p programme) checkSpeed(speed float64) error {
+	if !(speed >= 1 && speed <= p.MaxSpeed()) {
+		return fmt.Errorf("speed %v is out of range: use 1 to %.0f for %v bars", speed, p.MaxSpeed(), p.interval)
+	}
+	return nil
 }
 
 func (c Config) synthetic() (programme, error) {
@@ -101,7 +117,7 @@ func (c Config) synthetic() (programme, error) {
 			return p, errors.New("a symbol is empty")
 		}
 		g := process.Generator(symbol, p.first)
-		p.markets = append(p.markets, &market{symbol: symbol, interval: interval, grid: g.grid, ends: endOfTime, tape: newSyntheticTape(g)})
+		p.markets = append(p.markets, &market{symbol: symbol, interval: interval, grid: g.grid, ends: endOfTime, tape: newSyntheticTape(g), eras: erasBefore(g)})
 	}
 	return p, nil
 }

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
+
+	"gptui/exchange"
 )
 
 // Binance's rules for a connection, on the wall clock.
@@ -27,11 +29,12 @@ const (
 // connection is one websocket. Only run writes to it, so the reader is never held up
 // by a client that is itself busy writing.
 type connection struct {
-	server *Server
-	socket *websocket.Conn
-	cut    context.CancelFunc
-	tasks  chan func() // for run to carry out
-	dead   atomic.Bool // the client slept through this connection
+	server  *Server
+	socket  *websocket.Conn
+	cut     context.CancelFunc
+	tasks   chan func()   // for run to carry out
+	retimed chan struct{} // the clock's speed has changed
+	dead    atomic.Bool   // the client slept through this connection
 
 	combined      bool
 	subscriptions []*subscription
@@ -50,7 +53,7 @@ func (s *Server) serveStream(w http.ResponseWriter, r *http.Request) {
 	ctx, cut := context.WithCancel(s.life)
 	defer cut()
 	context.AfterFunc(ctx, func() { socket.Close() })
-	c := &connection{server: s, socket: socket, cut: cut, tasks: make(chan func(), 64), combined: r.URL.Path == "/stream"}
+	c := &connection{server: s, socket: socket, cut: cut, tasks: make(chan func(), 64), retimed: make(chan struct{}, 1), combined: r.URL.Path == "/stream"}
 	names := strings.TrimPrefix(r.URL.Path, "/ws")
 	if c.combined {
 		names = r.URL.Query().Get("streams")
@@ -74,6 +77,11 @@ func (c *connection) run(ctx context.Context) {
 		select {
 		case <-publish.C:
 			publish.Reset(c.publish())
+		case <-c.retimed:
+			for _, sub := range c.subscriptions {
+				sub.quote = exchange.Quote{} // at a lower speed the last one sent would count as old
+			}
+			publish.Reset(0)
 		case task := <-c.tasks:
 			task()
 		case <-pings.C:

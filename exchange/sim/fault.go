@@ -92,7 +92,7 @@ func (s *Server) Inject(fault Fault, d time.Duration, symbols ...string) {
 			}
 		}
 	case ClockJump, Sleep:
-		s.jumped.Add(int64(span))
+		s.clock.jump(span)
 	default:
 		s.incidents = slices.DeleteFunc(s.incidents, func(i incident) bool { return i.to <= now })
 		s.incidents = append(s.incidents, incident{fault, now, now + span})

@@ -23,6 +23,7 @@ type market struct {
 
 	mu    sync.Mutex
 	tape  tape
+	eras  []*era // what came before a synthetic tape, newest first
 	edits []incident
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"net"
 	"net/http"
+
+	"gptui/exchange/feed"
 )
 
 // The URLs to use with Transport and Dial. No real host can have their name.
@@ -11,6 +13,11 @@ const (
 	RESTURL   = "http://simulator.invalid"
 	StreamURL = "ws://simulator.invalid"
 )
+
+// FeedConfig is what venue.Open takes to read s in memory.
+func (s *Server) FeedConfig() feed.Config {
+	return feed.Config{Venue: s.venueName, RESTURL: RESTURL, StreamURL: StreamURL, Interval: s.interval, Transport: s.transport, Dial: s.Dial}
+}
 
 // Transport sends every request to s, in memory.
 func (s *Server) Transport() http.RoundTripper { return s.transport }

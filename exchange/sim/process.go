@@ -79,6 +79,7 @@ const (
 // Generator yields one symbol's bars without end. A copy continues independently.
 type Generator struct {
 	process    Process
+	symbol     string
 	source     rand.PCG
 	gain       float64
 	firstPrice float64
@@ -97,7 +98,7 @@ func (p Process) Generator(symbol string, from exchange.Time) *Generator {
 	p = p.withDefaults()
 	price := firstPrice(symbol)
 	g := &Generator{
-		process: p, source: *rand.NewPCG(p.Seed, hashOf(symbol)), gain: p.gain(),
+		process: p, symbol: symbol, source: *rand.NewPCG(p.Seed, hashOf(symbol)), gain: p.gain(),
 		firstPrice: price, grid: gridFor(price), openTime: p.Interval.Floor(from), price: price,
 	}
 	g.meanLogVolume = math.Log(g.typicalVolume())

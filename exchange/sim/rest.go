@@ -82,8 +82,8 @@ func (s *Server) klines(query url.Values) ([]byte, *apiError) {
 		return nil, refusal
 	}
 	interval, err := exchange.ParseInterval(query.Get("interval"))
-	if err != nil || s.interval%interval != 0 || interval != s.interval && !query.Has("endTime") {
-		return nil, &apiError{-1120, fmt.Sprintf("Invalid interval. This simulator serves only %v, and its parts between two times.", s.interval)}
+	if err != nil || interval%s.interval != 0 && (s.interval%interval != 0 || !query.Has("endTime")) {
+		return nil, &apiError{-1120, fmt.Sprintf("Invalid interval. This simulator serves only %v, its multiples, and its parts between two times.", s.interval)}
 	}
 	integer := func(name string, absent int64) int64 {
 		value, err := strconv.ParseUint(query.Get(name), 10, 62)
@@ -102,6 +102,9 @@ func (s *Server) klines(query url.Values) ([]byte, *apiError) {
 	now := s.Now()
 	if s.suffers(LaggingAPI) {
 		now = now.Add(-5 * time.Second)
+	}
+	if interval > s.interval {
+		return klineRows(markets[0].longer(interval, from, to, limit, now)), nil
 	}
 	if interval != s.interval {
 		return klineRows(markets[0].parts(interval, from, to, limit, now)), nil

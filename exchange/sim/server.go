@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"gptui/exchange"
@@ -22,8 +21,7 @@ import (
 // testing/synctest bubble it is fake. Close it when done.
 type Server struct {
 	programme
-	born   time.Time
-	jumped atomic.Int64 // milliseconds that faults have added to the clock
+	clock clock
 
 	http      *http.Server
 	pipes     *pipeListener
@@ -43,7 +41,7 @@ func New(config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{programme: p, born: time.Now(), connections: map[*connection]bool{}}
+	s := &Server{programme: p, clock: clock{reading: p.start, at: time.Now(), speed: p.venue.Speed}, connections: map[*connection]bool{}}
 	s.life, s.end = context.WithCancel(context.Background())
 	s.http = &http.Server{Handler: s, ReadHeaderTimeout: 10 * time.Second}
 	s.pipes = newPipeListener(s.life)
@@ -67,20 +65,6 @@ func (s *Server) Close() {
 	s.transport.CloseIdleConnections()
 }
 
-// Now is the time on the exchange's clock.
-func (s *Server) Now() exchange.Time {
-	return s.start + s.exchangeSpan(time.Since(s.born)) + exchange.Time(s.jumped.Load())
-}
-
-func (s *Server) exchangeSpan(wall time.Duration) exchange.Time {
-	return exchange.Time(float64(wall) * s.venue.Speed / float64(time.Millisecond))
-}
-
-func (s *Server) wallSpan(span exchange.Time) time.Duration {
-	const century = 100 * 365 * 24 * time.Hour
-	return time.Duration(min(math.Ceil(float64(span)*float64(time.Millisecond)/s.venue.Speed), float64(century)))
-}
-
 // Interval is the length of the bars served.
 func (s *Server) Interval() exchange.Interval { return s.interval }
 
@@ -96,6 +80,7 @@ func (s *Server) Symbols() []string {
 // Venue is what the server announces now.
 func (s *Server) Venue() exchange.Venue {
 	venue := s.venue
+	venue.Speed = max(s.Speed(), 1)
 	if s.remainingBars() == 0 {
 		venue.Notice = fmt.Sprintf("the recording ended at %v", s.last)
 	}

@@ -1,19 +1,93 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+
+	"github.com/pelletier/go-toml/v2"
 
 	"gptui/exchange/binance"
+	"gptui/exchange/feed"
+	"gptui/exchange/venue"
+	"gptui/risk"
 )
 
 // Feed says where market data comes from.
 type Feed struct {
+	Venue     string `toml:"venue" json:"venue"`
 	RESTURL   string `toml:"rest_url" json:"rest_url"`
 	StreamURL string `toml:"stream_url" json:"stream_url"`
 }
 
 func defaultFeed() Feed {
-	return Feed{RESTURL: binance.DefaultRESTURL, StreamURL: binance.DefaultStreamURL}
+	v, _ := venue.Named(venue.Default)
+	return Feed{Venue: v.Name, RESTURL: v.RESTURL, StreamURL: v.StreamURL}
+}
+
+// Venue is the venue that the config names, or the zero one if there is no such venue.
+func (c Config) Venue() venue.Venue {
+	v, _ := venue.Named(c.Feed.Venue)
+	return v
+}
+
+// OnVenue moves c to the named venue, if a name is given. Its hosts, fees and symbol replace
+// those of the last venue, where they were that venue's defaults.
+func (c Config) OnVenue(name string) Config {
+	last := c.Venue()
+	c.Feed.Venue = cmp.Or(name, c.Feed.Venue)
+	next := c.Venue()
+	if name == "" || next.Name == "" {
+		return c
+	}
+	// A file that names no venue may still spell out the default one's hosts.
+	for _, defaults := range []Feed{defaultFeed(), {RESTURL: last.RESTURL, StreamURL: last.StreamURL}} {
+		if c.Feed.RESTURL == defaults.RESTURL {
+			c.Feed.RESTURL = next.RESTURL
+		}
+		if c.Feed.StreamURL == defaults.StreamURL {
+			c.Feed.StreamURL = next.StreamURL
+		}
+	}
+	if c.Costs.FeeBps == last.TakerBps && c.Costs.MakerBps() == last.MakerBps {
+		c.Costs = withFeesOf(next, c.Costs)
+	}
+	if slices.Equal(c.Symbols, []string{last.DefaultSymbol()}) {
+		c.Symbols = []string{next.DefaultSymbol()}
+	}
+	return c
+}
+
+func withFeesOf(v venue.Venue, costs risk.Costs) risk.Costs {
+	costs.FeeBps, costs.MakerFeeBps = v.TakerBps, nil
+	if v.MakerBps != v.TakerBps {
+		costs.MakerFeeBps = new(v.MakerBps)
+	}
+	return costs
+}
+
+// UnderFile returns the defaults that a TOML document is to be laid over: those of the venue that
+// it names. A document that sets only the taker's fee sets the maker's too.
+func (c Config) UnderFile(document []byte) Config {
+	var set struct {
+		Feed  struct{ Venue string }
+		Costs struct {
+			FeeBps *float64 `toml:"fee_bps"`
+		}
+	}
+	_ = toml.Unmarshal(document, &set) // decoding the whole document reports what is wrong with it
+	if set.Feed.Venue != "" {
+		c = c.OnVenue(set.Feed.Venue)
+	}
+	if set.Costs.FeeBps != nil && c.Costs.MakerBps() == c.Venue().MakerBps {
+		c.Costs.MakerFeeBps = nil
+	}
+	return c
+}
+
+// FeedConfig is what venue.Open takes. The config must have been resolved.
+func (c Config) FeedConfig() feed.Config {
+	return feed.Config{Venue: c.Feed.Venue, RESTURL: c.Feed.RESTURL, StreamURL: c.Feed.StreamURL, Interval: c.BarInterval()}
 }
 
 // Binance says where the feed is and which bars it reads. The config must have been resolved.
@@ -22,6 +96,9 @@ func (c Config) Binance() binance.Config {
 }
 
 func (c Config) checkFeed() error {
+	if _, err := venue.Named(c.Feed.Venue); err != nil {
+		return fmt.Errorf("feed.venue: %w", err)
+	}
 	if err := binance.CheckRESTURL(c.Feed.RESTURL); err != nil {
 		return fmt.Errorf("feed.rest_url: %w", err)
 	}

@@ -49,7 +49,7 @@ func TestEachFailureIsNamedWithAdvice(t *testing.T) {
 		"no stream":   {fault(sim.Disconnect), "ooooof", "websockets"},
 		"silent":      {fault(sim.Silence), "ooooof", "not live"},
 		"halted":      {fault(sim.Halt), "ooooof", "HALT"},
-		"interval":    {func(s *Setup, _ *sim.Server) { s.Exchange.Interval = exchange.Hour }, "ooooof", "serves only 1m"},
+		"interval":    {func(s *Setup, _ *sim.Server) { s.Exchange.Interval = exchange.Second }, "ooooof", "serves only 1m"},
 		"wrong clock": {func(s *Setup, _ *sim.Server) { s.Exchange.Transport = unannounced{s.Exchange.Transport} }, "ooowof", "time synchronisation"},
 	} {
 		t.Run(name, func(t *testing.T) {
