@@ -98,8 +98,8 @@ func TestSelectionRejectsLuckAndAcceptsAnEdge(t *testing.T) {
 
 func TestDirectionOfAWorkedExample(t *testing.T) {
 	var calls Calls
-	for _, c := range [][2]float64{{0.3, 1}, {0.2, -1}, {0.1, 1}, {0.05, 1}, {-0.1, -1}, {-0.2, 1}, {0.5, 0}} {
-		calls.Add(c[0], 1, c[1])
+	for bar, c := range [][2]float64{{0.3, 1}, {0.2, -1}, {0.1, 1}, {0.05, 1}, {-0.1, -1}, {-0.2, 1}, {0.5, 0}} {
+		calls.AddAt(bar, c[0], 1, c[1])
 	}
 	d := calls.Direction()
 	if got := [...]int{d.UpRose, d.UpFell, d.DownRose, d.DownFell}; got != [...]int{3, 1, 1, 1} {
@@ -121,5 +121,58 @@ func TestConcordance(t *testing.T) {
 	near(t, "opposition", Concordance([][]float64{{1, 2, 3}, {3, 2, 1}}), 0, 1e-12)
 	if got := Ranks([]float64{0, 7, 0}); !floats.Equal(got, []float64{2.5, 1, 2.5}) {
 		t.Errorf("ranks with a tie: %v", got)
+	}
+}
+
+func TestDirectionHoldsItsLevelOnSymbolsThatMoveTogether(t *testing.T) {
+	const runs, bars = 200, 400
+	random := rand.New(rand.NewPCG(9, 10))
+	clearShare := func(symbols int, correlation, edge float64) (share float64) {
+		for range runs {
+			var calls Calls
+			means := make([]float64, symbols)
+			for bar := range bars {
+				common := random.NormFloat64()
+				for i, mean := range means {
+					outcome := edge*mean + math.Sqrt(correlation)*common + math.Sqrt(1-correlation)*random.NormFloat64()
+					calls.AddAt(bar, mean, 1, outcome)
+					means[i] = 0.5*mean + 0.01*outcome
+				}
+			}
+			if d := calls.Direction(); math.Abs(float64(d.ROCArea-0.5)) > float64(d.ROCChance) {
+				share += 1.0 / runs
+			}
+		}
+		return share
+	}
+	near(t, "false alarms on one symbol", clearShare(1, 0, 0), 0.05, 0.035)
+	near(t, "false alarms on 15 that move together", clearShare(15, 0.9, 0), 0.05, 0.035)
+	near(t, "alarms on 5 that have an edge each", clearShare(5, 0, 12), 1, 0.05)
+}
+
+func TestWalkForwardChoosesOnlyFromThePast(t *testing.T) {
+	random := rand.New(rand.NewPCG(11, 12))
+	fading, late := noise(random, 800, 0, 0), noise(random, 800, 0, 0)
+	floats.AddConst(1, fading[:200])
+	floats.AddConst(3, late[700:])
+	c := Choose([][]float64{nil, fading, late, make([]float64, 800), {0, -1}}, 1)
+	if c.Best != 2 || len(c.WalkForward.Steps) != 6 {
+		t.Fatalf("got %+v", c)
+	}
+	for _, step := range c.WalkForward.Steps {
+		if step.Trial != 1 {
+			t.Errorf("held %+v", step)
+		}
+	}
+	near(t, "total", c.WalkForward.Total, floats.Sum(fading[200:]), 1e-9)
+	near(t, "luck", c.Luck, expectedMaximum(5)/math.Sqrt(799), 1e-12)
+}
+
+func TestNothingIsChosenFromTooLittle(t *testing.T) {
+	for _, trials := range [][][]float64{nil, {{1, 2, 3}}, {make([]float64, 100)}} {
+		c := Choose(trials, 1)
+		if _, err := json.Marshal(c); err != nil || c.Best != -1 || c.Deflated.Defined() {
+			t.Errorf("got %+v, %v", c, err)
+		}
 	}
 }
