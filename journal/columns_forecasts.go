@@ -35,6 +35,25 @@ func forecastColumns(c *row, r *record.Forecast) {
 	float(c, "novelty", &r.Novelty)
 	float(c, "miscalibration", &r.Miscalibration)
 	nested(c, "inputs", &r.Inputs)
+	c.addedIn(2, func() {
+		packed(c, "outlook", &r.Outlook, record.Outlook.Encode, record.DecodeOutlook)
+		orNull(c, "after_closure", &r.AfterClosure, boolean)
+		orNull(c, "closure_next", &r.ClosureNext, boolean)
+	})
+}
+
+// packed is a value with an encoding of its own, and NULL when that is empty.
+func packed[T any](c *row, name string, field *T, encode func(T) []byte, decode func([]byte) (T, error)) {
+	var data []byte
+	if c.purpose == storing {
+		data = encode(*field)
+	}
+	blob(c, name, &data)
+	if c.purpose == loading {
+		var err error
+		*field, err = decode(data)
+		c.fail(err)
+	}
 }
 
 func bandColumns(c *row, bands *record.Bands) {
@@ -72,6 +91,10 @@ func outcomeColumns(c *row, r *record.Outcome) {
 	c.grouped("baseline", func() { markColumns(c, &r.Baseline) })
 	slotted(c, "more_ahead", &r.Ahead, horizonSlots, func(m *calibration.AheadMark) *int { return &m.Bars },
 		func(c *row, m *calibration.AheadMark) { integer(c, "outside", &m.Outside) })
+	c.addedIn(2, func() {
+		packed(c, "paths", &r.Paths, calibration.EncodePathMarks, calibration.DecodePathMarks)
+		orNull(c, "across_closure", &r.AcrossClosure, boolean)
+	})
 }
 
 func markColumns(c *row, m *calibration.Mark) {

@@ -27,7 +27,7 @@ func scramble(random *rand.Rand, v reflect.Value) {
 		v.SetBool(random.IntN(2) == 0)
 	case reflect.Int, reflect.Int64:
 		v.SetInt(random.Int64())
-	case reflect.Uint8:
+	case reflect.Uint8, reflect.Uint16, reflect.Uint32:
 		v.SetUint(random.Uint64N(256))
 	case reflect.Float32:
 		v.SetFloat(random.NormFloat64() * math.Pow(10, float64(random.IntN(70)-40)))

@@ -9,6 +9,7 @@ import (
 
 	"gptui/exchange"
 	"gptui/features"
+	horizons "gptui/internal/forecast/horizon"
 	"gptui/journal/record"
 	"gptui/risk/calibration"
 )
@@ -19,6 +20,7 @@ import (
 type Stream struct {
 	model    forecaster
 	normal   bool
+	interval exchange.Interval
 	tape     *features.Tape
 	horizons [len(calibration.Horizons)]horizon
 	state    streamState
@@ -53,7 +55,7 @@ func New(settings record.Model, interval exchange.Interval) (*Stream, error) {
 	if settings.Anchored {
 		settings.Window = m.maxWindow // and then it rolls, which bounds its memory
 	}
-	s := &Stream{normal: m.normal, tape: features.NewTape(interval)}
+	s := &Stream{normal: m.normal, interval: interval, tape: features.NewTape(interval)}
 	s.state.Model, s.state.Baseline = newCalibrator(), newCalibrator()
 	for i, bars := range calibration.Horizons {
 		s.horizons[i] = newHorizon(bars)
@@ -84,6 +86,20 @@ func (s *Stream) Step(bar exchange.Bar) (Result, error) {
 // Refit copies the window for a refit, or returns nil if there is nothing to fit or too few rows.
 // At most one may be outstanding; one that is never installed is just dropped.
 func (s *Stream) Refit() Refit { return s.model.refit() }
+
+// WantsHistory lists the longer bars from which the stream would learn the days and weeks ahead.
+func (s *Stream) WantsHistory() []horizons.Want { return horizons.Wants(s.interval) }
+
+// LoadHistory takes closed bars of an interval that WantsHistory names, oldest first, between any two steps.
+// It ignores those that end after the last bar stepped. On error the stream is unchanged.
+func (s *Stream) LoadHistory(interval exchange.Interval, bars []exchange.Bar) error {
+	for _, bar := range bars {
+		if err := bar.Validate(); err != nil {
+			return fmt.Errorf("%s bar of %s: %w", interval, bar.OpenTime, err)
+		}
+	}
+	return nil
+}
 
 // InputNames names Forecast.Inputs.
 func (s *Stream) InputNames() []string { return s.model.inputNames() }

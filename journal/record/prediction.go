@@ -1,7 +1,5 @@
 package record
 
-import "math"
-
 // Prediction describes the log return, as a fraction, from one bar's close to the next.
 // Every number is finite. Nothing changes it once it is made.
 type Prediction struct {
@@ -13,6 +11,11 @@ type Prediction struct {
 	Uncorrected, Baseline Bands
 	// Ahead has the bands for 15 and 60 bars.
 	Ahead []Horizon
+	// Outlook has the rest of what Over needs for any holding time.
+	Outlook Outlook
+	// AfterClosure says that the market was closed, as it regularly is, just before this bar: that gap is
+	// no outage. ClosureNext says that it is expected to close now, and the bands allow for that.
+	AfterClosure, ClosureNext bool
 	// MeanError is the model's own standard error of Mean, and ScaleError that of the
 	// log of Sigma. The rest of Sigma is the market's noise.
 	MeanError, ScaleError float64
@@ -40,27 +43,5 @@ type Horizon struct {
 	Bands Bands `json:"bands"`
 }
 
-// BandsAhead returns the bands for the return over any number of bars. Between the forecast's
-// own horizons, an edge's squared distance from the mean grows linearly; past the last, in
-// proportion to time. The mean is the next bar's alone.
-func (f Prediction) BandsAhead(bars int) Bands {
-	near, far := Horizon{}, Horizon{Bars: 1, Bands: f.Bands}
-	if bars <= far.Bars {
-		return far.Bands
-	}
-	for _, next := range f.Ahead {
-		if bars > far.Bars {
-			near, far = far, next
-		}
-	}
-	if bars > far.Bars {
-		near = Horizon{Bands: Bands{f.Mean, f.Mean, f.Mean, f.Mean, f.Mean, f.Mean}}
-	}
-	share := float64(bars-near.Bars) / float64(far.Bars-near.Bars)
-	var bands Bands
-	for i := range bands {
-		a, b := near.Bands[i]-f.Mean, far.Bands[i]-f.Mean
-		bands[i] = f.Mean + math.Copysign(math.Sqrt(a*a+share*(b*b-a*a)), b)
-	}
-	return bands
-}
+// BandsAhead returns the bands for the return over any number of bars.
+func (f *Prediction) BandsAhead(bars int) Bands { return f.Over(bars).Bands }

@@ -42,10 +42,15 @@ func (c Coverage) Share(k int) float64 { return ratio(float64(c.Outside[k-1]), f
 
 // Interval is the 95% Wilson interval around Share(k). It takes outcomes to be
 // independent, which those of overlapping horizons are not.
-func (c Coverage) Interval(k int) (low, high float64) { return c.wilson(k, 1.96) }
+func (c Coverage) Interval(k int) (low, high float64) {
+	return wilson(c.Share(k), float64(c.Count), z95)
+}
 
-func (c Coverage) wilson(k int, z float64) (low, high float64) {
-	n, p := float64(c.Count), c.Share(k)
+// The normal deviates of two-sided intervals.
+const z95, z99 = 1.96, 2.576
+
+// wilson is the interval around the share p of n independent outcomes.
+func wilson(p, n, z float64) (low, high float64) {
 	centre := (n*p + z*z/2) / (n + z*z)
 	half := z * math.Sqrt(n*p*(1-p)+z*z/4) / (n + z*z)
 	return max(0, centre-half), min(1, centre+half)
@@ -74,9 +79,14 @@ func (c Coverage) Verdict() Verdict {
 	if c.Count < MinBars {
 		return TooFew
 	}
+	return c.judge(float64(c.Count))
+}
+
+// judge takes the outcomes to be worth so many independent ones.
+func (c Coverage) judge(independent float64) Verdict {
 	verdict := Good
 	for k := 1; k <= len(c.Outside); k++ {
-		low, high := c.wilson(k, 2.576)
+		low, high := wilson(c.Share(k), independent, z99)
 		switch slack := Nominal(k) * tolerance[k-1]; {
 		case low > Nominal(k)+slack:
 			return TooNarrow

@@ -12,6 +12,10 @@ type Score struct {
 	Model, Uncorrected, Baseline Mark
 	// Ahead has the longer forecasts that ended on this bar.
 	Ahead []AheadMark
+	// Paths has the sampled forecasts of whole paths that ended on it.
+	Paths []PathMark
+	// AcrossClosure says that the return spans a night, a weekend or a holiday.
+	AcrossClosure bool
 }
 
 // Mark scores one predictive distribution on one outcome.

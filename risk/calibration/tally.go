@@ -16,6 +16,12 @@ type Tally struct {
 	Ahead       [len(Horizons)]Coverage `json:"ahead"` // in the order of Horizons
 	Pinball     Sums                    `json:"pinball"`
 	LogScore    Sums                    `json:"log_score"`
+	// Closure counts the returns across a closure, which Model counts too.
+	Closure Coverage `json:"closure,omitzero"`
+	// Paths is indexed by PathMark.Rung. Horizons lists those in use.
+	Paths [MaxRungs]PathTally `json:"paths,omitzero"`
+	// Races sorts the trial races of all horizons by the tenth in which the chance of the stop lay.
+	Races [10]RaceTally `json:"races,omitzero"`
 	// The sums of the squares of the returns, and of what the means left of them.
 	SquaredReturn float64 `json:"squared_return"`
 	SquaredError  float64 `json:"squared_error"`
@@ -46,6 +52,12 @@ func (t *Tally) Add(s Score) {
 			t.Ahead[at].add(mark.Outside)
 		}
 	}
+	if s.AcrossClosure {
+		t.Closure.add(s.Model.Outside())
+	}
+	for _, mark := range s.Paths {
+		t.addPath(mark)
+	}
 	t.Pinball.merge(Sums{s.Model.Pinball, s.Uncorrected.Pinball, s.Baseline.Pinball}, 1)
 	t.LogScore.merge(Sums{s.Model.LogScore, s.Uncorrected.LogScore, s.Baseline.LogScore}, 1)
 	// The conversions forbid fused multiply-adds, so that every processor gets the same sums.
@@ -72,15 +84,19 @@ func (t Tally) merged(u Tally, sign int) Tally {
 	for i := range t.Ahead {
 		t.Ahead[i].merge(u.Ahead[i], sign)
 	}
+	t.Closure.merge(u.Closure, sign)
+	for i := range t.Paths {
+		t.Paths[i].merge(u.Paths[i], sign)
+	}
+	for i := range t.Races {
+		t.Races[i].merge(u.Races[i], sign)
+	}
 	t.Pinball.merge(u.Pinball, float64(sign))
 	t.LogScore.merge(u.LogScore, float64(sign))
 	t.SquaredReturn += float64(sign) * u.SquaredReturn
 	t.SquaredError += float64(sign) * u.SquaredError
 	return t
 }
-
-// Verdict judges the model's bands as they were shown.
-func (t Tally) Verdict() Verdict { return t.Model.Verdict() }
 
 // Skill is the share of the baseline's pinball loss that the model saves: 0.03 is 3% sharper.
 func (t Tally) Skill() float64 { return ratio(t.Pinball.Baseline-t.Pinball.Model, t.Pinball.Baseline) }
