@@ -27,7 +27,11 @@ require (
 	modernc.org/sqlite v1.63.0
 )
 
-require github.com/quagmt/udecimal v1.13.0
+require (
+	github.com/agnivade/levenshtein v1.2.2
+	github.com/expr-lang/expr v1.18.2
+	github.com/quagmt/udecimal v1.13.0
+)
 
 require (
 	github.com/andybalholm/brotli v1.3.0 // indirect
