@@ -53,10 +53,8 @@ func locationFlags(cmd *cobra.Command) *session.Location {
 	return place
 }
 
-// dialSession connects to the session that is meant: by default, the only one running.
-func dialSession(place session.Location, args []string) (*journal.Reader, *session.Remote, error) {
-	var path string
-	var err error
+// openSession opens the journal of the session that is meant: by default, the only one running.
+func openSession(place session.Location, args []string) (reader *journal.Reader, path string, err error) {
 	switch {
 	case place.Path != "":
 		path = place.Path
@@ -67,10 +65,15 @@ func dialSession(place session.Location, args []string) (*journal.Reader, *sessi
 	default:
 		path, err = session.OnlyRunning()
 	}
-	if err != nil {
-		return nil, nil, err
+	if err == nil {
+		reader, err = journal.Open(path)
 	}
-	reader, err := journal.Open(path)
+	return reader, path, err
+}
+
+// dialSession connects to the session that openSession finds.
+func dialSession(place session.Location, args []string) (*journal.Reader, *session.Remote, error) {
+	reader, path, err := openSession(place, args)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -22,6 +22,10 @@ func rootCommand() *cobra.Command {
 		replayCommand(),
 		attachCommand(),
 		statusCommand(),
+		orderCommand(),
+		positionsCommand(),
+		closeCommand(),
+		haltCommand(),
 		configCommand(),
 	)
 	return root

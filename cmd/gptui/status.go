@@ -3,54 +3,82 @@ package main
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"gptui/internal/headless"
 	"gptui/internal/page"
 	"gptui/internal/session"
 	"gptui/internal/text"
 )
 
+// status is a session's health, and its books if its journal could be read.
+type status struct {
+	session.Health
+	*headless.Books
+}
+
 func statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:               "status [JOURNAL]",
-		Short:             "Say whether a running session is healthy",
-		Long:              "Say whether a running session is healthy. It exits with 1 if the session is dead, any symbol is stale or all are halted.",
+		Use:   "status [JOURNAL]",
+		Short: "Say whether a running session is healthy, and what it holds",
+		Long: `Show a session's feed, equity, positions, halts and failing alerts. It exits with 1 if the session
+is dead or out of reach, any symbol is stale, the exchange has halted them all, or alerts are failing.`,
 		Example:           "  gptui status\n  gptui status night --json",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeSession,
 	}
-	place, asJSON := locationFlags(cmd), jsonFlag(cmd)
+	s := scriptFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		health, err := askHealth(*place, args)
-		if err == nil && !health.Healthy {
-			err = errors.New("a symbol is stale, or the exchange has halted them all: `gptui doctor` checks the connection")
+		found, err := askStatus(*s.place, args)
+		if *s.asJSON {
+			return errors.Join(err, printJSON(cmd, found))
 		}
-		if *asJSON {
-			return errors.Join(err, printJSON(cmd, health))
-		}
-		if health.Running {
-			symbols := page.NewTable(3, "symbol", "feed", "last bar")
-			for _, s := range health.Symbols {
-				symbols.Add(s.Symbol, string(s.State), s.LastBar)
-			}
-			fmt.Fprintf(cmd.OutOrStdout(), "%s is running\n%s", text.Printable(health.Session), symbols.Text())
+		if found.Running && found.Books != nil {
+			return errors.Join(err, s.print(found.text()))
 		}
 		return err
 	}
 	return cmd
 }
 
-func askHealth(place session.Location, args []string) (session.Health, error) {
-	reader, remote, err := dialSession(place, args)
+// askStatus returns all that it can find out, and an error unless the session is healthy.
+func askStatus(place session.Location, args []string) (status, error) {
+	reader, path, err := openSession(place, args)
 	if err != nil {
-		return session.Health{}, err
+		return status{}, err
 	}
 	defer reader.Close()
-	defer remote.Close()
-	liveState, err := remote.LiveState()
-	if err != nil {
-		return session.Health{}, err
+	var found status
+	liveState, problem := askLiveState(path)
+	if problem == nil {
+		found.Health = liveState.Health(reader.Header())
+		problem = found.Problem()
+	} else {
+		found.Health = session.Health{Session: reader.Header().Name, Running: reader.Held()}
+		problem = fmt.Errorf("%s: %w", path, problem)
 	}
-	return liveState.Health(reader.Header()), nil
+	books, err := headless.ReadBooks(reader, liveState.Tickers)
+	if err != nil {
+		return found, errors.Join(problem, err)
+	}
+	found.Books = &books
+	return found, problem
+}
+
+func (s status) text() string {
+	head := text.Printable(s.Session) + " is running\n"
+	if len(s.Symbols) > 0 {
+		symbols := page.NewTable(3, "symbol", "feed", "last bar")
+		for _, row := range s.Symbols {
+			symbols.Add(row.Symbol, string(row.State), row.LastBar)
+		}
+		head += symbols.Text()
+	}
+	parts := []string{head, s.AccountsText(), s.PositionsText()}
+	if len(s.Orders) > 0 {
+		parts = append(parts, s.OrdersText())
+	}
+	return strings.Join(parts, "\n")
 }

@@ -29,6 +29,7 @@ const lastWords = 3 * time.Second
 type trading struct {
 	place            *session.Location
 	headless, asJSON bool
+	withEvents       bool
 	named            []string // symbols that the operator asked for
 }
 
@@ -36,10 +37,12 @@ func runFlags(cmd *cobra.Command) *trading {
 	t, flags := &trading{place: locationFlags(cmd)}, cmd.Flags()
 	flags.BoolVar(&t.headless, "headless", false, "run with no screen; gptui attach opens one")
 	flags.BoolVar(&t.asJSON, "json", false, "headless, with a line of JSON for each closed bar")
+	flags.BoolVar(&t.withEvents, "events", false, "as --json, with a line for each fill and event too")
 	return t
 }
 
 func (t *trading) trade(cmd *cobra.Command, c config.Config, feed exchange.Feed, mode record.Mode) error {
+	t.asJSON = t.asJSON || t.withEvents
 	t.headless = t.headless || t.asJSON
 	alerts, err := alert.New(c.Alerts)
 	if err != nil {
@@ -79,7 +82,8 @@ func (t *trading) trade(cmd *cobra.Command, c config.Config, feed exchange.Feed,
 		defer stop()
 		if t.headless {
 			signal.Ignore(syscall.SIGPIPE) // a closed pipe is a clean quit, not a kill
-			front <- headless.Print(s.Follow(following, headless.Types), cmd.OutOrStdout(), cmd.ErrOrStderr(), t.asJSON, c.Alerts)
+			format := headless.Format{JSON: t.asJSON, Events: t.withEvents, Bell: bell(c.Alerts)}
+			front <- headless.Print(s.Follow(following, headless.Types), cmd.OutOrStdout(), cmd.ErrOrStderr(), format)
 		} else {
 			front <- tui.Live(running, s.Reader(), s, screenOptions(c, t.named))
 		}
@@ -112,12 +116,16 @@ func (t *trading) checkTerminal(cmd *cobra.Command) error {
 
 // screenOptions starts the screen on the first of symbols, if there are any.
 func screenOptions(c config.Config, symbols []string) tui.Options {
-	options := tui.Options{Zone: c.Display.Location(), Theme: c.Display.Theme, ASCII: c.Display.ASCII}
+	options := tui.Options{Zone: c.Display.Location(), Theme: c.Display.Theme, ASCII: c.Display.ASCII, Bell: bell(c.Alerts)}
 	if len(symbols) > 0 {
 		options.Focus = symbols[0]
 	}
-	if c.Alerts.Bell {
-		options.Bell = c.Alerts.Wants
-	}
 	return options
+}
+
+func bell(alerts config.Alerts) func(record.Event) bool {
+	if !alerts.Bell {
+		return nil
+	}
+	return alerts.Wants
 }

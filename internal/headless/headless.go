@@ -1,4 +1,5 @@
-// Package headless prints a running session as lines of text or JSON.
+// Package headless prints a session for scripts and logs, as text or JSON: its bars as they close,
+// its books, and what came of a command.
 package headless
 
 import (
@@ -11,7 +12,6 @@ import (
 	"strconv"
 	"time"
 
-	"gptui/internal/config"
 	"gptui/internal/text"
 	"gptui/journal"
 	"gptui/journal/record"
@@ -19,10 +19,11 @@ import (
 )
 
 // Types are the records that Print needs.
-const Types = journal.Bars | journal.Forecasts | journal.Decisions | journal.Events
+const Types = journal.Bars | journal.Forecasts | journal.Decisions | journal.Fills | journal.Events
 
 // line is one closed bar. Its names are those of the bars and forecasts CSV files.
 type line struct {
+	Type   string       `json:"type,omitempty"`
 	Time   string       `json:"time"`
 	Symbol string       `json:"symbol"`
 	Phase  record.Phase `json:"phase"`
@@ -45,10 +46,19 @@ type Forecast struct {
 	Size   float64   `json:"size"`
 }
 
+// Format says what Print writes.
+type Format struct {
+	JSON bool
+	// Events adds fills and events to the JSON, and gives every line a type.
+	Events bool
+	// Bell chooses the events that ring the terminal's bell. It may be nil.
+	Bell func(record.Event) bool
+}
+
 // Print writes a line to out for each closed bar, and one to log for each event. Text leaves
 // out the warm-up. A nil record marks a pause, at which the lines so far are flushed.
-func Print(records iter.Seq2[record.Record, error], out, log io.Writer, asJSON bool, alerts config.Alerts) error {
-	p := printer{out: bufio.NewWriter(out), asJSON: asJSON}
+func Print(records iter.Seq2[record.Record, error], out, log io.Writer, format Format) error {
+	p := printer{out: bufio.NewWriter(out), Format: format}
 	for rec, err := range records {
 		switch r := rec.(type) {
 		case record.Bar:
@@ -59,9 +69,16 @@ func Print(records iter.Seq2[record.Record, error], out, log io.Writer, asJSON b
 			p.open.Forecast = &Forecast{Mean: r.Mean, Sigma: r.Sigma, Lo3: b[0], Lo2: b[1], Lo1: b[2], Hi1: b[3], Hi2: b[4], Hi3: b[5]}
 		case record.Decision:
 			p.open.Gate, p.open.Reason, p.open.Size = r.Side, r.Reason, r.Size.Share
+		case record.Fill:
+			if format.Events {
+				err = printAfterBar(&p, fillLine{"fill", fillOf(r)})
+			}
 		case record.Event:
+			if format.Events {
+				err = printAfterBar(&p, eventLine{"event", eventOf(r)})
+			}
 			bell := ""
-			if alerts.Bell && alerts.Wants(r) {
+			if format.Bell != nil && format.Bell(r) {
 				bell = "\a"
 			}
 			fmt.Fprintf(log, "%s%s\n", text.Printable(fmt.Sprintf("%s %-7s %s %s", r.Time.UTC().Format(time.RFC3339), r.Kind, r.Symbol, r.Text())), bell)
@@ -78,9 +95,27 @@ func Print(records iter.Seq2[record.Record, error], out, log io.Writer, asJSON b
 }
 
 type printer struct {
-	out    *bufio.Writer
-	asJSON bool
-	open   *line // more of its records may follow
+	Format
+	out  *bufio.Writer
+	open *line // more of its records may follow
+	// waiting has the lines that came while a bar's was open. A miss is told before its bar's forecast.
+	waiting []byte
+}
+
+type fillLine struct {
+	Type string `json:"type"`
+	Fill
+}
+
+type eventLine struct {
+	Type string `json:"type"`
+	Event
+}
+
+func printAfterBar[T fillLine | eventLine](p *printer, value T) error {
+	encoded, err := json.Marshal(value)
+	p.waiting = append(append(p.waiting, encoded...), '\n')
+	return err
 }
 
 func (p *printer) finish() (err error) {
@@ -88,11 +123,18 @@ func (p *printer) finish() (err error) {
 	p.open = nil
 	switch {
 	case l == nil:
-	case p.asJSON:
+	case p.JSON:
+		if p.Events {
+			l.Type = "bar"
+		}
 		err = json.NewEncoder(p.out).Encode(l)
 	case l.Phase != record.PhaseWarmUp:
 		_, err = fmt.Fprintln(p.out, text.Printable(l.String()))
 	}
+	if err == nil {
+		_, err = p.out.Write(p.waiting)
+	}
+	p.waiting = p.waiting[:0]
 	return err
 }
 

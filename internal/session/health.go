@@ -1,6 +1,7 @@
 package session
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -54,4 +55,12 @@ func (p LiveState) Health(header record.Header) Health {
 	}
 	health.Healthy = count[exchange.StateStale] == 0 && count[exchange.StateHalted] < len(p.Tickers)
 	return health
+}
+
+// Problem says why a session is not healthy, or is nil.
+func (h Health) Problem() error {
+	if h.Healthy {
+		return nil
+	}
+	return errors.New("a symbol is stale, or the exchange has halted them all: `gptui doctor` checks the connection")
 }

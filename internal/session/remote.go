@@ -3,7 +3,6 @@ package session
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"net/rpc"
 	"strings"
@@ -19,6 +18,9 @@ const (
 	stateTimeout = 5 * time.Second
 )
 
+// ErrNotRunning says that no process is writing a journal.
+var ErrNotRunning = errors.New("that session is not running: `gptui sessions` shows which are")
+
 // Remote is the Control of a session in another process.
 type Remote struct{ client *rpc.Client }
 
@@ -29,13 +31,13 @@ func Dial(journalPath string) (*Remote, error) {
 	if err == nil {
 		connection, err = net.DialTimeout("unix", path, stateTimeout)
 	}
-	if errors.Is(err, fs.ErrPermission) {
-		return nil, err
+	switch {
+	case err == nil:
+		return &Remote{rpc.NewClient(connection)}, nil
+	case journal.Held(journalPath):
+		return nil, fmt.Errorf("that session is running, but its socket is out of reach (%w): use its user and XDG_DATA_HOME, or restart it", err)
 	}
-	if err != nil {
-		return nil, errors.New("that session is not running: `gptui sessions` shows which are")
-	}
-	return &Remote{rpc.NewClient(connection)}, nil
+	return nil, ErrNotRunning
 }
 
 // OnlyRunning returns the journal of the one named session that is running.
@@ -72,6 +74,37 @@ func (r *Remote) LiveState() (LiveState, error) {
 // Send implements Control.
 func (r *Remote) Send(command record.Command) error {
 	return await(r.client.Go("Session.Send", command, &struct{}{}, nil), callTimeout)
+}
+
+// Do is Send for a caller that wants to know what happened. It returns the records that the
+// command caused, read from the session's journal, even if it was refused.
+func (r *Remote) Do(reader *journal.Reader, command record.Command) ([]record.Record, error) {
+	var span Span
+	if err := await(r.client.Go("Session.Do", command, &span, nil), callTimeout); err != nil {
+		return nil, fmt.Errorf("%w, so the command may or may not have taken effect", err)
+	}
+	var caused []record.Record
+	begun := false
+	for entry, err := range reader.Range(span.After, span.Through, journal.Filter{Light: true}) {
+		if err != nil {
+			return nil, fmt.Errorf("the command was sent, but its result cannot be read: %w", err)
+		}
+		if !begun {
+			recorded, isCommand := entry.Record.(record.Command)
+			begun = isCommand && recorded.Action == command.Action
+			continue
+		}
+		// A quote that follows fills what the command ordered. Any other input is news of its own.
+		_, isInput := entry.Record.(record.Input)
+		if _, isQuote := entry.Record.(record.Quote); isInput && !isQuote {
+			break
+		}
+		caused = append(caused, entry.Record)
+	}
+	if span.Failure != "" {
+		return caused, errors.New(span.Failure)
+	}
+	return caused, nil
 }
 
 func await(call *rpc.Call, timeout time.Duration) error {

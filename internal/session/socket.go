@@ -18,7 +18,8 @@ import (
 	"gptui/journal/record"
 )
 
-const maxAttached = 16
+// maxAttached is how many screens and scripts are served at once. More wait their turn.
+const maxAttached = 64
 
 // socketPath is short, as socket paths must be, wherever the journal is.
 func socketPath(journalPath string) (string, error) {
@@ -54,12 +55,12 @@ func (s *Session) Listen() (net.Listener, error) {
 	return listener, nil
 }
 
-// Serve answers attached screens until ctx ends.
+// Serve answers attached screens and scripts until ctx ends.
 func (s *Session) Serve(ctx context.Context, listener net.Listener) {
 	defer listener.Close()
 	context.AfterFunc(ctx, func() { listener.Close() })
 	server := rpc.NewServer()
-	err := server.RegisterName("Session", service{s})
+	err := server.RegisterName("Session", &service{control: s})
 	var connections sync.WaitGroup
 	defer connections.Wait()
 	for attached := semaphore.NewWeighted(maxAttached); err == nil; {
@@ -69,7 +70,7 @@ func (s *Session) Serve(ctx context.Context, listener net.Listener) {
 		}
 		connections.Go(func() {
 			defer connection.Close()
-			if attached.TryAcquire(1) {
+			if attached.Acquire(ctx, 1) == nil {
 				defer attached.Release(1)
 				defer context.AfterFunc(ctx, func() { connection.Close() })()
 				server.ServeConn(connection)
@@ -82,11 +83,37 @@ func (s *Session) Serve(ctx context.Context, listener net.Listener) {
 }
 
 // service is a Control in the shape that net/rpc wants.
-type service struct{ control Control }
+type service struct {
+	control Control
+	turn    sync.Mutex // held for each Do, so that no Span holds another script's command
+}
 
-func (s service) LiveState(_ struct{}, liveState *LiveState) (err error) {
+// Span is the part of the journal that was written while a command was carried out.
+type Span struct {
+	After, Through journal.Seq
+	Failure        string // why the command came to nothing, if it did
+}
+
+func (s *service) LiveState(_ struct{}, liveState *LiveState) (err error) {
 	*liveState, err = s.control.LiveState()
 	return err
 }
 
-func (s service) Send(command record.Command, _ *struct{}) error { return s.control.Send(command) }
+func (s *service) Send(command record.Command, _ *struct{}) error { return s.control.Send(command) }
+
+func (s *service) Do(command record.Command, span *Span) error {
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	before, err := s.control.LiveState()
+	if err != nil {
+		return err
+	}
+	if err := s.control.Send(command); err != nil {
+		span.Failure = err.Error()
+	}
+	span.After, span.Through = before.Seq, journal.End
+	if after, err := s.control.LiveState(); err == nil { // the session may have ended since
+		span.Through = after.Seq
+	}
+	return nil
+}

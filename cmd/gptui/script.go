@@ -1,0 +1,85 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"gptui/internal/headless"
+	"gptui/internal/session"
+	"gptui/journal"
+	"gptui/journal/record"
+)
+
+// script is what the commands that talk to a session share.
+type script struct {
+	cmd    *cobra.Command
+	place  *session.Location
+	asJSON *bool
+}
+
+func scriptFlags(cmd *cobra.Command) script { return script{cmd, locationFlags(cmd), jsonFlag(cmd)} }
+
+// send gives a command to the session and prints what came of it.
+func (s script) send(command record.Command) error {
+	return s.sendDrafted(func(*journal.Reader, *session.Remote) (record.Command, error) { return command, nil })
+}
+
+// sendDrafted is send for a command that depends on the session's state.
+func (s script) sendDrafted(draft func(*journal.Reader, *session.Remote) (record.Command, error)) error {
+	reader, remote, err := dialSession(*s.place, nil)
+	if err != nil {
+		return s.answer(nil, err)
+	}
+	defer reader.Close()
+	defer remote.Close()
+	command, err := draft(reader, remote)
+	if err != nil {
+		return s.answer(nil, err)
+	}
+	return s.answer(remote.Do(reader, command))
+}
+
+func (s script) answer(caused []record.Record, failure error) error {
+	receipt := headless.NewReceipt(caused, failure)
+	if receipt.Cause != "" {
+		failure = fmt.Errorf("refused: %s", receipt.Reason)
+	}
+	if *s.asJSON {
+		return errors.Join(failure, printJSON(s.cmd, receipt))
+	}
+	if failure != nil {
+		return failure
+	}
+	return s.print(receipt.Text())
+}
+
+func (s script) print(words string) error {
+	_, err := io.WriteString(s.cmd.OutOrStdout(), words)
+	return err
+}
+
+// books reads a session's books. One that is not running has those that it stopped with.
+func (s script) books() (headless.Books, error) {
+	reader, path, err := openSession(*s.place, nil)
+	if err != nil {
+		return headless.Books{}, err
+	}
+	defer reader.Close()
+	liveState, err := askLiveState(path)
+	if err != nil {
+		warn(s.cmd, "showing the books as last recorded, because "+err.Error())
+	}
+	return headless.ReadBooks(reader, liveState.Tickers)
+}
+
+func askLiveState(path string) (session.LiveState, error) {
+	remote, err := session.Dial(path)
+	if err != nil {
+		return session.LiveState{}, err
+	}
+	defer remote.Close()
+	return remote.LiveState()
+}
