@@ -16,19 +16,21 @@ import (
 var layers = [][]string{
 	{"cmd"},
 	{"tui", "internal/research", "internal/alert", "internal/headless", "internal/doctor", "internal/fetch"},
-	{"internal/report"},
+	{"internal/report", "internal/ticket"},
+	{"internal/sweep"},
 	{"internal/view", "internal/verify", "internal/config", "internal/export"},
 	{"internal/session", "internal/backtest"},
 	{"internal/runner"},
 	{"internal/engine"},
-	{"internal/forecast"},
+	{"internal/direction", "internal/trades"},
+	{"internal/forecast", "internal/strategy", "internal/trend"},
 	{"internal/research/timeseries", "internal/research/stats"},
 	{"journal"},
 	{"journal/record"},
 	{"risk", "features"},
 	{"exchange", "gp"},
 	{"internal/table", "internal/page"},
-	{"internal/text", "internal/atomicfile"},
+	{"internal/text", "internal/atomicfile", "internal/glossary", "internal/portable"},
 }
 
 // placeOf finds the layer of the nearest listed folder at or above the given one.

@@ -74,11 +74,7 @@ func Back(r *journal.Reader, symbol string, from journal.Seq) (journal.Seq, erro
 // ToTime goes to the close of the symbol's bar that holds a time, or of the nearest before it.
 func ToTime(t exchange.Time) Move {
 	return func(r *journal.Reader, symbol string, _ journal.Seq) (journal.Seq, error) {
-		end, err := r.BarEnd(symbol, t)
-		if err != nil {
-			return 0, err
-		}
-		bar, err := r.Latest(journal.Bars, symbol, end)
+		bar, err := barAt(r, symbol, t)
 		if err != nil {
 			return 0, err
 		}

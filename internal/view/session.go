@@ -11,6 +11,7 @@ import (
 	"gptui/journal"
 	"gptui/journal/record"
 	"gptui/risk"
+	"gptui/risk/joint"
 )
 
 // How much of the past a Session keeps, none of it more than journal.Reader.Context
@@ -35,6 +36,10 @@ type Session struct {
 	Events []Event
 	// Curves are read only on demand, so they may be empty or earlier than Seq, but never later.
 	Curves Curves
+	// Candles are read on demand too, and then follow the session.
+	Candles Candles
+	// Returns has the recent returns of the symbols that are known in full, and of those that a book holds.
+	Returns joint.Window
 
 	settings *record.Settings // of Start
 	symbols  map[string]*Symbol
@@ -72,6 +77,12 @@ func (s *Session) Apply(u Update) {
 	if u.Curves != nil {
 		s.Curves = *u.Curves
 	}
+	if u.Candles != nil {
+		s.Candles = *u.Candles
+	}
+	for symbol, price := range u.DayAgo {
+		s.enlist(symbol).DayAgo = price
+	}
 }
 
 func (s *Session) fold(entry journal.Entry) {
@@ -99,12 +110,16 @@ func (s *Session) fold(entry journal.Entry) {
 			limit = KeepBars
 		}
 		s.enlist(r.Symbol).addBar(r, s.settings, limit)
+		if r.Symbol == s.Candles.Symbol {
+			s.Candles.Add(r.Bar)
+		}
 	case record.Forecast:
 		s.enlist(r.Symbol).addForecast(r)
 	case record.Decision:
 		s.enlist(r.Symbol).addDecision(r)
 	case record.Outcome:
 		s.enlist(r.Symbol).addOutcome(r)
+		s.Returns.Add(r.Time, r.Symbol, r.Model.Miss)
 	case record.Tally:
 		s.enlist(r.Symbol).addTally(r)
 	case record.Fill:

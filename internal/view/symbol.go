@@ -25,6 +25,8 @@ type Symbol struct {
 	Bars     []Bar
 	Fits     []record.Fit
 	GoodFit  *record.Fit // the newest that succeeded, or nil
+	// DayAgo is the close a day before the last bar's, or zero if that is not known.
+	DayAgo float64
 	// Tally sums every outcome so far.
 	Tally record.Tally
 
@@ -108,6 +110,15 @@ func (s *Symbol) Last() Bar {
 		return Bar{}
 	}
 	return s.Bars[len(s.Bars)-1]
+}
+
+// RecentBars returns the last bars, at most count of them.
+func (s *Symbol) RecentBars(count int) []exchange.Bar {
+	bars := make([]exchange.Bar, 0, count)
+	for _, bar := range s.Bars[max(len(s.Bars)-count, 0):] {
+		bars = append(bars, bar.Bar)
+	}
+	return bars
 }
 
 // Recent scores the last thousand bars or so.

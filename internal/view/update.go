@@ -2,8 +2,13 @@ package view
 
 import (
 	"cmp"
+	"slices"
 
+	"gptui/exchange"
 	"gptui/journal"
+	"gptui/journal/record"
+	"gptui/risk"
+	"gptui/risk/joint"
 )
 
 // Update takes a Session from one Seq to another. Reading it is I/O and applying it is not,
@@ -14,10 +19,14 @@ type Update struct {
 	Focus   string // with Reset: see Session.Focus
 	Entries []journal.Entry
 	Curves  *Curves
+	Candles *Candles
+	DayAgo  map[string]float64 // by symbol; see Symbol.DayAgo
 }
 
 // Empty reports whether applying the update changes nothing that is shown.
-func (u Update) Empty() bool { return !u.Reset && len(u.Entries) == 0 && u.Curves == nil }
+func (u Update) Empty() bool {
+	return !u.Reset && len(u.Entries) == 0 && u.Curves == nil && u.Candles == nil
+}
 
 // Want says what an Update is for.
 type Want struct {
@@ -26,6 +35,8 @@ type Want struct {
 	// but the one in focus are read in outline, which keeps time and memory small.
 	MostInFull int
 	Curves     bool
+	// Timeframe asks for the Candles of the symbol in focus, if it is longer than the session's bars.
+	Timeframe exchange.Interval
 }
 
 // Cursor is where a Session stands: all that reading its next Update needs to know of it.
@@ -33,11 +44,12 @@ type Cursor struct {
 	seq, curvesSeq      journal.Seq
 	focus, curvesSymbol string
 	symbols             int
+	candles             Timeframe
 }
 
 // Cursor returns where the session stands.
 func (s *Session) Cursor() Cursor {
-	return Cursor{s.Seq, s.Curves.Seq, s.Focus, s.Curves.Symbol, len(s.symbols)}
+	return Cursor{s.Seq, s.Curves.Seq, s.Focus, s.Curves.Symbol, len(s.symbols), s.Candles.Timeframe}
 }
 
 // recordsPerBar is about how many records a bar brings.
@@ -56,7 +68,14 @@ func Read(r *journal.Reader, from Cursor, to journal.Seq, want Want) (u Update, 
 	case u.Reset:
 		u.Entries, u.Focus, err = readContext(r, to, want)
 	case to > from.seq:
-		u.Entries, err = between(r, from.seq, to)
+		u.Entries, err = collect(r, from.seq, to, journal.Filter{Light: true})
+	}
+	if err == nil {
+		u.DayAgo, err = readDayAgo(r, u.Entries)
+	}
+	frame := Timeframe{want.Symbol, want.Timeframe}
+	if err == nil && want.Timeframe > r.Header().Interval && (u.Reset || from.candles != frame) {
+		u.Candles, err = readCandles(r, to, frame)
 	}
 	if err == nil && want.Curves && (u.Reset || from.curvesSeq != to || from.curvesSymbol != want.Symbol) {
 		u.Curves, err = readCurves(r, to, want.Symbol)
@@ -71,14 +90,45 @@ func readContext(r *journal.Reader, at journal.Seq, want Want) (entries []journa
 	case len(symbols) > want.MostInFull:
 		focus = cmp.Or(want.Symbol, symbols[0])
 		entries, err = r.FocusedContext(at, KeepBars, focus, OutlineBars)
+		if err == nil {
+			entries, err = withHeldOutcomes(r, at, entries, focus)
+		}
 	default:
 		entries, err = r.Context(at, KeepBars)
 	}
 	return entries, focus, err
 }
 
-func between(r *journal.Reader, after, through journal.Seq) (entries []journal.Entry, err error) {
-	for entry, err := range r.Range(after, through, journal.Filter{Light: true}) {
+// withHeldOutcomes adds the recent outcomes of the symbols in outline in which there is a
+// position or an order, since joint risk needs their correlations.
+func withHeldOutcomes(r *journal.Reader, at journal.Seq, entries []journal.Entry, focus string) ([]journal.Entry, error) {
+	books, newest, interval := record.Books{}, map[string]exchange.Time{}, r.Header().Interval
+	for _, entry := range entries {
+		books.Fold(entry.Record, interval)
+		if bar, isBar := entry.Record.(record.Bar); isBar && bar.Symbol != focus {
+			newest[bar.Symbol] = bar.OpenTime
+		}
+	}
+	for symbol, open := range newest {
+		if !slices.ContainsFunc(books.Sorted(), func(b *risk.Book) bool { return b.Involves(symbol) }) {
+			continue
+		}
+		first, err := barAt(r, symbol, open-interval.Span(joint.Closes-1))
+		if err != nil {
+			return nil, err
+		}
+		outcomes, err := collect(r, first.Seq, at, journal.Filter{Types: journal.Outcomes, Symbol: symbol})
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, outcomes...)
+	}
+	slices.SortFunc(entries, func(a, b journal.Entry) int { return cmp.Compare(a.Seq, b.Seq) })
+	return slices.CompactFunc(entries, func(a, b journal.Entry) bool { return a.Seq == b.Seq }), nil
+}
+
+func collect(r *journal.Reader, after, through journal.Seq, filter journal.Filter) (entries []journal.Entry, err error) {
+	for entry, err := range r.Range(after, through, filter) {
 		if err != nil {
 			return nil, err
 		}

@@ -1,0 +1,94 @@
+package view
+
+import (
+	"gptui/exchange"
+	"gptui/journal"
+	"gptui/journal/record"
+)
+
+const (
+	// KeepCandles is how many longer bars a chart can show.
+	KeepCandles = 240
+	// mostBarsRead bounds the wait for them.
+	mostBarsRead = 100_000
+)
+
+// Timeframe is a symbol's bars at a length that is a multiple of the session's.
+type Timeframe struct {
+	Symbol   string
+	Interval exchange.Interval
+}
+
+// Candles are a Timeframe's latest bars, oldest first. The last may be unfinished.
+type Candles struct {
+	Timeframe
+	Bars []exchange.Bar
+}
+
+// Add takes in a later bar of a length that divides the candles' own.
+func (c *Candles) Add(bar exchange.Bar) {
+	bar.OpenTime = c.Interval.Floor(bar.OpenTime)
+	if len(c.Bars) == 0 || c.Bars[len(c.Bars)-1].OpenTime < bar.OpenTime {
+		c.Bars = keep(c.Bars, bar, KeepCandles)
+		return
+	}
+	c.Bars[len(c.Bars)-1] = c.Bars[len(c.Bars)-1].Extend(bar)
+}
+
+// readCandles builds a timeframe from the session's bars, and from the venue's longer ones before those.
+func readCandles(r *journal.Reader, at journal.Seq, frame Timeframe) (*Candles, error) {
+	c, session := &Candles{Timeframe: frame}, r.Header().Interval
+	newest, err := r.Latest(journal.Bars, frame.Symbol, at)
+	if err != nil || newest.Seq == 0 {
+		return c, err
+	}
+	now := newest.Record.(record.Bar).OpenTime
+	from := frame.Interval.Floor(now) - frame.Interval.Span(KeepCandles-1)
+	from = max(from, frame.Interval.Floor(now-session.Span(mostBarsRead)))
+	before, err := barAt(r, frame.Symbol, from)
+	if err != nil {
+		return nil, err
+	}
+	for entry, err := range r.Range(before.Seq-1, at, journal.Filter{Types: journal.Bars, Symbol: frame.Symbol}) {
+		if err != nil {
+			return nil, err
+		}
+		if bar := entry.Record.(record.Bar); bar.OpenTime >= from {
+			c.Add(bar.Bar)
+		}
+	}
+	return c, nil
+}
+
+// barAt finds a symbol's bar that holds a time, or the nearest before it, or else its first.
+func barAt(r *journal.Reader, symbol string, t exchange.Time) (journal.Entry, error) {
+	end, err := r.BarEnd(symbol, t)
+	if err != nil {
+		return journal.Entry{}, err
+	}
+	return r.Latest(journal.Bars, symbol, end)
+}
+
+// readDayAgo finds, for each symbol that has a bar among entries, its close a day before the newest.
+// It is zero if the journal does not go back that far.
+func readDayAgo(r *journal.Reader, entries []journal.Entry) (map[string]float64, error) {
+	newest := map[string]exchange.Time{}
+	for _, entry := range entries {
+		if bar, isBar := entry.Record.(record.Bar); isBar {
+			newest[bar.Symbol] = bar.OpenTime
+		}
+	}
+	closes := map[string]float64{}
+	for symbol, open := range newest {
+		then := open - exchange.Day.Span(1)
+		entry, err := barAt(r, symbol, then)
+		if err != nil {
+			return nil, err
+		}
+		closes[symbol] = 0
+		if bar, found := entry.Record.(record.Bar); found && bar.OpenTime <= then {
+			closes[symbol] = bar.Close
+		}
+	}
+	return closes, nil
+}
