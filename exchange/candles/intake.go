@@ -46,6 +46,12 @@ func (r *reading) readTable(t *table.Table) error {
 		}
 		return failed == nil
 	})
+	for _, run := range in.runs {
+		if failed == nil {
+			failed = run.flush(r.store)
+		}
+		run.filling = nil
+	}
 	for _, note := range t.Notes {
 		r.warn(note, "%s: %s", t.Name, note)
 	}
@@ -82,11 +88,10 @@ func (in *intake) add(l *layout, row table.Row) error {
 		adjusted, _ := l.mark.Number(row.Cell(l.columns[fieldAdjustedClose]))
 		from.adjustment, from.split = float32(adjusted/bar.Close), float32(sampleNumber(row, l.columns[fieldSplit]))
 	}
-	in.current.bars, in.current.origins = append(in.current.bars, bar), append(in.current.origins, from)
 	if in.bars++; in.bars > table.MaxRows || len(in.runs) > maxSymbols {
 		return fmt.Errorf("%s: past the limit of %d bars in all or %d symbols in a file: read less at once", in.table.Name, table.MaxRows, maxSymbols)
 	}
-	return nil
+	return in.current.add(in.store, bar, from)
 }
 
 func (in *intake) run(spelling string, l *layout) *run {
@@ -94,10 +99,6 @@ func (in *intake) run(spelling string, l *layout) *run {
 		return known
 	}
 	next := &run{name: in.table.Name, market: marketOf(in.table.Name + " " + spelling)}
-	if len(in.runs) == 0 { // nearly always the only one, so it gets room for every row
-		room := max(0, min(in.table.RowsHint, table.MaxRows)) * 17 / 16
-		next.bars, next.origins = make([]exchange.Bar, 0, room), make([]origin, 0, room)
-	}
 	symbol := cmp.Or(normalSymbol(spelling), l.symbol)
 	in.runs[spelling], in.reading.runs[symbol] = next, append(in.reading.runs[symbol], next)
 	return next

@@ -3,30 +3,50 @@ package candles
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"gptui/exchange"
 )
 
-// inferInterval returns the longest interval that nine in ten steps between sorted bars are
-// multiples of, which allows for gaps and for a few bars off the grid. It is zero if there
-// is no step. It is clear if most of several steps are exactly that long.
-func inferInterval(bars []exchange.Bar) (interval exchange.Interval, clear bool) {
-	steps, total := map[exchange.Interval]int{}, 0
-	var commonest exchange.Interval
-	for at := 1; at < len(bars); {
-		step, n := bars[at].OpenTime-bars[at-1].OpenTime, 0
-		for ; at < len(bars) && bars[at].OpenTime-bars[at-1].OpenTime == step; at++ {
-			n++
-		}
-		if length := exchange.Interval(min(step, exchange.Week.Span(5200)).Sub(0)); step > 0 {
-			steps[length] += n
-			total += n
-			if steps[length] > steps[commonest] {
-				commonest = length
-			}
+// steps counts the steps between sorted bars, by length.
+type steps struct {
+	counts    map[exchange.Interval]int
+	total     int
+	commonest exchange.Interval
+	previous  exchange.Time
+	// Equal steps in a row are counted together.
+	step    exchange.Time
+	repeats int
+}
+
+func (s *steps) add(open exchange.Time) {
+	if s.counts == nil {
+		s.counts, s.previous = map[exchange.Interval]int{}, open
+	}
+	if open-s.previous != s.step {
+		s.countRepeats()
+		s.step = open - s.previous
+	}
+	s.previous = open
+	s.repeats++
+}
+
+func (s *steps) countRepeats() {
+	if length := exchange.Interval(min(s.step, exchange.Week.Span(5200)).Sub(0)); length > 0 {
+		s.counts[length] += s.repeats
+		s.total += s.repeats
+		if s.counts[length] > s.counts[s.commonest] {
+			s.commonest = length
 		}
 	}
+	s.repeats = 0
+}
+
+// interval returns the longest interval that nine in ten steps are multiples of, which allows for
+// gaps and for a few bars off the grid. It is zero if there is no step. It is clear if most of
+// several steps are exactly that long.
+func (s *steps) interval() (interval exchange.Interval, clear bool) {
+	s.countRepeats()
+	steps, total, commonest := s.counts, s.total, s.commonest
 	if areMonths(steps, total) {
 		return exchange.Month, total >= 2
 	}
@@ -70,50 +90,34 @@ func explains(interval exchange.Interval, steps map[exchange.Interval]int, total
 	return 100*finer <= total && (10*off <= total || steps[interval] >= 3*off)
 }
 
-// resample builds bars of Options.Interval in place. A period with no bars stays a gap.
-func (r *reading) resample(s exchange.Series) (exchange.Series, error) {
-	to := r.options.Interval
-	if to%s.Interval != 0 {
-		return s, fmt.Errorf("%s has %s bars, which cannot make %s bars: --interval must be a multiple of %[2]s", s.Symbol, s.Interval, to)
+// checkResampling counts the longer bars that a stream's bars make, and warns of those that are not whole.
+func (r *reading) checkResampling(s *Stream) (bars int, err error) {
+	from, to := s.fileInterval, s.Interval
+	if to%from != 0 {
+		return 0, fmt.Errorf("%s has %s bars, which cannot make %s bars: --interval must be a multiple of %[2]s", s.Symbol, from, to)
 	}
-	bars, partial, straddling := s.Bars[:0], 0, 0
-	for start, end := 0, 0; start < len(s.Bars); start = end {
-		bar := s.Bars[start]
-		bar.OpenTime = to.Floor(bar.OpenTime)
-		closes := bar.OpenTime + to.Span(1)
-		for end = start + 1; end < len(s.Bars) && s.Bars[end].OpenTime < closes; end++ {
-			bar = extend(bar, s.Bars[end])
+	var closes exchange.Time
+	parts, whole, straddling := 0, 0, 0
+	err = s.merged(func(rows []row) error {
+		for at := range rows {
+			open := rows[at].OpenTime
+			if bars == 0 || open >= closes {
+				bars, parts, closes = bars+1, 0, to.Floor(open)+to.Span(1)
+			}
+			if parts++; parts == int(to/from) {
+				whole++
+			}
+			if open+from.Span(1) > closes {
+				straddling++
+			}
 		}
-		if end-start < int(to/s.Interval) {
-			partial++
-		}
-		if s.Bars[end-1].OpenTime+s.Interval.Span(1) > closes {
-			straddling++
-		}
-		bar.Volume, bar.TakerBuyVolume = tidySum(bar.Volume), tidySum(bar.TakerBuyVolume)
-		bars = append(bars, bar)
-	}
-	if partial > 0 {
-		r.warn("partial", "%s: %d of the %s bars lack some of their %s bars", s.Symbol, partial, to, s.Interval)
+		return nil
+	})
+	if whole < bars {
+		r.warn("partial", "%s: %d of the %s bars lack some of their %s bars", s.Symbol, bars-whole, to, from)
 	}
 	if straddling > 0 {
 		r.warn("straddling", "%s: %d of the %s bars take in a bar that runs past their end", s.Symbol, straddling, to)
 	}
-	return exchange.Series{Symbol: s.Symbol, Interval: to, Bars: bars}, nil
-}
-
-// extend adds the next bar to bar. A sum with a missing term is missing.
-func extend(bar, next exchange.Bar) exchange.Bar {
-	bar.High, bar.Low, bar.Close = max(bar.High, next.High), min(bar.Low, next.Low), next.Close
-	bar.Volume += next.Volume
-	bar.Trades += next.Trades
-	bar.TakerBuyVolume += next.TakerBuyVolume
-	bar.Missing |= next.Missing
-	return fill(bar, exchange.Bar{Missing: bar.Missing})
-}
-
-// tidySum drops the rounding error that would print 0.1 + 0.2 as 0.30000000000000004.
-func tidySum(sum float64) float64 {
-	tidy, _ := strconv.ParseFloat(strconv.FormatFloat(sum, 'e', 13, 64), 64)
-	return tidy
+	return bars, err
 }

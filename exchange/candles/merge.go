@@ -4,40 +4,48 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"sort"
 
 	"gptui/exchange"
 )
 
-// run is one symbol's bars from one table, each with the row that it came from.
+// run is one symbol's bars from one table.
 type run struct {
-	name    string
-	market  market
-	bars    []exchange.Bar
-	origins []origin
+	name            string
+	market          market
+	blocks          []block
+	filling         []row // the next block
+	count           int
+	first, previous exchange.Time // of the rows as they came
 }
 
-// origin is where a bar came from, and what that row says of splits: zero if nothing.
-type origin struct {
-	table, line int32
-	adjustment  float32 // the adjusted close over the close
-	split       float32
+func (r *run) add(s *store, bar exchange.Bar, from origin) error {
+	if r.count == 0 {
+		r.first = bar.OpenTime
+	}
+	r.count, r.previous = r.count+1, bar.OpenTime
+	r.filling = append(r.filling, row{bar, from})
+	if len(r.filling) < blockRows {
+		return nil
+	}
+	return r.flush(s)
 }
 
-func (r *run) Len() int           { return len(r.bars) }
-func (r *run) Less(i, j int) bool { return r.bars[i].OpenTime < r.bars[j].OpenTime }
-func (r *run) Swap(i, j int) {
-	r.bars[i], r.bars[j] = r.bars[j], r.bars[i]
-	r.origins[i], r.origins[j] = r.origins[j], r.origins[i]
+func (r *run) flush(s *store) error {
+	if len(r.filling) == 0 {
+		return nil
+	}
+	b, err := s.add(r.filling)
+	r.blocks, r.filling = append(r.blocks, b), r.filling[:0]
+	return err
 }
 
 // nextOf picks, of the two times that a clock showed alike, the one that carries the run on in its direction.
 func (r *run) nextOf(first, last exchange.Time) exchange.Time {
-	if first == last || len(r.bars) == 0 {
+	if first == last || r.count == 0 {
 		return first
 	}
-	previous := r.bars[len(r.bars)-1].OpenTime
-	newestFirst := previous < r.bars[0].OpenTime || previous > last
+	previous := r.previous
+	newestFirst := previous < r.first || previous > last
 	if newestFirst && last < previous || !newestFirst && first <= previous {
 		return last
 	}
@@ -58,14 +66,24 @@ func (r *reading) oneMarket(symbol string, runs []*run) ([]*run, error) {
 	return slices.DeleteFunc(runs, differs), nil
 }
 
-// oneInterval keeps the sorted runs of a single interval, because bars of different
+// oneInterval keeps the runs of a single interval, because bars of different
 // lengths cannot be merged. Options.Interval chooses where there are several.
 func (r *reading) oneInterval(symbol string, runs []*run) ([]*run, error) {
 	intervals := map[*run]exchange.Interval{}
 	var chosen exchange.Interval
 	var first, other *run
 	for _, run := range runs {
-		interval, clear := inferInterval(run.bars)
+		var between steps
+		err := r.store.inOrder(run.blocks, func(rows []row) error {
+			for at := range rows {
+				between.add(rows[at].OpenTime)
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		interval, clear := between.interval()
 		if !clear {
 			continue
 		}
@@ -87,64 +105,80 @@ func (r *reading) oneInterval(symbol string, runs []*run) ([]*run, error) {
 	return slices.DeleteFunc(runs, func(run *run) bool { return cmp.Or(intervals[run], chosen) != chosen }), nil
 }
 
-// merge joins one symbol's runs in order of time, with each time once.
-func (r *reading) merge(symbol string, runs []*run) (*run, error) {
-	for _, run := range runs {
-		sort.Sort(run)
-	}
-	runs, err := r.oneMarket(symbol, runs)
+// chooseRuns returns the blocks of those of a symbol's runs that can be merged.
+func (r *reading) chooseRuns(symbol string, runs []*run) (blocks []block, err error) {
+	runs, err = r.oneMarket(symbol, runs)
 	if len(runs) > 1 {
 		runs, err = r.oneInterval(symbol, runs)
 	}
-	if err != nil {
-		return nil, err
+	for _, run := range runs {
+		blocks = append(blocks, run.blocks...)
 	}
-	if len(runs) == 1 {
-		return runs[0], r.dropRepeats(runs[0])
-	}
-	slices.SortStableFunc(runs, func(a, b *run) int { return cmp.Compare(a.bars[0].OpenTime, b.bars[0].OpenTime) })
-	bars, origins := make([][]exchange.Bar, len(runs)), make([][]origin, len(runs))
-	for at, run := range runs {
-		bars[at], origins[at] = run.bars, run.origins
-	}
-	all := &run{bars: slices.Concat(bars...), origins: slices.Concat(origins...)}
-	sort.Sort(all)
-	return all, r.dropRepeats(all)
+	return blocks, err
 }
 
-func (r *reading) dropRepeats(all *run) error {
+// repeat is a time that has several rows, or no close.
+type repeat struct {
+	best     row
+	rows     int
+	conflict *origin // of a row that contradicts best
+}
+
+// dropRepeats leaves one of the sorted rows for each time, or none if they conflict or have no
+// close. It reports each time at which it drops any.
+func dropRepeats(rows []row, report func(repeat) error) ([]row, error) {
 	kept := 0
-	for start, end := 0, 0; start < all.Len(); start = end {
-		bar, from, conflict := all.bars[start], all.origins[start], -1
-		for end = start + 1; end < all.Len() && all.bars[end].OpenTime == bar.OpenTime; end++ {
-			switch again := fill(all.bars[end], bar); {
-			case again == fill(bar, again):
-				bar = again
-			case finishes(again, bar):
-				bar, from = all.bars[end], all.origins[end]
-			case !finishes(bar, again):
-				conflict = end
+	for start, end := 0, 0; start < len(rows); start = end {
+		end = start + 1
+		for end < len(rows) && rows[end].OpenTime == rows[start].OpenTime {
+			end++
+		}
+		if end-start > 1 || rows[start].Close == 0 {
+			each := reconcile(rows[start:end])
+			if err := report(each); err != nil {
+				return nil, err
 			}
+			if each.conflict != nil || each.best.Close == 0 {
+				continue
+			}
+			rows[start] = each.best
 		}
-		var err error
-		switch {
-		case conflict >= 0: // nothing says which version is right, so none is kept
-			err = r.badRow(end-start, fmt.Errorf("%s and %s give different bars for %s; if the clocks went back then, pass --zone",
-				r.place(from), r.place(all.origins[conflict]), bar.OpenTime))
-		case bar.Close == 0 && end == all.Len():
-			r.warn("unfinished", "%s: left out the newest bar, which has no close yet", r.place(from))
-		case bar.Close == 0:
-			err = r.badRow(end-start, fmt.Errorf("%s: %w", r.place(from), errNoClose))
-		default:
-			all.bars[kept], all.origins[kept] = bar, from
-			kept++
-			r.summary.RepeatedRows += end - start - 1
+		if kept != start {
+			rows[kept] = rows[start]
 		}
-		if err != nil {
-			return err
+		kept++
+	}
+	return rows[:kept], nil
+}
+
+// reconcile finds the fullest version of a bar.
+func reconcile(versions []row) repeat {
+	each := repeat{best: versions[0], rows: len(versions)}
+	for at := 1; at < len(versions); at++ {
+		switch best, again := each.best.Bar, fill(versions[at].Bar, each.best.Bar); {
+		case again == fill(best, again):
+			each.best.Bar = again
+		case finishes(again, best):
+			each.best = versions[at]
+		case !finishes(best, again):
+			each.conflict = &versions[at].origin
 		}
 	}
-	all.bars, all.origins = all.bars[:kept], all.origins[:kept]
+	return each
+}
+
+func (r *reading) reportRepeat(each repeat, newest exchange.Time) error {
+	switch best := each.best; {
+	case each.conflict != nil: // nothing says which version is right, so none is kept
+		return r.badRow(each.rows, fmt.Errorf("%s and %s give different bars for %s; if the clocks went back then, pass --zone",
+			r.place(best.origin), r.place(*each.conflict), best.OpenTime))
+	case best.Close == 0 && best.OpenTime == newest:
+		r.warn("unfinished", "%s: left out the newest bar, which has no close yet", r.place(best.origin))
+	case best.Close == 0:
+		return r.badRow(each.rows, fmt.Errorf("%s: %w", r.place(best.origin), errNoClose))
+	default:
+		r.summary.RepeatedRows += each.rows - 1
+	}
 	return nil
 }
 

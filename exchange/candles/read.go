@@ -4,14 +4,11 @@
 package candles
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
-	"sort"
 	"strings"
 
 	"gptui/exchange"
@@ -19,7 +16,7 @@ import (
 	"gptui/internal/table"
 )
 
-// Options adjust a Read. The zero value reads every bar and stops at the first bad row.
+// Options adjust Open and Read. The zero value reads every bar and stops at the first bad row.
 type Options struct {
 	table.Options
 	Symbol      string // picks this symbol if the files name it; otherwise renames their bars
@@ -33,17 +30,55 @@ type Options struct {
 	Bars        int                       // keep this many of each symbol: the first with From, else the last
 }
 
-// Read returns one Series for each symbol in the files, sorted by symbol and never empty.
-// A path is a file, a folder or "-" for Stdin. The summary's warnings are set even on failure.
-func Read(ctx context.Context, paths []string, options Options) ([]exchange.Series, Summary, error) {
-	r := reading{options: options, runs: map[string][]*run{}, warned: map[string]int{}, usedSplits: map[exchange.Time]bool{}, summary: Summary{Warnings: []string{}}}
-	series, err := r.all(ctx, paths)
-	return series, r.summary, err
+// Files holds the bars of some files, in memory that does not grow with them unless their rows are
+// shuffled. The caller must Close it.
+type Files struct {
+	Streams []*Stream // one for each symbol, sorted by symbol and never empty
+	store   *store
 }
 
-// reading is the state of one Read.
+// Close frees the temporary file that holds the bars of large files.
+func (f Files) Close() error { return f.store.close() }
+
+// Open reads and checks all the bars in paths. A path is a file, a folder or "-" for Stdin.
+// The summary's warnings are set even on failure.
+func Open(ctx context.Context, paths []string, options Options) (Files, Summary, error) {
+	r := reading{
+		options: options, store: &store{}, runs: map[string][]*run{},
+		warned: map[string]int{}, usedSplits: map[exchange.Time]bool{}, summary: Summary{Warnings: []string{}},
+	}
+	streams, err := r.all(ctx, paths)
+	if err != nil {
+		return Files{}, r.summary, errors.Join(err, r.store.close())
+	}
+	return Files{Streams: streams, store: r.store}, r.summary, nil
+}
+
+// Read is Open for callers that want every bar in memory.
+func Read(ctx context.Context, paths []string, options Options) ([]exchange.Series, Summary, error) {
+	files, summary, err := Open(ctx, paths, options)
+	if err != nil {
+		return nil, summary, err
+	}
+	defer files.Close()
+	var all []exchange.Series
+	for _, s := range files.Streams {
+		bars := make([]exchange.Bar, 0, s.Count)
+		for bar, err := range s.Bars(0) {
+			if err != nil {
+				return nil, summary, err
+			}
+			bars = append(bars, bar)
+		}
+		all = append(all, exchange.Series{Symbol: s.Symbol, Interval: s.Interval, Bars: bars})
+	}
+	return all, summary, nil
+}
+
+// reading is the state of one Open.
 type reading struct {
 	options    Options
+	store      *store
 	runs       map[string][]*run // by symbol
 	places     []string          // the start of a row's place, by origin.table
 	bars       int
@@ -52,7 +87,7 @@ type reading struct {
 	warned     map[string]int // by kind
 }
 
-func (r *reading) all(ctx context.Context, paths []string) ([]exchange.Series, error) {
+func (r *reading) all(ctx context.Context, paths []string) ([]*Stream, error) {
 	skip := func(err error) { r.warn("skipped", "skipped %v", err) }
 	walker := table.Walker{Options: r.options.Options, Visit: r.readTable, Skip: skip}
 	for _, path := range paths {
@@ -61,14 +96,14 @@ func (r *reading) all(ctx context.Context, paths []string) ([]exchange.Series, e
 		}
 	}
 	r.applySymbol()
-	var all []exchange.Series
+	var all []*Stream
 	for _, symbol := range slices.Sorted(maps.Keys(r.runs)) {
-		series, err := r.series(symbol)
+		stream, err := r.stream(ctx, symbol)
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		if len(series.Bars) > 0 {
-			all = append(all, series)
+		if stream.Count > 0 {
+			all = append(all, stream)
 		}
 	}
 	for _, when := range slices.Sorted(maps.Keys(r.options.Splits)) {
@@ -115,61 +150,4 @@ func (r *reading) applySymbol() {
 	if kept != nil {
 		r.runs = map[string][]*run{wanted: kept}
 	}
-}
-
-// series merges, resamples, cuts and describes one symbol's runs.
-func (r *reading) series(symbol string) (exchange.Series, error) {
-	series := exchange.Series{Symbol: symbol}
-	all, err := r.merge(symbol, r.runs[symbol])
-	if err != nil || all.Len() == 0 {
-		return series, err
-	}
-	delete(r.runs, symbol)
-	series.Bars = all.bars
-	r.dropZeroVolume(series)
-	jumps := r.undoSplits(symbol, all)
-	if series.Interval, _ = inferInterval(series.Bars); series.Interval == 0 {
-		series.Interval = cmp.Or(r.options.Interval, exchange.Minute)
-		r.warn("one bar", "%s: one bar shows no interval, so it is taken as %s; --interval sets another", symbol, series.Interval)
-	}
-	if series.Interval == exchange.Month && (!r.options.Months || r.options.Interval != 0) {
-		return series, fmt.Errorf("%s has monthly bars, which have no fixed length: use weekly or shorter ones", symbol)
-	}
-	if r.options.Interval != 0 && r.options.Interval != series.Interval {
-		series, err = r.resample(series)
-	}
-	if series.Bars = r.options.cut(series.Bars); err != nil || len(series.Bars) == 0 {
-		return series, err
-	}
-	r.describe(series)
-	return series, r.question(series, jumps)
-}
-
-// dropZeroVolume takes a volume that is always zero, as in most currency files, to be missing.
-func (r *reading) dropZeroVolume(s exchange.Series) {
-	stated := func(bar exchange.Bar) bool { return bar.Has(exchange.FieldVolume) }
-	if slices.ContainsFunc(s.Bars, func(bar exchange.Bar) bool { return bar.Volume > 0 }) || !slices.ContainsFunc(s.Bars, stated) {
-		return
-	}
-	for at := range s.Bars {
-		s.Bars[at].Missing |= exchange.FieldVolume
-	}
-	r.warn("zero volume", "%s: the volume is always zero, so it is taken as missing", s.Symbol)
-}
-
-// cut applies From, To and Bars.
-func (o Options) cut(all []exchange.Bar) []exchange.Bar {
-	index := func(t exchange.Time) int {
-		return sort.Search(len(all), func(at int) bool { return all[at].OpenTime >= t })
-	}
-	from := index(cmp.Or(o.From, math.MinInt64))
-	bars := all[from:max(from, index(cmp.Or(o.To, math.MaxInt64)))]
-	keep := min(cmp.Or(o.Bars, len(bars)), len(bars))
-	if o.From == 0 {
-		bars = bars[len(bars)-keep:]
-	}
-	if keep < cap(all)/2 {
-		return slices.Clone(bars[:keep]) // lets the rest be collected
-	}
-	return bars[:keep]
 }

@@ -203,11 +203,14 @@ func TestIntervalComesFromTheData(t *testing.T) {
 		{"1d", []int{day, 3*day - 60, day}},
 		{"1w", []int{7 * day, 7 * day}},
 	} {
-		bars := []exchange.Bar{{OpenTime: start}}
-		for at, step := range c.steps {
-			bars = append(bars, exchange.Bar{OpenTime: bars[at].OpenTime + exchange.Minute.Span(step)})
+		var between steps
+		open := start
+		between.add(open)
+		for _, step := range c.steps {
+			open += exchange.Minute.Span(step)
+			between.add(open)
 		}
-		if got, _ := inferInterval(bars); got.String() != c.want {
+		if got, _ := between.interval(); got.String() != c.want {
 			t.Errorf("steps %v: got %s, want %s", c.steps, got, c.want)
 		}
 	}

@@ -35,32 +35,47 @@ func (j jump) ratio() string {
 	return fmt.Sprintf("%.5g:%.5g", max(j.newPerOld, 1), max(1/j.newPerOld, 1))
 }
 
-// undoSplits puts every bar in the units of the last one, and returns the jumps that are left open, newest first.
-func (r *reading) undoSplits(symbol string, all *run) (open []jump) {
-	scale := 1.0
-	for at := len(all.bars) - 1; at >= 0; at-- {
-		bar, newPerOld := &all.bars[at], 1.0
-		if at > 0 && math.Abs(bar.Open-all.bars[at-1].Close) > 0.02*bar.Open {
-			switch j, witness := r.judge(all, at); {
-			case witness != "" && j.newPerOld != 1:
-				newPerOld = j.newPerOld
-				r.warn("split", "%s: %s; %s shows a split of %s, so earlier bars are put in the new units", symbol, j, witness, j.ratio())
-			case witness != "":
-				r.warn("jump", "%s: %s; %s shows that move to be real", symbol, j, witness)
-			case j.newPerOld != 1 && r.options.Jumps != JumpsAreReal:
-				open = append(open, j)
-			}
-		}
-		bar.Open, bar.High, bar.Low, bar.Close = bar.Open/scale, bar.High/scale, bar.Low/scale, bar.Close/scale
-		bar.Volume, bar.TakerBuyVolume = bar.Volume*scale, bar.TakerBuyVolume*scale
-		scale *= newPerOld
-	}
-	return open
+// split is a change of units from the bar that opens at a time.
+type split struct {
+	at        exchange.Time
+	newPerOld float64
 }
 
-// judge sizes the change of units before a bar, and says what settles it, if anything does.
-func (r *reading) judge(all *run, at int) (j jump, witness string) {
-	before, after := all.bars[at-1], all.bars[at]
+// accumulate makes each split, oldest first, take in the later ones, so that it gives the newest units.
+func accumulate(splits []split) []split {
+	for at := len(splits) - 2; at >= 0; at-- {
+		splits[at].newPerOld *= splits[at+1].newPerOld
+	}
+	return splits
+}
+
+// undo puts an earlier bar in the new units.
+func (s split) undo(bar exchange.Bar) exchange.Bar {
+	scale := s.newPerOld
+	bar.Open, bar.High, bar.Low, bar.Close = bar.Open/scale, bar.High/scale, bar.Low/scale, bar.Close/scale
+	bar.Volume, bar.TakerBuyVolume = bar.Volume*scale, bar.TakerBuyVolume*scale
+	return bar
+}
+
+// checkUnits adds any split or open jump between two rows to the findings.
+func (r *reading) checkUnits(symbol string, before, after *row, found *findings) {
+	if math.Abs(after.Open-before.Close) <= 0.02*after.Open {
+		return
+	}
+	switch j, witness := r.judge(before, after); {
+	case witness != "" && j.newPerOld != 1:
+		found.splits = append(found.splits, split{after.OpenTime, j.newPerOld})
+		r.warn("split", "%s: %s; %s shows a split of %s, so earlier bars are put in the new units", symbol, j, witness, j.ratio())
+	case witness != "":
+		r.warn("jump", "%s: %s; %s shows that move to be real", symbol, j, witness)
+	case j.newPerOld != 1 && r.options.Jumps != JumpsAreReal:
+		found.jumps = append(found.jumps, j)
+	}
+}
+
+// judge sizes the change of units between two rows, and says what settles it, if anything does.
+func (r *reading) judge(earlier, later *row) (j jump, witness string) {
+	before, after := earlier.Bar, later.Bar
 	guess, likely := exchange.UnitsChange(before, after)
 	// The prices must bear a ratio out: many files list splits that they already allow for, and dividends move an adjusted close.
 	fall := math.Log(before.Close / after.Open)
@@ -73,7 +88,7 @@ func (r *reading) judge(all *run, at int) (j jump, witness string) {
 			return jump{before, after, given}, "--split"
 		}
 	}
-	switch listed, adjusted := float64(all.origins[at].split), float64(all.origins[at].adjustment/all.origins[at-1].adjustment); {
+	switch listed, adjusted := float64(later.split), float64(later.adjustment/earlier.adjustment); {
 	case fits(listed):
 		return jump{before, after, listed}, "the split column"
 	case fits(adjusted):
@@ -86,14 +101,12 @@ func (r *reading) judge(all *run, at int) (j jump, witness string) {
 	return jump{before, after, guess}, ""
 }
 
-// question stops at, or warns of, the open jumps that fall within a series.
-func (r *reading) question(s exchange.Series, open []jump) error {
-	start, end := s.Bars[0].OpenTime, s.Bars[len(s.Bars)-1].OpenTime+s.Interval.Span(1)
-	open = slices.DeleteFunc(open, func(j jump) bool { return j.before.OpenTime < start || j.after.OpenTime >= end })
+// question stops at, or warns of, the open jumps between a stream's first bar and its end.
+func (r *reading) question(s *Stream, end exchange.Time, open []jump) error {
+	open = slices.DeleteFunc(open, func(j jump) bool { return j.before.OpenTime < s.First || j.after.OpenTime >= end })
 	if len(open) == 0 {
 		return nil
 	}
-	slices.Reverse(open)
 	flags := ""
 	for _, j := range open[:min(len(open), 10)] {
 		flags += fmt.Sprintf(" --split %s=%s", j.after.OpenTime, j.ratio())

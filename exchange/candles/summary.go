@@ -9,16 +9,16 @@ import (
 	"gptui/internal/page"
 )
 
-// Summary is what a Read found besides bars.
+// Summary is what Open found besides bars.
 type Summary struct {
 	Files        int        `json:"files"`
 	BadRows      int        `json:"bad_rows"`
 	RepeatedRows int        `json:"repeated_rows"`
-	Symbols      []Coverage `json:"symbols"` // one for each Series
+	Symbols      []Coverage `json:"symbols"` // one for each Stream
 	Warnings     []string   `json:"warnings"`
 }
 
-// Coverage describes one Series.
+// Coverage describes one Stream.
 type Coverage struct {
 	Symbol      string    `json:"symbol"`
 	Interval    string    `json:"interval"`
@@ -36,29 +36,33 @@ func (c Coverage) String() string {
 		c.Symbol, c.Interval, page.Counted(c.Bars, "bar"), exchange.TimeOf(c.First), exchange.TimeOf(c.Last), c.LastClose, page.Counted(c.Gaps, "gap"))
 }
 
-// describe adds a series to the summary, with warnings of its gaps and of bars off the grid.
-func (r *reading) describe(s exchange.Series) {
-	last := s.Bars[len(s.Bars)-1]
-	c := Coverage{
-		Symbol: s.Symbol, Interval: s.Interval.String(), Bars: len(s.Bars),
-		First: s.Bars[0].OpenTime.UTC(), Last: last.OpenTime.UTC(), LastClose: last.Close,
-	}
+// describe adds a stream to the summary, with warnings of its gaps and of bars off the grid. It sets
+// the stream's First, and returns when its last bar opens.
+func (r *reading) describe(s *Stream) (last exchange.Time, err error) {
+	c := Coverage{Symbol: s.Symbol, Interval: s.Interval.String()}
 	span, longest, offGrid := s.Interval.Span(1), 0, 0
 	var longestAfter, firstOffGrid exchange.Time
-	for at, bar := range s.Bars {
+	for bar, err := range s.Bars(0) {
+		if err != nil {
+			return 0, err
+		}
+		if c.Bars == 0 {
+			s.First, last = bar.OpenTime, bar.OpenTime
+		}
 		if s.Interval != exchange.Month && s.Interval.Floor(bar.OpenTime) != bar.OpenTime {
 			offGrid, firstOffGrid = offGrid+1, cmp.Or(firstOffGrid, bar.OpenTime)
 		}
-		before := s.Bars[max(at-1, 0)].OpenTime
-		if step := bar.OpenTime - before; 2*step >= 3*span {
+		if step := bar.OpenTime - last; 2*step >= 3*span {
 			missing := int((step+span/2)/span) - 1
 			c.Gaps++
 			c.MissingBars += missing
 			if missing > longest {
-				longest, longestAfter = missing, before
+				longest, longestAfter = missing, last
 			}
 		}
+		c.Bars, c.LastClose, last = c.Bars+1, bar.Close, bar.OpenTime
 	}
+	c.First, c.Last = s.First.UTC(), last.UTC()
 	r.summary.Symbols = append(r.summary.Symbols, c)
 	if c.Gaps > 0 {
 		r.warn("gaps", "%s: %s, %s missing and not filled; the longest is %s after %s",
@@ -67,6 +71,7 @@ func (r *reading) describe(s exchange.Series) {
 	if offGrid > 0 {
 		r.warn("grid", "%s: %s off the %s grid of UTC, the first at %s", s.Symbol, page.Counted(offGrid, "bar"), s.Interval, firstOffGrid)
 	}
+	return last, nil
 }
 
 // warn adds a warning, but keeps a folder of a thousand files from printing a thousand lines.

@@ -28,7 +28,6 @@ func (t *Table) openText() error {
 		t.format = (&jsonFile{table: t, index: map[string]int{}}).scan
 		return nil
 	}
-	t.RowsHint = int(t.source.Size() * int64(bytes.Count(head, []byte("\n"))) / int64(len(head)+1))
 	// The right delimiter is the one that leaves the most numbers and dates whole.
 	t.delimiter = ','
 	most := 0

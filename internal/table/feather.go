@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
@@ -28,7 +27,6 @@ func (t *Table) scanFeather(yield func(Row) bool) (err error) {
 	row := Row{Cells: make([]Cell, len(t.names))}
 	for at := range reader.NumRecords() {
 		batch := must(reader.RecordBatch(at))
-		t.RowsHint = cmp.Or(t.RowsHint, int(min(batch.NumRows()*int64(reader.NumRecords()), size)))
 		for i := range int(batch.NumRows()) {
 			for column, values := range batch.Columns() {
 				row.Cells[column] = arrowCell(values, i)

@@ -103,9 +103,6 @@ func (j *jsonFile) stream(emit func(node) bool) error {
 				continue // to the end of the file, or to what is wrong there
 			}
 		}
-		if j.table.Sample == nil { // the first scan
-			j.table.RowsHint = int(j.table.source.Size() * count / max(j.decoder.InputOffset(), 1))
-		}
 		if err != nil || !emit(n) {
 			return err
 		}

@@ -24,7 +24,7 @@ func (t *Table) scanParquet(yield func(Row) bool) (err error) {
 	if match := pandasZone.FindStringSubmatch(frame); match != nil {
 		t.zone = zoneNamed(match[1])
 	}
-	t.names, t.RowsHint = nil, int(min(file.NumRows(), t.source.Size()))
+	t.names = nil
 	var converters []func(parquet.Value) Cell
 	for _, path := range file.Schema().Columns() {
 		leaf, _ := file.Schema().Lookup(path...)

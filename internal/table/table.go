@@ -100,12 +100,11 @@ func (r Row) Cell(column int) Cell {
 
 // Table is one table of one file.
 type Table struct {
-	Name     string     // the path, followed by the member's name in an archive
-	Header   [][]string // the rows that label the columns; none in a bare table
-	Sample   []Row      // the first rows of data; at least one
-	Width    int        // the number of columns
-	RowsHint int        // roughly how many rows there are, or claim to be; zero if unknown
-	Notes    []string   // what the user should be told about the reading so far
+	Name   string     // the path, followed by the member's name in an archive
+	Header [][]string // the rows that label the columns; none in a bare table
+	Sample []Row      // the first rows of data; at least one
+	Width  int        // the number of columns
+	Notes  []string   // what the user should be told about the reading so far
 
 	source    source
 	options   Options
