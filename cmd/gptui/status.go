@@ -80,5 +80,12 @@ func (s status) text() string {
 	if len(s.Orders) > 0 {
 		parts = append(parts, s.OrdersText())
 	}
+	if len(s.FailingAlerts) > 0 {
+		failing := page.NewTable(4, "failing alerts", "since", "failures", "why")
+		for _, f := range s.FailingAlerts {
+			failing.Add(f.Destination, f.Since, fmt.Sprint(f.Failures), f.Reason)
+		}
+		parts = append(parts, failing.Text())
+	}
 	return strings.Join(parts, "\n")
 }

@@ -73,7 +73,7 @@ func (t *trading) trade(cmd *cobra.Command, c config.Config, feed exchange.Feed,
 	if listener, err := s.Listen(); err != nil {
 		warn(cmd, "attach and status will not work: "+err.Error())
 	} else {
-		others.Go(func() { s.Serve(running, listener) })
+		others.Go(func() { s.Serve(running, listener, s) })
 	}
 	others.Go(func() { alerts.Follow(following, s) })
 

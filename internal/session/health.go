@@ -20,9 +20,10 @@ const (
 type Health struct {
 	Session string `json:"session"`
 	Running bool   `json:"running"`
-	// Healthy is false if any symbol is stale, or if the exchange has halted them all.
-	Healthy bool           `json:"healthy"`
-	Symbols []SymbolHealth `json:"symbols"`
+	// Healthy is false if any symbol is stale, if the exchange has halted them all, or if alerts are failing.
+	Healthy       bool           `json:"healthy"`
+	Symbols       []SymbolHealth `json:"symbols"`
+	FailingAlerts []AlertFailure `json:"failing_alerts"`
 }
 
 // SymbolHealth is one symbol's part of Health.
@@ -35,8 +36,7 @@ type SymbolHealth struct {
 // Health judges a live state. Overdue bars and stalled history count as stale whatever the
 // session says of itself, so one that has hung is caught too.
 func (p LiveState) Health(header record.Header) Health {
-	health := Health{Session: header.Name, Running: true}
-	count := map[exchange.State]int{}
+	health := Health{Session: header.Name, Running: true, FailingAlerts: append([]AlertFailure{}, p.AlertFailures...)}
 	overdue := func(since exchange.Time, grace time.Duration) bool {
 		return p.Now.Sub(since).Seconds() > grace.Seconds()*max(p.Speed, 1)
 	}
@@ -50,17 +50,23 @@ func (p LiveState) Health(header record.Header) Health {
 			row.State == exchange.StateLoading && overdue(p.Loading, loadingGrace) {
 			row.State = exchange.StateStale
 		}
-		count[row.State]++
 		health.Symbols = append(health.Symbols, row)
 	}
-	health.Healthy = count[exchange.StateStale] == 0 && count[exchange.StateHalted] < len(p.Tickers)
+	health.Healthy = health.Problem() == nil
 	return health
 }
 
 // Problem says why a session is not healthy, or is nil.
 func (h Health) Problem() error {
-	if h.Healthy {
-		return nil
+	count := map[exchange.State]int{}
+	for _, symbol := range h.Symbols {
+		count[symbol.State]++
 	}
-	return errors.New("a symbol is stale, or the exchange has halted them all: `gptui doctor` checks the connection")
+	switch {
+	case count[exchange.StateStale] > 0 || count[exchange.StateHalted] == len(h.Symbols):
+		return errors.New("a symbol is stale, or the exchange has halted them all: `gptui doctor` checks the connection")
+	case len(h.FailingAlerts) > 0:
+		return errors.New("alerts are failing: `gptui alert test` tries each destination")
+	}
+	return nil
 }

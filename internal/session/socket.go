@@ -55,12 +55,12 @@ func (s *Session) Listen() (net.Listener, error) {
 	return listener, nil
 }
 
-// Serve answers attached screens and scripts until ctx ends.
-func (s *Session) Serve(ctx context.Context, listener net.Listener) {
+// Serve answers attached screens and scripts until ctx ends. Control is the session, or something that wraps it.
+func (s *Session) Serve(ctx context.Context, listener net.Listener, control Control) {
 	defer listener.Close()
 	context.AfterFunc(ctx, func() { listener.Close() })
 	server := rpc.NewServer()
-	err := server.RegisterName("Session", &service{control: s})
+	err := server.RegisterName("Session", &service{control: control})
 	var connections sync.WaitGroup
 	defer connections.Wait()
 	for attached := semaphore.NewWeighted(maxAttached); err == nil; {

@@ -16,6 +16,16 @@ type LiveState struct {
 	Loading exchange.Time
 	// Tickers has each watched symbol's quote, forming bar and state.
 	Tickers map[string]Ticker
+	// AlertFailures has the destinations whose last alert did not arrive.
+	AlertFailures []AlertFailure
+}
+
+// AlertFailure says why a destination of alerts is failing. It holds no part of a URL.
+type AlertFailure struct {
+	Destination string `json:"destination"`
+	Reason      string `json:"reason"`
+	Since       string `json:"since"`
+	Failures    int    `json:"failures"` // in a row
 }
 
 // Ticker is one symbol's part of a LiveState.

@@ -37,6 +37,10 @@ type Particulars struct {
 	Results []BookResult  `json:"results,omitzero"`
 	// Capital sets how many decimals money needs, where that is more than two.
 	Capital float64 `json:"capital,omitzero"`
+	// With lists the other symbols that the event is about.
+	With []string `json:"with,omitempty"`
+	// Standing is the whole list of price alerts after any event of KindAlert.
+	Standing []PriceAlert `json:"standing,omitempty"`
 	// Detail is words from elsewhere: a note, the exchange's reason, a unit.
 	Detail string `json:"detail,omitzero"`
 }
@@ -66,13 +70,15 @@ const (
 	KindModel   Kind = "model"   // a boundary, or a late or failed fit
 	KindRefused Kind = "refused" // an order or a command came to nothing; the cause is the risk.Cause
 	KindNote    Kind = "note"
+	KindMarket  Kind = "market" // trading turned wild or froze
+	KindAlert   Kind = "alert"  // one of the operator's own alerts fired, or a price alert was set or dropped
 )
 
 // Kinds lists every kind of event.
 func Kinds() []Kind {
 	return []Kind{
 		KindStart, KindStop, KindGate, KindOrder, KindFill, KindHalt, KindStale, KindFeed,
-		KindGap, KindMiss, KindDaily, KindModel, KindRefused, KindNote,
+		KindGap, KindMiss, KindDaily, KindModel, KindRefused, KindNote, KindMarket, KindAlert,
 	}
 }
 

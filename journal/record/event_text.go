@@ -18,6 +18,10 @@ func (e Event) Text() string {
 		return e.Detail
 	case e.Kind == KindFill:
 		return e.fillText()
+	case e.Kind == KindMarket || e.Kind == KindAlert:
+		return e.alertText()
+	case e.Cause == CauseAlertFailed:
+		return e.alertFailureText()
 	case e.Kind == KindRefused && e.Order != 0:
 		return e.Book + " did not trade: " + e.Refusal().Error()
 	case e.Kind == KindRefused:
