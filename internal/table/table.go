@@ -64,6 +64,9 @@ const (
 	localTimeCell // a time with no zone
 )
 
+// TextCell is a cell of text, so that words from elsewhere can be read as a file's are.
+func TextCell(text string) Cell { return Cell{text: text} }
+
 // String is the cell as text, without surrounding space.
 func (c Cell) String() string {
 	if c.kind == textCell {
@@ -113,6 +116,7 @@ type Table struct {
 	zone      *time.Location                   // that a format stores beside its Unix times
 	delimiter rune                             // zero unless the table is delimited text
 	preamble  []Row                            // the titles and header above the data
+	footer    []Row                            // the text below it
 }
 
 // visit finds the header of a table whose format is set, and hands the table over.
@@ -179,7 +183,7 @@ func (t *Table) Rows(yield func(Row) bool) error {
 		case !startsWithDigit(row.Cell(0).text) && t.repeatsPreamble(row):
 			return true
 		case isProse(row) && len(prose) < sampleRows:
-			prose = append(prose, Row{Line: row.Line, Err: fmt.Errorf("text %s in place of a row of numbers", row.Cell(0).Quote())})
+			prose = append(prose, Row{row.Line, slices.Clone(row.Cells), fmt.Errorf("text %s in place of a row of numbers", row.Cell(0).Quote())})
 			return true
 		case len(row.Cells) > t.Width && extent(row) > t.Width:
 			row.Err = fmt.Errorf("%d cells in a table of %d columns", extent(row), t.Width)
@@ -192,10 +196,14 @@ func (t *Table) Rows(yield func(Row) bool) error {
 		return fmt.Errorf("%s: %w", t.Name, err)
 	}
 	if len(prose) > 0 {
+		t.footer = prose
 		t.Note(fmt.Sprintf("ignored the text below the table, from line %d", prose[0].Line))
 	}
 	return nil
 }
+
+// TextRows are the rows that Rows has left out above and below the data: titles, header and footer.
+func (t *Table) TextRows() []Row { return slices.Concat(t.preamble, t.footer) }
 
 // Preview yields the rows for a look ahead. It stops quietly at a fault, which Rows will report.
 func (t *Table) Preview(yield func(Row) bool) {

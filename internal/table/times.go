@@ -117,6 +117,10 @@ func (t *Table) dateOrder(column int) (DateOrder, error) {
 	return DayFirst, nil
 }
 
+// Exact makes each time the instant that is written. Otherwise times a day or more apart are taken
+// to label days, and local midnight becomes midnight UTC.
+func (ts *Times) Exact() { ts.daily = false }
+
 // At reads the time of a row: the first, if its clock showed that time twice.
 func (ts *Times) At(row Row) (int64, error) {
 	first, _, err := ts.Instants(row)
