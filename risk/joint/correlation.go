@@ -13,16 +13,20 @@ type correlation struct{ seen, unknown float64 }
 // enoughCloses is the history from which a correlation is believed in full.
 const enoughCloses = 100
 
-// rootWeights holds the square root of a close's weight, by its age.
+// rootWeights holds the square root of a close's weight, by its age. About a third of the weight
+// has a half-life of 15 closes, so that a change shows soon, and the rest one of 200.
 var rootWeights = func() (roots [Closes]float64) {
-	const decay = 0.9954 // a half-life of 150 closes
-	weight := 1.0
+	recent, lasting := 5.0, 1.0
 	for age := range roots {
-		roots[age] = math.Sqrt(weight)
-		weight *= decay
+		roots[age] = math.Sqrt(recent + lasting)
+		recent, lasting = float64(recent*0.955), float64(lasting*0.9965)
 	}
 	return roots
 }()
+
+// carried is the share of each return that is added to the next. Prices that follow one another
+// a bar or two late are more closely correlated over a holding time than bar by bar.
+const carried = 0.5
 
 // correlate returns the n×n matrix for n series, by rows. It costs O(n²·Closes).
 func correlate(all []series) []correlation {
@@ -76,26 +80,30 @@ func latestOfBoth(a, b []exchange.Time) []exchange.Time {
 // alignTo fills vector, which is zero, with the weighted returns at the given times, and returns the share
 // of the weight at which there is none. It scales the vector so that its squares sum to the rest.
 func (s series) alignTo(vector []float64, times []exchange.Time) (missing float64) {
-	var total, absent, squares float64
-	next := len(s.times) - 1
-	for age := range times {
-		at, root := len(times)-1-age, rootWeights[age]
+	if len(times) == 0 {
+		return 1
+	}
+	var total, absent, squares, smoothed float64
+	next, _ := slices.BinarySearch(s.times, times[0])
+	for i, at := range times {
+		root := rootWeights[len(times)-1-i]
 		total += float64(root * root)
-		if next < 0 || s.times[next] != times[at] {
+		if next == len(s.times) || s.times[next] != at {
 			absent += float64(root * root)
 			continue
 		}
-		vector[at] = root * s.returns[next]
-		squares += float64(vector[at] * vector[at])
-		next--
+		smoothed = float64(carried*smoothed) + s.returns[next]
+		vector[i] = root * smoothed
+		squares += float64(vector[i] * vector[i])
+		next++
 	}
 	if squares == 0 {
 		return 1
 	}
 	missing = absent / total
 	scale := math.Sqrt((1 - missing) / squares)
-	for at := range vector {
-		vector[at] *= scale
+	for i := range vector {
+		vector[i] *= scale
 	}
 	return missing
 }
@@ -122,7 +130,7 @@ type stress struct {
 }
 
 // stresses are for the 1, 2 and 3 sigma edges.
-var stresses = [3]stress{{}, {}, {together: 0.5, apart: 0.1}}
+var stresses = [3]stress{{}, {}, {together: 0.5, apart: 0.05}}
 
 // ofResults is the cautious correlation of two positions' results.
 func (c correlation) ofResults(sameSide bool, s stress) float64 {

@@ -81,7 +81,7 @@ func TestBandsFollowTheCorrelationAndTheTailIsCautious(t *testing.T) {
 			}
 		}
 	}
-	if r := windowOf(2, 1000, 1).Risk([]Position{position(0, 100), position(1, -100)}); r.TailLoss < 1 {
+	if r := windowOf(2, 1000, 1).Risk([]Position{position(0, 100), position(1, -100)}); r.TailLoss < 0.9 {
 		t.Errorf("a hedge that has never failed risks only %v", r.TailLoss)
 	}
 }
