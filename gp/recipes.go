@@ -5,6 +5,8 @@ import (
 	"context"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/floats"
+
 	"gptui/gp/internal/opt"
 	"gptui/gp/kernel"
 	"gptui/gp/matrix"
@@ -182,14 +184,11 @@ func (f *fitting) filter(ctx context.Context) (Posterior, error) {
 	}
 	warm := min(max(leastWarm, warmPerInput*f.x.Cols), mostWarm, f.x.Rows)
 	first := fitting{Options: Options{Kernel: f.Kernel, Inducing: o.Inducing, Seed: f.Seed}, x: f.x.Slice(0, warm), y: f.y[:warm]}
-	if err := first.startSparse(ctx); err != nil {
+	posterior, err := first.sparse(ctx)
+	if err != nil {
 		return nil, err
 	}
-	noise := first.model.Noise // the exact fit's: the bound's also holds what the inducing points miss, which the filter adds itself
-	if err := first.record(first.model.FitSparse(ctx, first.x, first.y, first.sparseSearch())); err != nil {
-		return nil, err
-	}
-	first.model.Noise = noise
+	first.model.Noise.Set(residualNoise(posterior))
 	filter, err := NewEnKFFrom(first.model, first.x, first.y, o)
 	if err != nil {
 		return nil, err
@@ -205,6 +204,15 @@ func (f *fitting) filter(ctx context.Context) (Posterior, error) {
 	}
 	f.model, f.result, f.spent = filter.Model(), FitResult{Converged: first.result.Converged}, first.spent
 	return filter, nil
+}
+
+// residualNoise returns the noise of a sparse fit less the variance that its inducing points leave unexplained.
+// The bound takes that for noise too, and a filter adds it itself.
+func residualNoise(s *Sparse) float64 {
+	const leastShare = 0.1
+	w, x := s.projectAll(s.inputs())
+	unexplained := (floats.Sum(w.prior) - squares(w.explained)) / float64(x.Rows)
+	return max(s.noise-unexplained, leastShare*s.noise)
 }
 
 func (f *fitting) lstm(ctx context.Context) (Posterior, error) {

@@ -22,6 +22,9 @@ func fitCommand() *cobra.Command {
 The target is the last column, unless --target names another. Rows with a blank cell
 are left out. Inputs and target are standardised by the training rows.
 
+The search runs until it has converged, and says so if it has not. The model auto is
+exact for a small table, and svgp for any other.
+
 Kernels are rbf, matern12, matern32, matern52, rq, linear, periodic, spectral and
 constant, joined by + and *. Each acts on the columns that it names, or on all.`,
 		Example: `  gptui fit table.csv --plot

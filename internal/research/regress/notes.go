@@ -19,9 +19,9 @@ func searchNotes(r *gp.Regression, o Options) (notes []string) {
 	case r.Method == gp.MethodMinibatch:
 		notes = append(notes, "Minibatches run for a set number of epochs, with no test of convergence. If a higher --steps raises the log likelihood, it had not converged.")
 	case !r.Converged && o.Steps > 0 && r.Method != gp.MethodLSTM:
-		notes = append(notes, fmt.Sprintf("The search had not converged when it stopped, after %d evaluations. Raise --steps, or leave it out.", r.Evaluations))
+		notes = append(notes, "The search had not converged when it stopped. Raise --steps, or leave it out.")
 	case !r.Converged:
-		notes = append(notes, fmt.Sprintf("The search had not converged when it stopped, after %d evaluations, so a better fit may exist.", r.Evaluations))
+		notes = append(notes, "The search had not converged when it stopped, so a better fit may exist.")
 	}
 	params := r.Params()
 	share := params[len(params)-1].Value() / (r.Target.Deviation * r.Target.Deviation)
