@@ -8,14 +8,30 @@ import (
 // Waking a sleeping core takes about as long as a small piece of work, and an evaluation is several Runs in a row.
 // So whoever has to wait stays awake for a moment first.
 
-// Briefly reports whether done comes true within a few hundred microseconds. It yields to other goroutines meanwhile.
+// The most tries take a few hundred microseconds.
+const leastTries, mostTries = 32, 2048
+
+// halvings says how far Briefly has cut its tries. Where other programs hold the cores, the goroutine
+// that is waited for is often not running, and staying awake only takes time from it.
+var halvings atomic.Int32
+
+// Briefly reports whether done comes true within a moment, yielding to other goroutines meanwhile.
+// The moment halves after each wait that was in vain, and doubles after each that was not.
 func Briefly(done func() bool) bool {
-	const tries = 2000
+	if done() {
+		return true
+	}
+	cut := halvings.Load()
+	tries := mostTries >> cut
 	for range tries {
+		runtime.Gosched()
 		if done() {
+			halvings.Store(max(0, cut-1))
 			return true
 		}
-		runtime.Gosched()
+	}
+	if tries > leastTries {
+		halvings.Store(cut + 1)
 	}
 	return false
 }
