@@ -17,7 +17,9 @@ func (m *Model) FitSparse(ctx context.Context, x matrix.Dense, y []float64, o Fi
 	if err := m.checkSparse(x, y); err != nil {
 		return FitResult{}, err
 	}
-	return m.search(ctx, newCollapsed(m, x, y, true).evaluate, y, !o.FixInducing, o)
+	c := newCollapsed(m, x, y, true)
+	c.keep = c.keep && o.maxEvaluations() >= evaluationsToRepayKeeping
+	return m.search(ctx, c.evaluate, y, !o.FixInducing, o)
 }
 
 // Bound returns the collapsed lower bound on the log marginal likelihood of the data.

@@ -20,6 +20,9 @@ func worthKeeping(k kernel.Kernel, cells int) bool {
 	return cells*max(1, parts) <= 3<<17
 }
 
+// evaluationsToRepayKeeping is about how many it takes for kept covariances to save more time than their memory took to get.
+const evaluationsToRepayKeeping = 16
+
 // sweep is the memory with which collapsed goes over its rows, on every core: forward in sumLanes and backward in spread.
 type sweep struct {
 	y         []float64

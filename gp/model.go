@@ -94,6 +94,9 @@ func (m *Model) checkRows(x matrix.Dense, y []float64) error {
 	if x.Rows > 0 && (x.Stride < x.Cols || len(x.Data) < (x.Rows-1)*x.Stride+x.Cols) {
 		return errors.New("gp: the matrix of inputs has too small a stride or too little data: build it with matrix.Of")
 	}
+	if x.Stride == x.Cols && finite(x.Data[:x.Rows*x.Cols]) && finite(y) {
+		return nil // one pass is much quicker than one for each row
+	}
 	for i, target := range y {
 		if !finite(x.Row(i)) || !finite([]float64{target}) {
 			return fmt.Errorf("gp: row %d holds a value that is missing, infinite or too large to square", i+1)

@@ -39,6 +39,8 @@ type FitOptions struct {
 	patience  int
 }
 
+func (o FitOptions) maxEvaluations() int { return cmp.Or(o.MaxEvaluations, DefaultEvaluations) }
+
 // FitResult describes a search.
 type FitResult struct {
 	// LogLikelihood is the log marginal likelihood of all the rows, or the method's bound on it, without the priors.
@@ -71,7 +73,7 @@ func (m *Model) search(ctx context.Context, f objective, y []float64, moveInduci
 	s := newSpace(m, f, y, moveInducing)
 	first := s.point()
 	best, result, spent := first, FitResult{Loss: math.Inf(1)}, 0
-	settings := opt.Settings{MaxEvaluations: cmp.Or(o.MaxEvaluations, DefaultEvaluations), Tolerance: cmp.Or(o.Tolerance, 1e-5)}
+	settings := opt.Settings{MaxEvaluations: o.maxEvaluations(), Tolerance: cmp.Or(o.Tolerance, 1e-5)}
 	settings.Curvature, settings.Patience = cmp.Or(o.curvature, opt.Plain()), o.patience
 	var at []float64
 	if o.Progress != nil {

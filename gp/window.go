@@ -3,7 +3,6 @@ package gp
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"gptui/gp/matrix"
 )
@@ -17,8 +16,15 @@ type window struct {
 	first int // rows before it have been dropped
 }
 
+// slackDivisor sets how many dropped rows may wait to be cleared out: the window's length over this.
+const slackDivisor = 8
+
+// newWindow copies the rows, and leaves room for them to slide.
 func newWindow(x matrix.Dense, y []float64) window {
-	return window{width: x.Cols, x: x.Clone().Data, y: slices.Clone(y)}
+	room := x.Rows + x.Rows/slackDivisor + 2
+	w := window{width: x.Cols, x: make([]float64, x.Rows*x.Cols, room*x.Cols), y: append(make([]float64, 0, room), y...)}
+	w.inputs().Copy(x)
+	return w
 }
 
 // Len returns the number of rows that the posterior is conditioned on.
@@ -28,7 +34,7 @@ func (w *window) inputs() matrix.Dense { return matrix.Of(w.Len(), w.width, w.x[
 func (w *window) targets() []float64   { return w.y[w.first:] }
 
 func (w *window) push(x []float64, y float64) {
-	if w.first > w.Len()/8 {
+	if w.first > w.Len()/slackDivisor {
 		w.x = w.x[:copy(w.x, w.x[w.first*w.width:])]
 		w.y = w.y[:copy(w.y, w.y[w.first:])]
 		w.first = 0

@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gptui/gp/internal/linalg"
-	"gptui/gp/internal/simd"
 	"gptui/gp/matrix"
 )
 
@@ -116,76 +114,4 @@ func medianDistance(x matrix.Dense, inputs []int, scales []float64) float64 {
 	}
 	slices.Sort(squares)
 	return math.Sqrt(squares[len(squares)/2])
-}
-
-// scaled holds the chosen inputs of both sides of a block, less an origin and divided by their length scales.
-type scaled struct {
-	*ard
-	variance float64
-	inverse  []float64    // of the length scales
-	origin   []float64    // d
-	x        matrix.Dense // rows × d+1; the last column is ones, so that xᵀW ends in the column sums of W
-	z        matrix.Dense // columns × d
-	zT       matrix.Dense // d × columns
-	xw, wz   matrix.Dense // xᵀW and W z, for the W of a backward pass
-}
-
-// bind scales z. Centring on one of its rows keeps the digits of inputs that lie far from zero.
-func (s *scaled) bind(z matrix.Dense, centre bool) {
-	d := len(s.inputs)
-	s.variance = s.params[0].Value()
-	linalg.Grow(&s.inverse, d)
-	linalg.Grow(&s.origin, d)
-	for j, input := range s.inputs {
-		s.inverse[j], s.origin[j] = math.Exp(-s.params[1+j].Raw), 0
-		if centre && z.Rows > 0 {
-			s.origin[j] = z.At(z.Rows/2, input)
-		}
-	}
-	linalg.Resize(&s.z, z.Rows, d)
-	linalg.Resize(&s.zT, d, z.Rows)
-	s.scale(s.z, z)
-	linalg.Transpose(s.zT, s.z)
-}
-
-// load scales x and returns it without the column of ones.
-func (s *scaled) load(x matrix.Dense) matrix.Dense {
-	d := len(s.inputs)
-	linalg.Resize(&s.x, x.Rows, d+1)
-	s.scale(s.x, x)
-	for i := range x.Rows {
-		s.x.Set(i, d, 1)
-	}
-	return s.x.View(0, 0, x.Rows, d)
-}
-
-func (s *scaled) scale(dst, src matrix.Dense) {
-	d := len(s.inputs)
-	dst = dst.View(0, 0, src.Rows, d)
-	simd.Combine(dst, 1, s.choose(dst, src), -1, matrix.Repeat(s.origin, src.Rows))
-	simd.Hadamard(dst, dst, matrix.Repeat(s.inverse, src.Rows))
-}
-
-// choose returns the kernel's columns of src: a view if it can, otherwise a copy in spare.
-func (a *ard) choose(spare, src matrix.Dense) matrix.Dense {
-	if a.adjacent {
-		return src.View(0, a.inputs[0], src.Rows, len(a.inputs))
-	}
-	for i := range src.Rows {
-		out, row := spare.Row(i), src.Row(i)
-		for j, input := range a.inputs {
-			out[j] = row[input]
-		}
-	}
-	return spare
-}
-
-// project computes xw, and wz if the gradient of x is wanted.
-func (s *scaled) project(w, dx matrix.Dense) {
-	linalg.Resize(&s.xw, s.x.Cols, w.Cols)
-	linalg.Mul(s.xw, 1, s.x, w, 0, linalg.TransA)
-	if dx.Rows > 0 {
-		linalg.Resize(&s.wz, w.Rows, s.z.Cols)
-		linalg.Mul(s.wz, 1, w, s.z, 0, linalg.Plain)
-	}
 }

@@ -14,7 +14,7 @@ func Linear(inputs ...int) Kernel { return &linear{newARD("linear", inputs)} }
 type linear struct{ ard }
 
 func (l *linear) Clone() Kernel   { return &linear{l.clone()} }
-func (l *linear) NewBlock() Block { return &linearBlock{scaled: scaled{ard: &l.ard}} }
+func (l *linear) NewBlock() Block { return &linearBlock{ard: &l.ard} }
 
 // Start gives every input an equal share of the variance.
 func (l *linear) Start(x matrix.Dense, _ []float64, variance float64) {
@@ -32,37 +32,41 @@ func (l *linear) Start(x matrix.Dense, _ []float64, variance float64) {
 	}
 }
 
+// linearBlock puts all the scaling on z, so that the many rows of x are used where they lie.
 type linearBlock struct {
-	scaled
-	k, squares matrix.Dense
-	weights    []float64 // variance/ℓ²
-	sums       []float64
+	*ard
+	sides
+	weights           []float64    // variance/ℓ², by which z is multiplied
+	k, spare, squares matrix.Dense // spare holds the chosen inputs of x, unless they are adjacent
+	sums              []float64
 }
 
 func (b *linearBlock) Bind(z matrix.Dense) {
-	b.bind(z, false)
 	b.weights = b.weights[:0]
-	for _, inverse := range b.inverse {
-		b.weights = append(b.weights, b.variance*inverse*inverse)
+	for _, length := range b.params[1:] {
+		b.weights = append(b.weights, math.Exp(b.params[0].Raw-2*length.Raw))
 	}
+	linalg.Resize(&b.z, z.Rows, len(b.inputs))
+	simd.Hadamard(b.z, b.choose(&b.z, z), matrix.Repeat(b.weights, z.Rows))
+	b.turnZ()
 }
 
 func (b *linearBlock) Fill(x matrix.Dense) matrix.Dense {
+	b.x = b.choose(&b.spare, x)
 	linalg.Resize(&b.k, x.Rows, b.z.Rows)
-	linalg.Mul(b.k, b.variance, b.load(x), b.zT, 0, linalg.Plain)
+	linalg.Mul(b.k, 1, b.x, b.zT, 0, linalg.Plain)
 	return b.k
 }
 
 func (b *linearBlock) Backward(dk matrix.Dense, grad []float64, dx, dz matrix.Dense) {
 	b.project(dk, dx)
 	for j, input := range b.inputs {
-		share := b.variance * simd.Dot(b.xw.Row(j), b.zT.Row(j))
+		share := simd.Dot(b.xw.Row(j), b.zT.Row(j))
 		grad[0] += share
 		grad[1+j] -= 2 * share
-		scale := b.variance * b.inverse[j]
-		addToColumn(dz, input, scale, b.xw.Row(j))
+		addToColumn(dz, input, b.weights[j], b.xw.Row(j))
 		for i := range dx.Rows {
-			dx.Row(i)[input] += scale * b.wz.At(i, j)
+			dx.Row(i)[input] += b.wz.At(i, j)
 		}
 	}
 }
@@ -70,7 +74,7 @@ func (b *linearBlock) Backward(dk matrix.Dense, grad []float64, dx, dz matrix.De
 // square returns the squares of the chosen inputs, unscaled.
 func (b *linearBlock) square(x matrix.Dense) matrix.Dense {
 	linalg.Resize(&b.squares, x.Rows, len(b.inputs))
-	chosen := b.choose(b.squares, x)
+	chosen := b.choose(&b.squares, x)
 	simd.Hadamard(b.squares, chosen, chosen)
 	return b.squares
 }

@@ -55,7 +55,7 @@ type radialBlock struct {
 }
 
 func (b *radialBlock) Bind(z matrix.Dense) {
-	b.bind(z, true)
+	b.bind(z)
 	b.height = b.variance
 }
 

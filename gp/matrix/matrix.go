@@ -65,6 +65,10 @@ func (m Dense) Spaced(count int) Dense {
 
 // Copy overwrites m with src, which has the same shape.
 func (m Dense) Copy(src Dense) {
+	if m.Stride == m.Cols && src.Stride == m.Cols {
+		copy(m.Data[:m.Rows*m.Cols], src.Data[:m.Rows*m.Cols])
+		return
+	}
 	for i := range m.Rows {
 		copy(m.Row(i), src.Row(i))
 	}
