@@ -21,6 +21,7 @@ type LOVE struct {
 	*predictor
 	alpha    []float64    // (K + noise I)⁻¹y
 	root     matrix.Dense // root rootᵀ ≈ (K + noise I)⁻¹
+	form     linalg.Form  // of root
 	complete bool
 }
 
@@ -36,6 +37,11 @@ func (e *Exact) LOVE(ctx context.Context, maxRank int) (*LOVE, error) {
 	l := &LOVE{alpha: slices.Clone(e.beta), complete: complete}
 	l.predictor = newPredictor(e.model, e.inputs().Clone(), l.project)
 	linalg.SolveVec(e.r(), l.alpha)
+	if n := e.Len(); n <= maxRank && 2*root.Rows > n {
+		// The factor's inverse is an exact root, and as a triangle it is the cheaper one.
+		root, l.form = matrix.New(n, n), linalg.UpperB
+		linalg.InverseT(root, e.r())
+	}
 	linalg.Resize(&l.root, root.Cols, root.Rows)
 	linalg.Transpose(l.root, root)
 	return l, nil
@@ -67,5 +73,5 @@ func (l *LOVE) Complete() bool { return l.complete }
 func (l *LOVE) project(w *workspace, k matrix.Dense) {
 	simd.MatVec(w.mean, k, l.alpha)
 	linalg.Resize(&w.explained, k.Rows, l.root.Cols)
-	linalg.Mul(w.explained, 1, k, l.root, 0, linalg.Plain)
+	linalg.Mul(w.explained, 1, k, l.root, 0, l.form)
 }

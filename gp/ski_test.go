@@ -144,6 +144,18 @@ func TestLOVENearsExactFromAbove(t *testing.T) {
 	}
 }
 
+func TestLOVEOfFullRankIsExact(t *testing.T) {
+	x, y := wavyData(1, 400, 6)
+	m := must(NewModel(kernel.Matern12(kernel.All(6)...), x, y))
+	exact := must(NewExact(m, x.Slice(0, 300), y[:300]))
+	love := must(exact.LOVE(t.Context(), 300))
+	want := exact.PredictBatch(x)
+	for i, got := range love.PredictBatch(x) {
+		wantSamePrediction(t, got, want[i], 1e-9)
+	}
+	wantSamePrediction(t, love.Predict(x.Row(350)), want[350], 1e-9)
+}
+
 // BenchmarkSKI goes from cold to a posterior.
 func BenchmarkSKI(b *testing.B) {
 	for _, rows := range []int{10_000, 100_000, 1_000_000} {
@@ -171,6 +183,11 @@ func BenchmarkLOVE(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				p.Predict(x.Row(0))
+			}
+		})
+		b.Run(name+" 1000 at once", func(b *testing.B) {
+			for b.Loop() {
+				p.PredictBatch(x.Slice(0, 1000))
 			}
 		})
 	}

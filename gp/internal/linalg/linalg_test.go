@@ -58,7 +58,7 @@ func wantEqual(t *testing.T, what string, got, want matrix.Dense) {
 
 func TestMulInEveryForm(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	for _, size := range [][3]int{{1, 1, 1}, {3, 70, 0}, {45, 45, 45}, {301, 230, 221}} {
+	for _, size := range [][3]int{{1, 1, 1}, {3, 70, 0}, {45, 45, 45}, {301, 230, 221}, {30, 14, farStride + 9}} {
 		m, n, k := size[0], size[1], size[2]
 		for _, form := range []Form{Plain, TransA, UpperB, LowerB, TransA | UpperC, TransA | LowerB | UpperC, UpperB | UpperC} {
 			a, b, c := randomMatrix(random, m, k), keep(randomMatrix(random, k, n), form&^UpperC), randomMatrix(random, m, n)

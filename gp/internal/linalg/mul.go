@@ -28,6 +28,8 @@ const (
 	panelCols = 32
 	// smallCells bounds the operands that are multiplied where they lie.
 	smallCells = 1 << 16
+	// farStride is how far apart rows may lie before copying a tile of them is worth its cost.
+	farStride = 2500
 )
 
 // Mul sets c = alpha a b + beta c. With beta zero, c is not read. c must not overlap a or b.
@@ -126,7 +128,7 @@ func (p *product) viewA(i, k, rows, depth int) matrix.Dense {
 }
 
 // Do computes one tile of c. Each panel of b is used up at once, but a is read again for every panel,
-// so its tiles are copied close together.
+// so if its rows lie far apart its tiles are copied close together.
 func (p *product) Do(_, piece int) {
 	down := ceilDiv(p.c.Rows, tileRows)
 	i, j := piece%down*tileRows, piece/down*tileCols
@@ -141,10 +143,12 @@ func (p *product) Do(_, piece int) {
 	from, to := p.depthRange(j, cols)
 	for k := from; k == from || k < to; k += tileDepth {
 		depth := min(tileDepth, to-k)
-		a := p.viewA(i, k, rows, depth)
-		Resize(pack, a.Rows, a.Cols)
-		pack.Copy(a)
-		tile.a, tile.b = *pack, p.b.View(k, j, depth, cols)
+		tile.a, tile.b = p.viewA(i, k, rows, depth), p.b.View(k, j, depth, cols)
+		if tile.a.Stride > farStride {
+			Resize(pack, tile.a.Rows, tile.a.Cols)
+			pack.Copy(tile.a)
+			tile.a = *pack
+		}
 		tile.direct(i, j, k)
 		tile.beta = 1
 	}
