@@ -59,7 +59,7 @@
 //
 // The default priors are weak: log-normal on length scales and on the noise, half-normal on variances.
 // To say more, call Set or set Prior or Fixed on the kernel's Params before NewModel, or on [Model.Params] after it.
-// [kernel.Separate] parts terms that are alike, and with few inputs [Model.Explore] finds a better start. After a fit, [kernel.Relevance] ranks the inputs.
+// With few inputs [Model.Explore] finds a better start. After a fit, [kernel.Relevance] ranks the inputs.
 //
 // # Streams
 //

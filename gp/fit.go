@@ -78,12 +78,6 @@ func Fit(ctx context.Context, x matrix.Reader, y []float64, o Options) (*Regress
 	o.Kernel = cmp.Or(o.Kernel, defaultKernel(o.Method, rows.Cols)).Clone()
 	r.rescale(o.Kernel.Params(), -1)
 	f := &fitting{Options: o, x: standardise(rows, r.Inputs), y: standardise(matrix.Column(y), []Scale{r.Target}).Data}
-	if o.Method != MethodLSTM { // whose kernel is over other rows
-		if err := blankModel(f.Kernel).check(f.x, f.y); err != nil {
-			return nil, err
-		}
-		kernel.Separate(f.Kernel, f.x, f.y)
-	}
 	var err error
 	if r.Standardised, err = recipe(f, ctx); err != nil {
 		return nil, err

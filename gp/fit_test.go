@@ -155,6 +155,9 @@ func TestEqualTermsOfASumPart(t *testing.T) {
 	wantClose(t, "first period", periods[0], 7, 0.02)
 	wantClose(t, "second period", periods[1], 23, 0.02)
 
+	started := withRole(must(NewModel(kernel.Sum(kernel.Periodic(0), kernel.Periodic(0)), x, y)).Params(), kernel.Period)
+	wantClose(t, "ratio of the periods that NewModel starts at", started[1]/started[0], 23.0/7, 0.1)
+
 	x, y = curve(4, 150, 0.05, func(x float64) float64 { return 3*math.Sin(x) + 0.3*math.Sin(12*x) })
 	r = must(Fit(t.Context(), x, y, Options{Kernel: kernel.Sum(kernel.RBF(0), kernel.RBF(0))}))
 	lengths := withRole(r.Params(), kernel.Length)

@@ -24,7 +24,7 @@ type Model struct {
 // ErrSingular means that a covariance matrix could not be factored, even with jitter.
 var ErrSingular = errors.New("gp: the covariance matrix is singular: standardise the inputs and the target, or allow more noise")
 
-// NewModel returns a model with a copy of k, whose starting values and priors suit the data.
+// NewModel returns a model with a copy of k, whose starting values and priors suit the data, and whose equal terms start apart.
 // Values, priors and Fixed flags already set on k are kept.
 func NewModel(k kernel.Kernel, x matrix.Dense, y []float64) (*Model, error) {
 	const noiseShare, noiseSpread = 0.25, 1.5
@@ -33,6 +33,7 @@ func NewModel(k kernel.Kernel, x matrix.Dense, y []float64) (*Model, error) {
 		return nil, err
 	}
 	variance := meanSquare(y)
+	kernel.Separate(m.Kernel, x, y)
 	m.Kernel.Start(x, y, variance)
 	m.Noise.Suggest(noiseShare*variance, kernel.LogNormal(noiseShare*variance, noiseSpread))
 	return m, nil
