@@ -3,12 +3,15 @@ package export
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"strings"
 
+	"gptui/exchange"
 	"gptui/exchange/candles"
+	"gptui/internal/trades"
 	"gptui/journal"
 	"gptui/journal/record"
 )
@@ -17,19 +20,25 @@ import (
 type Table struct {
 	Name  string
 	types journal.Types
-	open  func(io.Writer) Writer
+	open  func(io.Writer, session) Writer
+}
+
+// session is what a table may need to know before its first record.
+type session struct {
+	interval exchange.Interval
+	notes    trades.Notes
 }
 
 // The tables.
 var (
-	Bars      = Table{"bars", journal.Bars, func(w io.Writer) Writer { return barWriter{candles.NewWriter(w)} }}
+	Bars      = Table{"bars", journal.Bars, func(w io.Writer, _ session) Writer { return barWriter{candles.NewWriter(w)} }}
 	Forecasts = Table{"forecasts", journal.Forecasts | journal.Decisions, newForecastWriter}
 	Orders    = Table{"orders", journal.Orders, plain(orderHeader, orderCells)}
 	Fills     = Table{"fills", journal.Fills, plain(fillHeader, fillCells)}
 	Equity    = Table{"equity", journal.Equities, plain(equityHeader, equityCells)}
 	Events    = Table{"events", journal.Events, plain(eventHeader, eventCells)}
 
-	tables = []Table{Bars, Forecasts, Orders, Fills, Equity, Events}
+	tables = []Table{Bars, Forecasts, Orders, Fills, roundTrips, Equity, Events}
 )
 
 // Names lists the tables, for a message or for help.
@@ -58,25 +67,42 @@ type Writer interface {
 }
 
 // NewWriter starts the table with its header. The caller must Flush.
-func (t Table) NewWriter(w io.Writer) Writer { return t.open(w) }
+func (t Table) NewWriter(w io.Writer) Writer { return t.open(w, session{}) }
 
 // Copy writes the table from a journal: all of it, or what concerns one symbol.
 func (t Table) Copy(ctx context.Context, w io.Writer, from *journal.Reader, symbol string) error {
-	out := t.NewWriter(w)
-	for entry, err := range from.Range(0, journal.End, journal.Filter{Types: t.types, Symbol: symbol, Light: true}) {
-		if err == nil {
-			err = ctx.Err()
+	each := func(types journal.Types, visit func(record.Record) error) error {
+		for entry, err := range from.Range(0, journal.End, journal.Filter{Types: types, Symbol: symbol, Light: true}) {
+			if err = cmp.Or(err, ctx.Err()); err != nil {
+				return err
+			}
+			if err := visit(entry.Record); err != nil {
+				return err
+			}
 		}
-		if err != nil {
-			_ = out.Flush() // so that the output ends on a whole row
-			return err
-		}
-		if err := out.Write(entry.Record); err != nil {
-			return err
-		}
+		return nil
+	}
+	known := session{interval: from.Header().Interval}
+	err := each(journal.Commands, func(rec record.Record) error {
+		known.notes.Add(rec.(record.Command))
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	out := t.open(w, known)
+	if err := each(t.types, out.Write); err != nil {
+		_ = out.Flush() // so that the output ends on a whole row
+		return err
+	}
+	if last, ok := out.(finisher); ok {
+		last.finish()
 	}
 	return out.Flush()
 }
+
+// finisher is a Writer with rows that are known only after the last record.
+type finisher interface{ finish() }
 
 type barWriter struct{ *candles.Writer }
 
@@ -93,8 +119,8 @@ type plainWriter[R record.Record] struct {
 	cells func(line, R) line
 }
 
-func plain[R record.Record](header string, cells func(line, R) line) func(io.Writer) Writer {
-	return func(w io.Writer) Writer { return plainWriter[R]{start(w, header), cells} }
+func plain[R record.Record](header string, cells func(line, R) line) func(io.Writer, session) Writer {
+	return func(w io.Writer, _ session) Writer { return plainWriter[R]{start(w, header), cells} }
 }
 
 func (w plainWriter[R]) Write(rec record.Record) error {

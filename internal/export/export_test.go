@@ -5,10 +5,13 @@ import (
 	"errors"
 	"io"
 	"math"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"gptui/exchange/decimal"
+	"gptui/journal"
 	"gptui/journal/record"
 
 	"gptui/exchange"
@@ -40,6 +43,51 @@ func sample(symbol, book, text string) []record.Record {
 	}
 }
 
+// roundTrip is a short from 128 to 96 with its stop at 144, and a long that stays open.
+func roundTrip(symbol, book, note string) []record.Record {
+	fill := func(at exchange.Time, reason risk.Reason, quantity, price, held, result string) record.Fill {
+		return record.Fill{Time: at, Book: book, Symbol: symbol, Reason: reason, Held: number(held), Result: number(result), Execution: risk.Execution{
+			Quantity: number(quantity), Price: number(price), Mid: number(price), Fee: number("1"),
+		}}
+	}
+	return []record.Record{
+		fill(noon, risk.ReasonTicket, "-2", "128", "-2", "-1"),
+		record.Order{Time: noon, Book: book, Status: record.OrderPlaced, Order: risk.Order{Symbol: symbol, Type: risk.Stop, Price: 144, Exit: true}},
+		fill(noon+1000, risk.ReasonTarget, "2", "96", "0", "62"),
+		fill(noon+exchange.Hour.Span(3), risk.ReasonTicket, "1", "64", "1", "-1"),
+		record.Command{Time: noon + exchange.Hour.Span(4), Action: record.ActionNote, Symbol: symbol, Bar: noon, Text: note},
+	}
+}
+
+func TestTradesTakeNotesWrittenLater(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "run.db")
+	writer, err := journal.Create(path, record.Header{Interval: exchange.Hour})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := errors.Join(writer.Append(roundTrip("BTC", "manual", "=X(), early")...), writer.Close()); err != nil {
+		t.Fatal(err)
+	}
+	reader, err := journal.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reader.Close()
+	var out strings.Builder
+	if err := roundTrips.Copy(t.Context(), &out, reader, ""); err != nil {
+		t.Fatal(err)
+	}
+	want := "book,symbol,side,entry_time,entry_price,exit_time,exit_price,quantity,net,reason,entry_reason,costs,return,r,worst,best,stop,note\n" +
+		"manual,BTC,short,2024-01-01T12:00:00Z,128,2024-01-01T12:00:01Z,96,2,62,target,ticket,2,0.2421875,1.9375,0,0.25,144,\"'=X(), early\"\n" +
+		"manual,BTC,long,2024-01-01T15:00:00Z,64,,,1,-1,open,ticket,1,-0.015625,,0,0,,\n"
+	if out.String() != want {
+		t.Errorf("got\n%swant\n%s", &out, want)
+	}
+}
+
+// rowForRecord lists the tables that sample has a record for.
+var rowForRecord = slices.DeleteFunc(slices.Clone(tables), func(t Table) bool { return t.Name == roundTrips.Name })
+
 func render(t *testing.T, table Table, records []record.Record) string {
 	t.Helper()
 	var out strings.Builder
@@ -68,7 +116,7 @@ func TestTables(t *testing.T) {
 		"equity": "time,book,equity,cash,gross,costs,net,fees,spread,slippage,away,trades,halted\n2024-01-01T12:00:00Z,main,90,80,-3,7,-10,1,2,4,5,6,false\n",
 		"events": "time,kind,symbol,text\n2024-01-01T12:00:00Z,note,BTC,\"a, \"\"b\"\"\"\n",
 	}
-	for _, table := range tables {
+	for _, table := range rowForRecord {
 		if got := render(t, table, sample("BTC", "main", `a, "b"`)); got != want[table.Name] {
 			t.Errorf("%s:\n got %s\nwant %s", table.Name, got, want[table.Name])
 		}
@@ -77,7 +125,7 @@ func TestTables(t *testing.T) {
 
 func TestTextNeverBecomesAFormula(t *testing.T) {
 	for _, text := range []string{"=X()", "+X()", "-X()", "@X()", " =X()", "\t=X()", "a\r\n=X()", `a",=X()`, "a;=X()", `";=X()`} {
-		for _, table := range tables {
+		for _, table := range rowForRecord {
 			out := render(t, table, sample(text, text, text))
 			rows, err := csv.NewReader(strings.NewReader(out)).ReadAll()
 			if err != nil || len(rows) != 2 || strings.Count(out, "\n") != 2 {

@@ -59,3 +59,11 @@ func (l line) decimals(values ...decimal.Decimal) line {
 func (l line) integer(n int) line { return append(strconv.AppendInt(l, int64(n), 10), ',') }
 
 func (l line) boolean(b bool) line { return append(strconv.AppendBool(l, b), ',') }
+
+// optional leaves the cell empty for a value that is not known.
+func (l line) optional(value float64, known bool) line {
+	if !known {
+		return append(l, ',')
+	}
+	return l.floats(value)
+}

@@ -16,7 +16,7 @@ type forecastWriter struct {
 	last record.Forecast
 }
 
-func newForecastWriter(w io.Writer) Writer {
+func newForecastWriter(w io.Writer, _ session) Writer {
 	header := "time,symbol,mean,sigma,lo3,lo2,lo1,hi1,hi2,hi3,gate,size,phase,reason,prob_up"
 	for _, bars := range calibration.Horizons {
 		for _, edge := range []string{"lo3", "lo2", "lo1", "hi1", "hi2", "hi3"} {

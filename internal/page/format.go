@@ -1,9 +1,11 @@
 package page
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
@@ -56,6 +58,14 @@ func Percent[T ~float64](share T, decimals int) string {
 	return Fixed(100*share, decimals) + "%"
 }
 
+// SignedPercent is Percent with a plus before what is positive.
+func SignedPercent[T ~float64](share T, decimals int) string {
+	if !finite(float64(share)) {
+		return none
+	}
+	return Signed(100*share, decimals) + "%"
+}
+
 // Digits writes x to four significant digits.
 func Digits[T ~float64](x T) string {
 	if !finite(float64(x)) {
@@ -65,6 +75,30 @@ func Digits[T ~float64](x T) string {
 		return Fixed(x, 0)
 	}
 	return strconv.FormatFloat(float64(x), 'g', 4, 64)
+}
+
+// Price writes a price to six significant digits, or to two decimals if that is more, with no exponent.
+func Price(price float64) string {
+	if !(price > 0) {
+		return Fixed(price, 2)
+	}
+	return Fixed(price, max(5-int(math.Floor(math.Log10(price))), 2))
+}
+
+// Duration writes a length of time in its two largest units, such as 1h30m.
+func Duration(d time.Duration) string {
+	units := []time.Duration{24 * time.Hour, time.Hour, time.Minute, time.Second}
+	for i, unit := range units[:3] {
+		if d < unit {
+			continue
+		}
+		text := fmt.Sprintf("%d%c", d/unit, "dhms"[i])
+		if rest := d % unit / units[i+1]; rest > 0 {
+			text += fmt.Sprintf("%d%c", rest, "dhms"[i+1])
+		}
+		return text
+	}
+	return fmt.Sprintf("%ds", max(d, 0)/time.Second)
 }
 
 // PValue writes a p-value no more finely than it can be trusted.

@@ -54,7 +54,7 @@ type tick struct {
 }
 
 // The plotting area within the SVG's view box.
-var frameX, frameY = axis{70, 830}, axis{215, 10}
+var frameX, frameY = axis{95, 830}, axis{215, 10}
 
 func (p Plot) view() blockView {
 	x, y := p.axes()
@@ -86,6 +86,9 @@ func (s Series) halfStep() float64 {
 	return (s.X[len(s.X)-1] - s.X[0]) / float64(max(len(s.X)-1, 1)) / 2
 }
 
+// pointShapes has the styles that mark each point apart, with the path that draws one from its place.
+var pointShapes = map[Style]string{Dots: "h0", Ups: "l4 8h-8z", Downs: "l4 -8h-8z", Crosses: "m-3 -3l6 6m0 -6l-6 6"}
+
 func (s Series) path(x, y axis) string {
 	var out strings.Builder
 	command := 'M'
@@ -104,10 +107,12 @@ func (s Series) path(x, y axis) string {
 			to(px-half, s.Y[i])
 			to(px+half, s.Y[i])
 			to(px+half, 0)
-		case Dots:
+		case Dots, Ups, Downs, Crosses:
 			command = 'M'
 			to(px, s.Y[i])
-			to(px, s.Y[i])
+			if command == 'L' {
+				out.WriteString(pointShapes[s.Style])
+			}
 		default:
 			to(px, s.Y[i])
 		}

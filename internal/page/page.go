@@ -59,6 +59,19 @@ func (p Page) WriteText(w io.Writer) error {
 	return err
 }
 
+// InHTML makes a block that a terminal leaves out, and so need not pay for.
+type InHTML func() Block
+
+// Text is empty.
+func (InHTML) Text() string { return "" }
+
+func (block InHTML) view() blockView { return block().view() }
+
+// InTerminal is a block that an HTML page leaves out.
+type InTerminal struct{ Block }
+
+func (InTerminal) view() blockView { return blockView{} }
+
 // Note is a paragraph.
 type Note string
 
@@ -66,13 +79,16 @@ type Note string
 func Notef(format string, args ...any) Note { return Note(fmt.Sprintf(format, args...)) }
 
 // Text wraps the note between words.
-func (n Note) Text() string {
+func (n Note) Text() string { return wrap(string(n), "") }
+
+func wrap(words, indent string) string {
 	var out strings.Builder
+	out.WriteString(indent)
 	column := 0
-	for word := range strings.FieldsSeq(text.Printable(string(n))) {
+	for word := range strings.FieldsSeq(text.Printable(words)) {
 		size := lipgloss.Width(word)
-		if column > 0 && column+1+size > width {
-			out.WriteByte('\n')
+		if column > 0 && len(indent)+column+1+size > width {
+			out.WriteString("\n" + indent)
 			column = 0
 		} else if column > 0 {
 			out.WriteByte(' ')
@@ -89,6 +105,8 @@ type Table struct {
 	Labels int
 	Head   []string
 	Rows   [][]string
+	// Remarks are words of any length that stand under some of the rows.
+	Remarks map[int]string
 }
 
 // NewTable starts a table with the given number of label columns.
@@ -96,6 +114,14 @@ func NewTable(labels int, head ...string) *Table { return &Table{Labels: labels,
 
 // Add appends a row, which is no longer than the head.
 func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
+
+// Remark puts words, if there are any, under the last row.
+func (t *Table) Remark(words string) {
+	if t.Remarks == nil {
+		t.Remarks = map[int]string{}
+	}
+	t.Remarks[len(t.Rows)-1] = words
+}
 
 func (t *Table) widths() []int {
 	widths := make([]int, len(t.Head))
@@ -111,7 +137,7 @@ func (t *Table) widths() []int {
 func (t *Table) Text() string {
 	var out strings.Builder
 	widths := t.widths()
-	for _, row := range append([][]string{t.Head}, t.Rows...) {
+	for at, row := range append([][]string{t.Head}, t.Rows...) {
 		cells := make([]string, len(row))
 		for i, cell := range row {
 			cell = text.Printable(cell)
@@ -121,6 +147,9 @@ func (t *Table) Text() string {
 			}
 		}
 		out.WriteString(strings.TrimRight(strings.Join(cells, "  "), " ") + "\n")
+		if remark := t.Remarks[at-1]; remark != "" {
+			out.WriteString(wrap(remark, "  "))
+		}
 	}
 	return out.String()
 }

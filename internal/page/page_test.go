@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestTableAlignsWideCharacters(t *testing.T) {
@@ -21,6 +22,7 @@ func TestFormats(t *testing.T) {
 		{Fixed(-1234567.891, 2), "-1,234,567.89"}, {Fixed(-0.001, 2), "0.00"}, {Signed(0.001, 2), "0.00"},
 		{Signed(2.5, 1), "+2.5"}, {Signed(math.Inf(1), 1), "-"}, {Percent(math.NaN(), 1), "-"}, {Percent(0.0455, 2), "4.55%"},
 		{Digits(67412.5), "67,412"}, {Digits(0.000123456), "0.0001235"}, {PValue(1e-9), "<0.001"}, {Counted(1, "bar"), "1 bar"},
+		{Price(6.92e-9), "0.00000000692000"}, {Price(67412.5), "67,412.50"}, {Price(0.030918), "0.0309180"}, {Duration(90 * time.Minute), "1h30m"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])
@@ -54,7 +56,7 @@ func render(t *testing.T, p Page) (plain, html string) {
 
 func TestAwkwardPointsAreLeftOut(t *testing.T) {
 	for _, values := range [][]float64{nil, {1}, {5, 5}, {math.NaN(), 1, math.Inf(1)}, {1e-300, 2e-300}, {1e300, 1e300}} {
-		for _, style := range []Style{Line, Dots, Band, Columns, Guide} {
+		for _, style := range []Style{Line, Dots, Band, Columns, Guide, Ups} {
 			var p Page
 			p.Add("plot", Plot{Rows: 5, Series: []Series{{Style: style, X: values, Y: values, Upper: values}}})
 			if plain, html := render(t, p); strings.Contains(plain+html, "NaN") || strings.Contains(plain+html, "Inf") {
@@ -68,6 +70,7 @@ func TestStringsStayText(t *testing.T) {
 	const s = "\"><script>alert(1)</script>\x1b[2J"
 	table := NewTable(1, s)
 	table.Add(s)
+	table.Remark(s)
 	p := Page{Title: s, Verdict: []string{s}}
 	p.Add(s, Note(s), table, HeatMap{Title: s, Corner: s, Rows: []string{s}, Columns: []string{s}, Values: [][]float64{{1}}},
 		Plot{Title: s, Rows: 3, XLabel: func(float64) string { return s }, Series: []Series{{Name: s, Style: Line}}})

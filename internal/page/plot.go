@@ -21,13 +21,16 @@ type Plot struct {
 	Rows int
 }
 
-// Series is one set of points. X rises, except for Dots.
+// Series is one set of points. X rises, except where each point stands apart.
 type Series struct {
 	Name  string // for the legend; may be empty
 	Style Style
 	X, Y  []float64
 	Upper []float64 // of a Band, whose lower edge is Y
 }
+
+// Add appends a point.
+func (s *Series) Add(x, y float64) { s.X, s.Y = append(s.X, x), append(s.Y, y) }
 
 // Style is how a series is drawn.
 type Style string
@@ -39,7 +42,14 @@ const (
 	Band    Style = "band"
 	Columns Style = "columns" // from zero
 	Guide   Style = "guide"   // a faint line to compare with
+	// These mark points as Dots does, for entries and exits.
+	Ups     Style = "ups"
+	Downs   Style = "downs"
+	Crosses Style = "crosses"
 )
+
+// marks are the styles' characters. Lines take theirs in turn.
+var marks = map[Style]rune{Dots: 'o', Band: '░', Columns: '█', Guide: '┄', Ups: '▲', Downs: '▼', Crosses: '×'}
 
 // Level is a Guide at height y.
 func Level(name string, y, fromX, toX float64) Series {
@@ -121,7 +131,7 @@ func (a axis) roundValues() []float64 {
 
 func yLabel(a axis, y float64) string {
 	decimals := -int(math.Floor(math.Log10(a.step()) + 1e-9))
-	if decimals > 10 || decimals < -10 {
+	if decimals > 12 || decimals < -10 {
 		return Digits(y)
 	}
 	return Fixed(y, max(decimals, 0))
@@ -132,17 +142,23 @@ func (p Plot) Text() string {
 	if p.Rows < 2 {
 		return ""
 	}
-	const margin = 10
-	c := canvas{cells: make([][]rune, p.Rows), columns: width - margin - 2}
+	c := canvas{cells: make([][]rune, p.Rows)}
 	c.x, c.y = p.axes()
+	margin, labels := 10, map[int]string{}
+	for _, y := range c.y.roundValues() {
+		labels[c.row(y)] = yLabel(c.y, y)
+		margin = max(margin, len(yLabel(c.y, y)))
+	}
+	c.columns = width - margin - 2
 	for row := range c.cells {
 		c.cells[row] = slices.Repeat([]rune{' '}, c.columns)
 	}
 	var legend []string
 	lineMarks := []rune("•+x*#")
 	for _, s := range p.Series {
-		mark := map[Style]rune{Line: lineMarks[0], Dots: 'o', Band: '░', Columns: '█', Guide: '┄'}[s.Style]
+		mark := marks[s.Style]
 		if s.Style == Line {
+			mark = lineMarks[0]
 			lineMarks = append(lineMarks[1:], mark)
 		}
 		c.draw(s, mark)
@@ -152,10 +168,6 @@ func (p Plot) Text() string {
 	}
 	var out strings.Builder
 	out.WriteString(strings.Join(append([]string{text.Printable(p.Title)}, legend...), "   ") + "\n")
-	labels := map[int]string{}
-	for _, y := range c.y.roundValues() {
-		labels[c.row(y)] = yLabel(c.y, y)
-	}
 	for row, cells := range c.cells {
 		tick := "│"
 		if labels[row] != "" {
@@ -205,7 +217,7 @@ func (c canvas) draw(s Series, mark rune) {
 		}
 		here := c.column(x)
 		c.fill(here, lower[i], upper[i], mark)
-		if i == 0 || s.Style == Dots || s.Style == Columns || !finite(c.x.share(s.X[i-1])) {
+		if i == 0 || pointShapes[s.Style] != "" || s.Style == Columns || !finite(c.x.share(s.X[i-1])) {
 			continue
 		}
 		before := c.column(s.X[i-1])

@@ -17,6 +17,8 @@ import (
 type Run struct {
 	backtest.Backtest
 	Span Span
+	// Book is the one to review, or empty for the usual ones.
+	Book string
 	// Simulated marks bars that a journal recorded from the simulator.
 	Simulated bool
 	// Sinks get the records too, in batches that are valid during the call.
@@ -36,6 +38,9 @@ func Backtest(ctx context.Context, runs []Run, progress func(share float64)) ([]
 	var total float64
 	var done atomic.Int64
 	for _, run := range runs {
+		if err := CheckBook(run.Book, run.Settings.BookNames()); err != nil {
+			return nil, err
+		}
 		bars, err := run.History.Count()
 		if err != nil {
 			return nil, err
@@ -83,5 +88,5 @@ func (r Run) report(ctx context.Context, walked func(bars int)) (Result, error) 
 		return Result{}, fmt.Errorf("%s gave %s no forecast: a model first learns from up to 300 bars that follow no gap and in which the price moves both ways, so give it more",
 			page.Counted(allBars, "bar"), r.Settings.Model.Name)
 	}
-	return fold.Result()
+	return fold.Result(r.Book)
 }

@@ -12,8 +12,8 @@ import (
 
 	"gptui/exchange"
 	"gptui/internal/research/stats"
+	"gptui/internal/trades"
 	"gptui/risk"
-	"gptui/risk/calibration"
 )
 
 // Book is one book's results. Money is in the session's currency.
@@ -26,8 +26,8 @@ type Book struct {
 	Fees     float64 `json:"fees"`
 	Spread   float64 `json:"spread"`
 	Slippage float64 `json:"slippage"`
-	// Away is the part of Gross made while nobody could act. The Sharpe ratios and the
-	// break-even fee leave it out.
+	// Away is the part of Gross made while nobody could act. If the book meant to hold for only one
+	// bar, its Sharpe ratios and break-even fee leave that out.
 	Away float64 `json:"away"`
 
 	Capital      float64      `json:"capital"`
@@ -45,12 +45,21 @@ type Book struct {
 	Skipped map[risk.Rule]record.Skipped `json:"skipped"`
 
 	Finding Finding `json:"finding"`
-	curve   []float64
+	Review  *Review `json:"review,omitempty"` // nil if it held nothing
+
+	curve     []float64
+	byBar     bool    // it follows the next bar's gate
+	netErrors float64 // its net result, in standard errors
 }
 
 // book is the fold of one book's records.
 type book struct {
 	Book // its counts
+
+	name   string
+	policy risk.Policy // the latest
+	leads  bool        // its decisions are recorded in full
+	halts  risk.Halts
 
 	opened bool
 	// The account as last recorded.
@@ -61,15 +70,22 @@ type book struct {
 	exact struct{ net, away, fees, spread, slippage, traded decimal.Decimal }
 	// lastReal is the last equity that was not interim.
 	lastReal, peak float64
-	closed, won    int
 	// net is the changes of equity, of which absent were made while away.
 	net, absent, costs stats.Periods
 
-	held      map[string]bool
+	positions int
 	heldSince exchange.Time
 	inMarket  time.Duration
+	exposures map[string]*exposure
+	closed    reviewer
 
-	gate map[risk.Rule]record.Skipped // the empty rule is an open gate
+	gate []shut
+}
+
+// shut is the bars on which a rule shut the gate. The empty rule is an open gate.
+type shut struct {
+	rule risk.Rule
+	record.Skipped
 }
 
 // revalue books the change since the account's last record.
@@ -99,66 +115,89 @@ func (b *book) revalue(account *risk.Account, bar int, inSpan bool) {
 	}
 }
 
-func (b *book) trade(fill record.Fill, bar int) {
+func (b *book) trade(fill *record.Fill, bar int) {
 	sums := &b.exact
 	sums.fees, sums.spread, sums.slippage = sums.fees.Add(fill.Fee), sums.spread.Add(fill.Spread), sums.slippage.Add(fill.Slippage)
 	sums.traded = sums.traded.Add(fill.Quantity.Mul(fill.Price).Abs())
 	b.costs.Add(bar, fill.Cost().Float())
-	if fill.Held.IsZero() {
-		b.closed++
-		if fill.Result.IsPositive() {
-			b.won++
-		}
-	}
 }
 
-// hold times the stretches in which the book has any position, as far as they lie in the span.
-func (b *book) hold(fill record.Fill, span Span) {
+// time sums the stretches in which the book has any position, as far as they lie in the span.
+func (b *book) time(fill *record.Fill, span Span) {
 	b.inMarket += b.heldUntil(fill.Time, span)
 	b.heldSince = fill.Time
-	b.held[fill.Symbol] = true
 	if fill.Held.IsZero() {
-		delete(b.held, fill.Symbol)
+		b.positions--
+	} else if fill.Held.Equal(fill.Quantity) {
+		b.positions++
 	}
 }
 
 func (b *book) heldUntil(t exchange.Time, span Span) time.Duration {
-	if len(b.held) == 0 {
+	if b.positions == 0 {
 		return 0
 	}
-	if span.To != 0 {
-		t = min(t, span.To)
+	return span.overlap(b.heldSince, t)
+}
+
+func (b *book) exposure(symbol string) *exposure {
+	e := b.exposures[symbol]
+	if e == nil {
+		e = &exposure{}
+		b.exposures[symbol] = e
 	}
-	return max(t.Sub(max(b.heldSince, span.From)), 0)
+	return e
 }
 
-func (b *book) judge(reason risk.Rule, score calibration.Score) {
-	b.gate[reason] = b.gate[reason].Plus(score)
+// judge counts one bar under the rule that shut the gate on it.
+func (b *book) judge(rule risk.Rule, bar record.Skipped) {
+	at := slices.IndexFunc(b.gate, func(s shut) bool { return s.rule == rule })
+	if at < 0 {
+		at, b.gate = len(b.gate), append(b.gate, shut{rule: rule})
+	}
+	b.gate[at].Bars += bar.Bars
+	b.gate[at].GrossBps += bar.GrossBps
 }
 
-// result finishes the book at the end of the fold's period.
-func (b *book) result(s *Fold) Book {
+// result finishes the book at the end of the fold's period, given its open trades.
+func (b *book) result(s *Fold, open []trades.Trade) Book {
 	r := b.Book
 	sums := &b.exact
 	costs, traded := sums.fees.Add(sums.spread).Add(sums.slippage), sums.traded.Float()
 	r.Net, r.Costs, r.Gross, r.Away = sums.net.Float(), costs.Float(), sums.net.Add(costs).Float(), sums.away.Float()
 	r.Fees, r.Spread, r.Slippage = sums.fees.Float(), sums.spread.Float(), sums.slippage.Float()
 	r.Turnover = stats.Ratio(traded, r.Capital)
-	r.TimeInMarket = min(stats.Ratio((b.inMarket+b.heldUntil(s.end, s.span)).Seconds(), s.end.Sub(s.begin).Seconds()), 1)
-	r.HitRate = stats.Ratio(b.won, b.closed)
-	r.BreakEvenFeeBps = 1e4 * stats.Ratio(r.Net-r.Away+r.Fees, traded)
+	r.TimeInMarket = min(stats.Ratio((b.inMarket+b.heldUntil(s.end, s.span)).Seconds(), s.end.Sub(s.readyAt()).Seconds()), 1)
+	r.HitRate = stats.Ratio(b.closed.all.wins, b.closed.all.count)
+	r.curve, r.byBar = s.periods(&b.net), followsEachBar(b.policy)
 
-	r.curve = s.periods(&b.net)
-	results := s.periods(&b.net)
-	floats.Sub(results, s.periods(&b.absent))
-	r.Sharpe = stats.EstimateSharpe(results, s.periodsPerYear(&b.net))
-	floats.Add(results, s.periods(&b.costs))
-	r.GrossSharpe = stats.EstimateSharpe(results, s.periodsPerYear(&b.net))
+	net, gross, judged := s.tradedPeriods(&b.net), s.tradedPeriods(&b.costs), r.Net
+	floats.Add(gross, net)
+	if b.closed.all.count+len(open) > 0 {
+		r.Review = b.closed.review(s, open)
+		r.Review.RandomEntries = s.randomEntries(b, gross, r.Costs)
+	}
+	if r.byBar {
+		absent := s.tradedPeriods(&b.absent)
+		floats.Sub(net, absent)
+		floats.Sub(gross, absent)
+		judged -= r.Away
+	}
+	r.BreakEvenFeeBps = 1e4 * stats.Ratio(judged+r.Fees, traded)
+	r.Sharpe, r.GrossSharpe = stats.EstimateSharpe(net, s.periodsPerYear()), stats.EstimateSharpe(gross, s.periodsPerYear())
+	r.netErrors = float64(stats.DieboldMariano(net).Statistic)
 
-	r.Open, r.Skipped = b.gate[""], maps.Clone(b.gate)
+	r.Skipped = map[risk.Rule]record.Skipped{}
+	for _, bars := range b.gate {
+		r.Skipped[bars.rule] = bars.Skipped
+	}
+	r.Open = r.Skipped[""]
 	delete(r.Skipped, "")
 	return r
 }
+
+// followsEachBar reports whether a book holds only as long as the next bar's gate stays open.
+func followsEachBar(policy risk.Policy) bool { return policy.Role == risk.RoleModel }
 
 // shutBy lists the rules that have shut the book's gate.
 func (b Book) shutBy() []risk.Rule { return slices.SortedFunc(maps.Keys(b.Skipped), risk.CompareRules) }

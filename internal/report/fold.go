@@ -4,10 +4,11 @@ package report
 
 import (
 	"cmp"
-	"slices"
+	"time"
 
 	"gptui/exchange"
 	"gptui/internal/research/stats"
+	"gptui/internal/trades"
 	"gptui/journal/record"
 	"gptui/risk"
 	"gptui/risk/calibration"
@@ -20,42 +21,69 @@ func (s Span) holds(t exchange.Time) bool {
 	return (s.From == 0 || t >= s.From) && (s.To == 0 || t < s.To)
 }
 
+func (s Span) endsBy(t exchange.Time) bool { return s.To != 0 && t >= s.To }
+
+// overlap is how much of the time between two moments lies in the span.
+func (s Span) overlap(from, to exchange.Time) time.Duration {
+	if s.endsBy(to) {
+		to = s.To
+	}
+	if s.From != 0 {
+		from = max(from, s.From)
+	}
+	return max(to.Sub(from), 0)
+}
+
 // Fold takes in records as they stream. Its memory does not grow with their number.
 type Fold struct {
 	header record.Header
 	// span is what was asked for, and recorded runs from the first bar to the last.
 	span, recorded Span
 
-	start           record.Start           // the last before the span's end
-	settingsChanged bool                   // within the span
-	policies        map[string]risk.Policy // of the latest run
-	gated           []string               // its model-driven books
+	start           record.Start // the last before the span's end
+	settingsChanged bool         // within the span
+	gated           []*book      // the books of the latest run that follow the next bar's gate
 	currency        string
 	symbols         map[string]*symbol
+	latestSymbol    *symbol // most records are of the same symbol as the one before
 	books           map[string]*book
 
 	// cause is the time of the latest input, and the open time if that was a bar. What an
 	// input causes belongs to the span that holds it, so a day keeps its last close.
 	cause exchange.Time
+	// alive is the last moment at which the session is known to have run.
+	alive exchange.Time
 	// trading is true once warm-up has ended. From then on, begin and end cover the span's inputs.
 	trading, begun bool
 	begin, end     exchange.Time
+	// ready is when the books could first trade within the span, if isReady.
+	ready   exchange.Time
+	isReady bool
+
+	trades        *trades.Fold
+	notes         trades.Notes
+	hold          trades.BuyAndHold
+	holdGains     stats.Periods
+	interruptions interruptions
 
 	bars, lateFills int
 	fits            Fits
-	tallies         map[record.Phase]*calibration.Tally
+	live            calibration.Tally
+	unseen          map[record.Phase]*calibration.Tally // of the other phases
 	calls           stats.Calls
 	lossOverRival   stats.Periods // pinball loss less the baseline's
 }
 
 // symbol is what the fold remembers of one market.
 type symbol struct {
-	market  exchange.Market
-	sigma   float64  // of the last forecast
-	reasons []reason // on the last forecast
-	// Buying and holding: prices since it could first be traded, and the returns between.
-	first, last float64
-	holding     stats.Periods
+	listing  exchange.Market
+	tradable bool     // it has had a live forecast, or a fill
+	bought   bool     // by buy and hold, if the books can trade it
+	close    float64  // of the last bar
+	sigma    float64  // of the last forecast
+	reasons  []reason // on the last forecast
+	prices   prices
+	market   market
 }
 
 // reason is why a book's gate was shut. It is empty for an open one.
@@ -68,43 +96,54 @@ type reason struct {
 // even if the span begins later.
 func NewFold(header record.Header, span Span) *Fold {
 	return &Fold{
-		header: header, span: span,
-		symbols: map[string]*symbol{}, books: map[string]*book{}, tallies: map[record.Phase]*calibration.Tally{},
+		header: header, span: span, trades: trades.NewFold(header.Interval),
+		symbols: map[string]*symbol{}, books: map[string]*book{}, unseen: map[record.Phase]*calibration.Tally{},
+		interruptions: interruptions{span: span, open: map[affected]*Interruption{}, totals: map[Cause]Downtime{}},
 	}
 }
 
 // Add takes in the next record.
 func (s *Fold) Add(rec record.Record) {
 	switch r := rec.(type) {
+	case record.Bar:
+		s.bar(&r, rec)
+	case record.Outcome:
+		s.outcome(&r)
+		return
+	case record.Forecast:
+		s.forecast(&r, rec)
+		return
+	case record.Decision:
+		s.decision(&r)
+		return
+	case record.Equity:
+		s.equity(&r)
+		return
+	case record.Fill:
+		s.fill(&r)
+	case record.Event:
+		s.event(&r)
 	case record.Start:
 		s.started(r)
 	case record.Listing:
-		if len(s.symbols) == 0 {
-			s.currency = r.Market.QuoteAsset
-		}
-		s.cause, s.symbol(r.Market.Symbol).market = r.Time, r.Market
-	case record.Bar:
-		s.bar(r)
+		s.listed(r)
+	case record.Status:
+		s.alive = max(s.alive, r.Time)
+		s.interruptions.feed(r.Symbol, r.State, r.Time)
 	case record.FineBar:
 		s.cause = s.header.Interval.Floor(r.OpenTime)
 	case record.Quote:
-		s.cause = r.Time
+		s.cause, s.alive = r.Time, max(s.alive, r.Time)
 	case record.Command:
-		s.cause = r.Time
+		s.cause, s.alive = r.Time, max(s.alive, r.Time)
+		s.notes.Add(r)
 	case record.Fit:
 		if s.span.holds(r.Time) {
 			s.fits.add(r)
 		}
-	case record.Forecast:
-		s.symbol(r.Symbol).sigma = r.Sigma
-	case record.Decision:
-		s.decision(&r)
-	case record.Outcome:
-		s.outcome(r)
-	case record.Fill:
-		s.fill(r)
-	case record.Equity:
-		s.book(r.Book).revalue(&r.Account, s.barAt(s.cause), s.inSpan())
+	}
+	if !s.span.endsBy(s.cause) {
+		s.trades.Add(rec, s.closed)
 	}
 }
 
@@ -122,94 +161,179 @@ func (s *Fold) barAt(t exchange.Time) int {
 func (s *Fold) reach(until exchange.Time) {
 	if !s.begun {
 		s.begun, s.begin, s.end = true, s.cause, until
+		s.hold.Restart()
 	}
 	s.end = max(s.end, until)
 }
 
+func (s *Fold) becomeReady() {
+	if !s.isReady && s.inSpan() {
+		s.ready, s.isReady = s.cause, true
+	}
+}
+
 func (s *Fold) started(r record.Start) {
-	s.cause, s.policies = r.Time, r.Settings.Books
-	s.gated = slices.DeleteFunc(r.Settings.BookNames(), func(name string) bool { return s.policies[name].Role != risk.RoleModel })
-	if s.start.Settings.Books != nil && s.span.To != 0 && r.Time >= s.span.To {
+	if s.start.Settings.Books != nil {
+		for name := range s.symbols {
+			s.interruptions.feed(name, exchange.StateLoading, s.alive)
+		}
+		s.interruptions.past(NotRunning, "", min(s.alive, r.Time), r.Time)
+	}
+	s.cause, s.alive, s.gated = r.Time, r.Time, nil
+	first := r.Settings.FirstBook(risk.RoleModel)
+	for _, name := range r.Settings.BookNames() {
+		b := s.book(name)
+		b.policy, b.leads = r.Settings.Books[name], name == first
+		if b.policy.Role == risk.RoleModel {
+			s.gated = append(s.gated, b)
+		}
+	}
+	if s.start.Settings.Books != nil && s.span.endsBy(r.Time) {
 		return
 	}
 	s.settingsChanged = s.settingsChanged || s.begun && r.Settings.ChangesFrom(s.start.Settings) != nil
 	s.start = r
 }
 
-func (s *Fold) bar(r record.Bar) {
+func (s *Fold) listed(r record.Listing) {
+	if len(s.symbols) == 0 {
+		s.currency = r.Market.QuoteAsset
+	}
+	s.cause, s.symbol(r.Market.Symbol).listing = r.Time, r.Market
+	s.hold.Add(r)
+	if !r.Watched {
+		s.interruptions.feed(r.Market.Symbol, exchange.StateLoading, r.Time)
+	}
+}
+
+// bar takes the record both ways, since to wrap it again would allocate.
+func (s *Fold) bar(r *record.Bar, rec record.Record) {
 	s.cause = r.OpenTime
 	s.recorded = Span{min(cmp.Or(s.recorded.From, s.cause), s.cause), max(s.recorded.To, s.cause)}
-	live := r.Phase == record.PhaseLive
-	s.trading = s.trading || live
-	if !s.inSpan() || !s.trading || r.Phase == record.PhaseWarmUp {
+	live, closed := r.Phase == record.PhaseLive, r.OpenTime+s.header.Interval.Span(1)
+	m := s.symbol(r.Symbol)
+	before := cmp.Or(m.close, r.Open)
+	m.close, s.trading, s.alive = r.Close, s.trading || live, max(s.alive, closed)
+	if !s.inSpan() || !s.trading || r.Phase == record.PhaseWarmUp && !m.tradable {
+		if !s.span.endsBy(s.cause) {
+			s.hold.Add(rec)
+		}
 		return
 	}
-	s.reach(r.OpenTime + s.header.Interval.Span(1))
+	s.reach(closed)
 	if live {
 		s.bars++
 	}
-	m := s.symbol(r.Symbol)
-	if m.first == 0 {
-		m.first, m.last = r.Open, r.Open
+	bar, gain := s.barAt(r.OpenTime), s.hold.Gain()
+	s.hold.Add(rec)
+	s.holdGains.Add(bar, s.hold.Gain()-gain)
+	m.prices.add(PricePoint{closed, r.Low, r.High, r.Close})
+	if m.tradable {
+		s.becomeReady()
+		m.market.add(bar, r.OpenTime, before, r.Close)
 	}
-	m.holding.Add(s.barAt(r.OpenTime), (r.Close-m.last)/m.first)
-	m.last = r.Close
+}
+
+func (s *Fold) forecast(r *record.Forecast, rec record.Record) {
+	m := s.symbol(r.Symbol)
+	m.sigma = r.Sigma
+	if r.Phase == record.PhaseLive && !m.bought && !s.span.endsBy(s.cause) {
+		m.tradable, m.bought = true, true
+		s.hold.Add(rec)
+		s.becomeReady()
+	}
 }
 
 func (s *Fold) decision(d *record.Decision) {
 	m := s.symbol(d.Symbol)
 	m.reasons = m.reasons[:0]
-	for i, name := range s.gated {
+	for _, b := range s.gated {
 		rule := d.Reason
-		if i > 0 {
-			rule = d.OtherVerdict(name, s.policies[name]).Reason
+		if !b.leads {
+			rule = d.OtherVerdict(b.name, b.policy).Reason
 		}
-		m.reasons = append(m.reasons, reason{s.book(name), rule})
+		m.reasons = append(m.reasons, reason{b, rule})
 	}
 }
 
-func (s *Fold) outcome(r record.Outcome) {
+func (s *Fold) outcome(r *record.Outcome) {
 	if !s.inSpan() {
 		return
 	}
-	if s.tallies[r.Phase] == nil {
-		s.tallies[r.Phase] = &calibration.Tally{}
-	}
-	s.tallies[r.Phase].Add(r.Score)
 	if r.Phase != record.PhaseLive {
+		if s.unseen[r.Phase] == nil {
+			s.unseen[r.Phase] = &calibration.Tally{}
+		}
+		s.unseen[r.Phase].Add(r.Score)
 		return
 	}
-	m := s.symbol(r.Symbol)
-	s.calls.Add(r.Mean, m.sigma, r.Return)
-	s.lossOverRival.Add(s.barAt(s.cause), r.Model.Pinball-r.Baseline.Pinball)
+	s.live.Add(r.Score)
+	m, bar := s.symbol(r.Symbol), s.barAt(s.cause)
+	s.calls.AddAt(bar, r.Mean, m.sigma, r.Return)
+	s.lossOverRival.Add(bar, r.Model.Pinball-r.Baseline.Pinball)
+	followed := record.Skipped{}.Plus(r.Score)
 	for _, reason := range m.reasons {
-		reason.book.judge(reason.rule, r.Score)
+		reason.book.judge(reason.rule, followed)
 	}
 }
 
-func (s *Fold) fill(r record.Fill) {
-	s.trading = true
+func (s *Fold) equity(r *record.Equity) {
 	b := s.book(r.Book)
+	b.revalue(&r.Account, s.barAt(s.cause), s.inSpan())
+	if r.Halts != b.halts {
+		b.halts = r.Halts
+		s.interruptions.halts(r.Book, r.Halts, r.Time)
+	}
+}
+
+func (s *Fold) event(r *record.Event) {
+	switch {
+	case r.Kind == record.KindStop:
+		s.alive = max(s.alive, r.Time)
+	case r.Cause == record.CauseMissingBars && s.symbol(r.Symbol).tradable:
+		s.interruptions.past(MissingBars, r.Symbol, r.Time-s.header.Interval.Span(int(r.Value)), r.Time)
+	}
+}
+
+func (s *Fold) fill(r *record.Fill) {
+	b, m := s.book(r.Book), s.symbol(r.Symbol)
+	s.trading, m.tradable = true, true
 	if s.inSpan() {
 		s.reach(r.Time)
-		b.trade(r, s.barAt(r.Time))
+		s.becomeReady()
+		b.trade(r, s.barAt(s.cause))
 		if r.Late {
 			s.lateFills++
 		}
 	}
-	b.hold(r, s.span)
+	b.time(r, s.span)
+	if !s.span.endsBy(s.cause) {
+		b.exposure(r.Symbol).change(r.Held.Float(), m.market.priceBarsAt(r.Time, s.header.Interval.Span(1)))
+	}
+}
+
+func (s *Fold) closed(t trades.Trade) {
+	if s.inSpan() {
+		s.book(t.Book).closed.add(&t, s.barAt(s.cause))
+	}
 }
 
 func (s *Fold) symbol(name string) *symbol {
-	if s.symbols[name] == nil {
-		s.symbols[name] = &symbol{}
+	if m := s.latestSymbol; m != nil && m.listing.Symbol == name {
+		return m
 	}
-	return s.symbols[name]
+	if s.symbols[name] == nil {
+		s.symbols[name] = &symbol{listing: exchange.Market{Symbol: name}}
+	}
+	s.latestSymbol = s.symbols[name]
+	return s.latestSymbol
 }
 
 func (s *Fold) book(name string) *book {
-	if s.books[name] == nil {
-		s.books[name] = &book{held: map[string]bool{}, gate: map[risk.Rule]record.Skipped{}}
+	b := s.books[name]
+	if b == nil {
+		b = &book{name: name, exposures: map[string]*exposure{}, closed: newReviewer()}
+		s.books[name] = b
 	}
-	return s.books[name]
+	return b
 }

@@ -78,7 +78,7 @@ func folded(t *testing.T, records []record.Record, span Span) Result {
 	for _, rec := range records {
 		fold.Add(rec)
 	}
-	r, err := fold.Result()
+	r, err := fold.Result("")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -141,7 +141,7 @@ func TestBooksAgreeWithTheirAccounts(t *testing.T) {
 	near(t, "turnover", b.Turnover, traded/10_000)
 	near(t, "time in the market", b.TimeInMarket, hours/300)
 	near(t, "net at the break-even fee", b.Net+b.Fees-float64(b.BreakEvenFeeBps)*traded/1e4, 0)
-	near(t, "buy and hold", result.BuyAndHold.Return, last.Close/first.Open-1)
+	near(t, "buy and hold", result.BuyAndHold.Return, last.Close/first.Close-1)
 }
 
 func TestDaysAddUpToTheWhole(t *testing.T) {
@@ -171,7 +171,7 @@ func TestDaysAddUpToTheWhole(t *testing.T) {
 	for _, rec := range records {
 		fold.Add(rec)
 	}
-	if _, err := fold.Result(); err == nil {
+	if _, err := fold.Result(""); err == nil {
 		t.Error("a span before the session gave a report")
 	}
 }

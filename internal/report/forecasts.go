@@ -2,6 +2,8 @@ package report
 
 import (
 	"fmt"
+	"slices"
+	"time"
 
 	"gptui/internal/page"
 	"gptui/journal/record"
@@ -16,7 +18,7 @@ func (r Result) direction() []page.Block {
 	table := page.NewTable(1, "called", "rose", "fell")
 	table.Add("up", page.Count(d.UpRose), page.Count(d.UpFell))
 	table.Add("down", page.Count(d.DownRose), page.Count(d.DownFell))
-	return []page.Block{table, page.Notef("Accuracy %s, F1 %s, ROC area %s (chance gives 0.5 ± %s). R² against forecasting zero is %s.",
+	return []page.Block{table, page.Notef("%s of the calls were right. F1 is %s, the ROC area %s (chance gives 0.5 ± %s), and R² against forecasting no change %s.",
 		page.Percent(d.Accuracy, 1), page.Fixed(d.F1, 3), page.Fixed(d.ROCArea, 3), page.Fixed(d.ROCChance, 3), page.Signed(r.live().R2, 4))}
 }
 
@@ -50,22 +52,65 @@ func (r Result) calibration() []page.Block {
 	}
 	judge("  uncorrected", live.Uncorrected)
 	judge("  EWMA baseline", live.Baseline)
-	for i, c := range live.Ahead {
-		add(fmt.Sprintf("  %d bars ahead", calibration.Horizons[i]), c, "") // they overlap, so no interval holds
-	}
+	judge("  across a closure", live.Closure)
 	for _, phase := range []record.Phase{record.PhaseWarmUp, record.PhaseCatchUp} {
 		judge(string(phase), r.Calibration[phase].Tally.Model)
 	}
-	if live.Model.Count < calibration.MinBars {
-		return []page.Block{table}
+	blocks := []page.Block{table}
+	if live.Closure.Count > 0 {
+		blocks = append(blocks, page.Notef("This market closes. The %s across a night, weekend or holiday had bands of their own, and count among the live ones.",
+			page.Counted(live.Closure.Count, "return")))
 	}
-	if !r.AgainstBaseline.P.Defined() { // the model is the baseline
-		return []page.Block{table, pitPlot(live)}
+	if live.Model.Count >= calibration.MinBars {
+		blocks = append(blocks, pitPlot(live))
 	}
-	return []page.Block{table, pitPlot(live), page.Notef(
-		"Against the baseline: pinball loss %s times its own (Diebold-Mariano %s, p %s), log score %s nats a bar.",
-		page.Fixed(1-live.Skill(), 4), page.Signed(r.AgainstBaseline.Statistic, 2), page.PValue(r.AgainstBaseline.P),
-		page.Signed(live.LogScoreGain(), 4))}
+	if r.AgainstBaseline.P.Defined() { // unless the model is the baseline
+		blocks = append(blocks, page.Notef("The error of the bands' edges (pinball loss) is %s times that of the baseline, a moving average of "+
+			"volatility (Diebold-Mariano %s, p %s). The log score differs from the baseline's by %s a bar.",
+			page.Fixed(1-live.Skill(), 4), page.Signed(r.AgainstBaseline.Statistic, 2), page.PValue(r.AgainstBaseline.P),
+			page.Signed(live.LogScoreGain(), 4)))
+	}
+	return blocks
+}
+
+// holdingTime names a horizon. Where a market closes, its bars do not add up to a time.
+func (r Result) holdingTime(bars int) string {
+	if r.live().Tally.Closure.Count > 0 {
+		return page.Counted(bars, "bar")
+	}
+	return page.Duration(time.Duration(bars) * r.interval.Duration())
+}
+
+// horizons scores the bands and the odds of every holding time.
+func (r Result) horizons() []page.Block {
+	live := r.live().Tally
+	bands := page.NewTable(1, "outside the band", "scored", "1σ", "2σ", "3σ", "2σ interval", "verdict")
+	touches := page.NewTable(1, "level given a chance of", "50%", "10%", "2%", "10% interval")
+	bands.Add(append([]string{"expected", ""}, Shares(calibration.Nominal)...)...)
+	interval := func(low, high float64) string { return page.Fixed(100*low, 1) + "-" + page.Fixed(100*high, 1) }
+	for _, h := range live.Horizons() {
+		name := r.holdingTime(h.Bars)
+		if h.Bars > 1 {
+			bands.Add(slices.Concat([]string{name, page.Count(h.Ends.Count)}, Shares(h.Ends.Share), []string{interval(h.Interval(2)), string(h.Verdict())})...)
+		}
+		if h.HasPaths {
+			touches.Add("touched within "+name, page.Percent(h.Touched[0], 1), page.Percent(h.Touched[1], 1), page.Percent(h.Touched[2], 1), interval(h.TouchedInterval(1)))
+		}
+	}
+	races := page.NewTable(0, "stop first: chance given", "happened", "trials")
+	for _, tenth := range live.Races {
+		if tenth.Count > 0 {
+			races.Add(page.Percent(tenth.Forecast(), 1), page.Percent(tenth.Observed(), 1), page.Count(tenth.Count))
+		}
+	}
+	blocks := []page.Block{bands, page.Note("Forecasts for long holding times overlap. The 95% intervals and the verdicts allow for that.")}
+	if len(touches.Rows) > 0 {
+		blocks = append(blocks, touches)
+	}
+	if len(races.Rows) > 0 {
+		blocks = append(blocks, races, page.Note("A trial sets a stop and a target at random distances, and sees which the price reaches first."))
+	}
+	return blocks
 }
 
 func pitPlot(t calibration.Tally) page.Plot {

@@ -10,13 +10,18 @@ import (
 // The types of record that a Fold needs from the whole session, and from the span alone.
 const (
 	accounting = journal.Starts | journal.Listings | journal.Bars | journal.FineBars | journal.Quotes | journal.Commands | journal.Fits |
-		journal.Fills | journal.Equities
+		journal.Closes | journal.Statuses | journal.Orders | journal.Fills | journal.Positions | journal.Equities | journal.Events
 	scoring = journal.Forecasts | journal.Decisions | journal.Outcomes
 )
 
-// OfJournal reports on a span of a journal, as far as it has been written. Forecasts are most
-// of a journal, so it reads only those that follow a bar in the span or just before it.
+// OfJournal is ReviewJournal of the usual books.
 func OfJournal(ctx context.Context, reader *journal.Reader, span Span) (Result, error) {
+	return ReviewJournal(ctx, reader, span, "")
+}
+
+// ReviewJournal reports on a span of a journal, as far as it has been written; for book, see Fold.Result. Forecasts
+// are most of a journal, so it reads only those in the span or just before it, and each symbol's first live one.
+func ReviewJournal(ctx context.Context, reader *journal.Reader, span Span, book string) (Result, error) {
 	last, err := reader.Last()
 	if err != nil {
 		return Result{}, err
@@ -35,7 +40,7 @@ func OfJournal(ctx context.Context, reader *journal.Reader, span Span) (Result, 
 			fold.Add(entry.Record)
 			if bar, ok := entry.Record.(record.Bar); ok {
 				wanted = accounting
-				if span.holds(bar.OpenTime) || span.holds(bar.OpenTime+step) {
+				if span.holds(bar.OpenTime) || span.holds(bar.OpenTime+step) || fold.awaitsForecast(&bar) {
 					wanted |= scoring
 				}
 			}
@@ -45,5 +50,9 @@ func OfJournal(ctx context.Context, reader *journal.Reader, span Span) (Result, 
 			}
 		}
 	}
-	return fold.Result()
+	return fold.Result(book)
+}
+
+func (s *Fold) awaitsForecast(bar *record.Bar) bool {
+	return bar.Phase == record.PhaseLive && !s.symbol(bar.Symbol).bought && !s.span.endsBy(bar.OpenTime)
 }

@@ -2,8 +2,10 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -20,18 +22,30 @@ func (r Result) Page() page.Page {
 		p.Add("What-if against the original, in hindsight", r.WhatIf.blocks(r)...)
 	}
 	if r.Race != nil {
-		p.Add("Race", r.Race.blocks()...)
+		p.Add("Race", r.Race.blocks(r)...)
 	}
 	p.Add(strings.TrimSuffix("Books, in "+r.Currency, ", in "), r.money()...)
+	for _, name := range r.Reviewed {
+		if v := r.Books[name].Review; v != nil {
+			p.Add("Review of "+name, r.reviewBlocks(name, v)...)
+			p.Add("Trades of "+name, r.tradeBlocks(v)...)
+		}
+	}
 	if r.Bars > 0 {
 		p.Add("Risk and return", r.risk()...)
 	}
+	if len(r.Interruptions) > 0 {
+		p.Add("Halts and outages", r.interruptions()...)
+	}
 	if r.live().Tally.Model.Count > 0 {
 		p.Add("Reasons for not trading", r.reasons()...)
-		p.Add("Direction", r.direction()...)
+		p.Add("Direction of the next bar", r.direction()...)
 	}
 	if len(r.Calibration) > 0 {
-		p.Add("Calibration", r.calibration()...)
+		p.Add("Calibration of the next bar", r.calibration()...)
+	}
+	if len(r.live().Horizons) > 0 {
+		p.Add("Calibration by holding time", r.horizons()...)
 	}
 	p.Add("Assumptions", r.assumptions()...)
 	return p
@@ -55,22 +69,46 @@ func (r Result) title() string {
 
 func minute(t exchange.Time) string { return t.UTC().Format("2006-01-02 15:04") }
 
+func timeLabel(x float64) string { return minute(exchange.Time(x)) }
+
+func seconds[T ~float64](count T) string {
+	if !stats.Number(count).Defined() {
+		return "-"
+	}
+	return page.Duration(time.Duration(count) * time.Second)
+}
+
+// some lists names, or the first of them and how many more there are.
+func some(names []string, most int) string {
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", names[0], len(names)-1)
+	}
+	return strings.Join(names, " ")
+}
+
+// last returns the end of a list.
+func last[T any](items []T, most int) []T { return items[max(len(items)-most, 0):] }
+
 func (r Result) money() []page.Block {
 	table := page.NewTable(1, "book", "trades", "gross", "costs", "net", "return", "break-even fee")
 	var notes []page.Block
 	for _, name := range r.bookNames() {
 		b := r.Books[name]
 		table.Add(name, page.Count(b.Trades), r.signed(b.Gross), r.fixed(b.Costs), r.signed(b.Net),
-			page.Percent(b.Net/b.Capital, 2), b.breakEven())
-		if b.Away != 0 {
-			notes = append(notes, page.Notef("Of %s's gross, %s came while the session was away. "+
+			page.SignedPercent(b.Net/b.Capital, 2), b.breakEven())
+		if b.Away != 0 && b.byBar {
+			notes = append(notes, page.Notef("Of %s's gross, %s came while the session was away, when it had meant to hold for one bar. "+
 				"Its Sharpe ratios, break-even fee and verdict leave that out.", name, r.signed(b.Away)))
 		}
 	}
 	held := r.BuyAndHold.Return
-	table.Add("buy and hold", "", r.signed(held*r.capital()), "", "", page.Percent(held, 2))
+	table.Add("buy and hold", "", r.signed(held*r.capital()), "", "", page.SignedPercent(held, 2))
 	if r.Bars > 1 {
-		notes = append(notes, r.curves())
+		notes = append(notes, r.curves()...)
+	}
+	others := slices.DeleteFunc(r.bookNames(), func(name string) bool { return r.Books[name].Review == nil || slices.Contains(r.Reviewed, name) })
+	if len(others) > 0 {
+		notes = append(notes, page.Notef("To review the trades of %s, add --book %s.", page.Listed(others), others[0]))
 	}
 	return append([]page.Block{table}, notes...)
 }
@@ -87,28 +125,57 @@ func (b Book) breakEven() string {
 	return page.Fixed(b.BreakEvenFeeBps, 2) + " bp"
 }
 
-func (r Result) curves() page.Plot {
-	plot := page.Plot{Title: "Net result", Rows: 11, XLabel: func(x float64) string { return minute(exchange.Time(x)) }}
-	add := func(name string, style page.Style, changes []float64, unit float64) {
-		y := append([]float64{0}, changes...)
-		floats.Scale(unit, floats.CumSum(y, y))
-		x := page.Steps(float64(r.begin), float64(r.step), len(y))
-		for i := range x {
-			x[i] = min(x[i], float64(r.end))
-		}
-		plot.Series = append(plot.Series, page.Series{Name: name, Style: style, X: x, Y: y})
+// curve sums changes by period, each worth so much money.
+func (r Result) curve(name string, style page.Style, changes []float64, unit float64) page.Series {
+	y := append([]float64{0}, changes...)
+	floats.Scale(unit, floats.CumSum(y, y))
+	x := page.Steps(float64(r.begin), float64(r.step), len(y))
+	for i := range x {
+		x[i] = min(x[i], float64(r.end))
 	}
-	add("buy and hold", page.Guide, r.BuyAndHold.curve, r.capital())
-	for _, name := range r.bookNames() {
-		if b := r.Books[name]; name == r.firstBook() || b.Trades > 0 || b.Net != 0 {
-			add(name, page.Line, b.curve, 1)
+	return page.Series{Name: name, Style: style, X: x, Y: y}
+}
+
+// flattening is how many times taller one curve may be than another on the same plot.
+const flattening = 4
+
+// curves plots the books and buy and hold. Those of very different heights get different plots.
+func (r Result) curves() (plots []page.Block) {
+	var all []page.Series
+	for _, name := range slices.Concat(r.Reviewed, r.bookNames()) {
+		if b := r.Books[name]; b.Review != nil && !slices.ContainsFunc(all, func(s page.Series) bool { return s.Name == name }) {
+			all = append(all, r.curve(name, page.Line, b.curve, 1))
 		}
 	}
-	return plot
+	all = append(all, r.curve("buy and hold", page.Guide, r.BuyAndHold.curve, r.capital()))
+	for len(all) > 0 {
+		plot := page.Plot{Title: "Net result", Rows: 7, XLabel: timeLabel}
+		if plots == nil {
+			plot.Rows = 11
+		}
+		plot.Series, all = ofLikeHeight(all)
+		slices.Reverse(plot.Series) // the first goes on top
+		plots = append(plots, plot)
+	}
+	return plots
+}
+
+// ofLikeHeight parts curves into those that can share a plot with the first, and the rest.
+func ofLikeHeight(curves []page.Series) (like, rest []page.Series) {
+	least, most := math.Inf(1), 0.0
+	for _, s := range curves {
+		height := slices.Max(s.Y) - slices.Min(s.Y)
+		if like == nil || max(most, height) <= flattening*min(least, height) {
+			like, least, most = append(like, s), min(least, height), max(most, height)
+		} else {
+			rest = append(rest, s)
+		}
+	}
+	return like, rest
 }
 
 func (r Result) risk() []page.Block {
-	activity := page.NewTable(1, "book", "drawdown", "turnover", "in market", "hit rate", "fees", "spread", "slippage")
+	activity := page.NewTable(1, "book", "drawdown", "turnover", "in market", "win rate", "fees", "spread", "slippage")
 	ratios := page.NewTable(1, "Sharpe ratio", "net", "95% interval", "before costs", "95% interval")
 	for _, name := range r.bookNames() {
 		if b := r.Books[name]; b.Turnover > 0 || b.TimeInMarket > 0 {
@@ -148,8 +215,8 @@ func (r Result) reasons() []page.Block {
 		}
 		add("(open)", b.Open)
 	}
-	return []page.Block{table, page.Notef("Each bar counts under the first check that failed. Gross is what following the "+
-		"forecast's sign would have earned; a round trip costs %s bp.", page.Digits(1e4*r.Settings.Costs.RoundTrip()))}
+	return []page.Block{table, page.Notef("Each bar counts under the first check that failed. Gross is what trading the "+
+		"forecast's direction would have made on those bars, before costs; a round trip costs %s bp.", page.Digits(1e4*r.Settings.Costs.RoundTrip()))}
 }
 
 func (r Result) assumptions() []page.Block {
@@ -160,7 +227,7 @@ func (r Result) assumptions() []page.Block {
 	}
 	blocks := []page.Block{page.Notef("%s Each pays a %g bp fee and %g bp of slippage, fills whole and moves no price. "+
 		"Shorts are simulated and pay no interest. Open positions count at their last price, with no cost to leave. "+
-		"Buy and hold splits the capital equally and pays nothing.", fills, costs.FeeBps, costs.SlippageBps)}
+		"Buy and hold splits the capital equally at the first live forecast, and pays nothing.", fills, costs.FeeBps, costs.SlippageBps)}
 	note := func(applies bool, format string, args ...any) {
 		if applies {
 			blocks = append(blocks, page.Notef(format, args...))

@@ -13,7 +13,6 @@ import (
 	"gptui/internal/page"
 	"gptui/internal/research/stats"
 	"gptui/journal/record"
-	"gptui/risk"
 	"gptui/risk/calibration"
 )
 
@@ -152,24 +151,32 @@ func (r Race) verdict() string {
 			level = append(level, p.Model)
 		}
 	}
-	lead := fmt.Sprintf("%s has the least pinball loss on the %s that all the models forecast", r.Models[0].Model, page.Counted(r.Bars, "bar"))
+	lead := fmt.Sprintf("%s has the most accurate bands on the %s that all the models forecast", r.Models[0].Model, page.Counted(r.Bars, "bar"))
 	if len(level) > 0 {
 		return lead + ", but chance could explain its lead over " + page.Listed(level) + "."
 	}
 	return lead + ", by more than chance explains."
 }
 
-func (r Race) blocks() []page.Block {
+func (r Race) blocks(first Result) []page.Block {
 	losses := page.NewTable(1, "model", "pinball", "over best", "DM", "p", "log score", "DM", "p")
-	results := page.NewTable(1, "model", "1σ", "2σ", "3σ", "bands", "main net", "eager net")
+	results := page.NewTable(1, "model", "1σ", "2σ", "3σ", "bands")
+	books := slices.DeleteFunc(first.bookNames(), func(name string) bool {
+		return !slices.ContainsFunc(r.Models, func(p Placed) bool { return p.Books[name].Trades > 0 })
+	})
+	for _, name := range books {
+		results.Head = append(results.Head, name+" net")
+	}
 	for _, p := range r.Models {
 		losses.Add(p.Model, page.Fixed(p.PinballBps, 4)+" bp", page.Fixed(p.PinballBps/r.Models[0].PinballBps, 4),
 			page.Signed(p.PinballTest.Statistic, 2), page.PValue(p.PinballTest.P),
 			page.Fixed(p.LogScore, 4), page.Signed(p.LogScoreTest.Statistic, 2), page.PValue(p.LogScoreTest.P))
-		results.Add(slices.Concat([]string{p.Model}, Shares(p.Calibration.Tally.Model.Share), []string{
-			string(p.Calibration.Verdict), page.Signed(p.Books[risk.Main].Net, 2), page.Signed(p.Books[risk.Eager].Net, 2),
-		})...)
+		row := slices.Concat([]string{p.Model}, Shares(p.Calibration.Tally.Model.Share), []string{string(p.Calibration.Verdict)})
+		for _, name := range books {
+			row = append(row, first.signed(p.Books[name].Net))
+		}
+		results.Add(row...)
 	}
-	return []page.Block{losses, page.Note("DM is the Diebold-Mariano statistic against the first row: over 2, a model is worse than " +
+	return []page.Block{losses, page.Note("Pinball is the mean error of the bands' edges, so less is better. DM is the Diebold-Mariano statistic against the first row: over 2, a model is worse than " +
 		"that one by more than chance explains. Below are the shares outside each band, and the books."), results}
 }

@@ -10,6 +10,7 @@ import (
 	"gptui/exchange"
 	"gptui/internal/page"
 	"gptui/internal/research/stats"
+	"gptui/internal/trades"
 	"gptui/journal/record"
 	"gptui/risk"
 	"gptui/risk/calibration"
@@ -37,6 +38,12 @@ type Result struct {
 	Books      map[string]Book `json:"books"`
 	BuyAndHold Holding         `json:"buy_and_hold"`
 	LateFills  int             `json:"late_fills"`
+	// Reviewed names the books whose trades are listed, and Prices outlines the symbols that they traded most.
+	Reviewed []string                `json:"reviewed"`
+	Prices   map[string][]PricePoint `json:"prices,omitempty"`
+
+	Interruptions []Interruption     `json:"interruptions"` // the latest
+	Downtime      map[Cause]Downtime `json:"downtime"`
 
 	Calibration map[record.Phase]Calibration `json:"calibration"`
 	// AgainstBaseline compares pinball losses.
@@ -53,9 +60,10 @@ type Result struct {
 
 	// The curves start at begin and have a point every step.
 	begin, step, end exchange.Time
+	interval         exchange.Interval
 }
 
-// Holding is the result of buying the symbols in equal parts and keeping them, before costs.
+// Holding is the result of trades.BuyAndHold.
 type Holding struct {
 	Return float64              `json:"return"`
 	Sharpe stats.SharpeEstimate `json:"sharpe"`
@@ -69,15 +77,39 @@ type Calibration struct {
 	Skill        float64             `json:"skill"`
 	LogScoreGain float64             `json:"log_score_gain"`
 	R2           float64             `json:"r2"`
-	Tally        calibration.Tally   `json:"tally"`
+	// Horizons has the longer holding times, which Verdict covers too.
+	Horizons []Horizon         `json:"horizons"`
+	Tally    calibration.Tally `json:"tally"`
+}
+
+// Horizon is how the forecasts for one holding time fared.
+type Horizon struct {
+	Bars    int                 `json:"bars"`
+	Scored  int                 `json:"scored"`
+	Verdict calibration.Verdict `json:"verdict"`
+	Outside [3]float64          `json:"outside"`
+	// Touched is the share of paths that passed the levels given chances of 50, 10 and 2%.
+	Touched []float64 `json:"touched,omitempty"`
+}
+
+func outside(c calibration.Coverage) [3]float64 {
+	return [3]float64{c.Share(1), c.Share(2), c.Share(3)}
 }
 
 // Calibrate sums up a tally.
 func Calibrate(t calibration.Tally) Calibration {
-	return Calibration{
-		Verdict: t.Verdict(), Outside: [3]float64{t.Model.Share(1), t.Model.Share(2), t.Model.Share(3)},
+	c := Calibration{
+		Verdict: t.Verdict(), Outside: outside(t.Model), Horizons: []Horizon{},
 		Skill: t.Skill(), LogScoreGain: t.LogScoreGain(), R2: t.R2(), Tally: t,
 	}
+	for _, h := range t.Horizons() {
+		horizon := Horizon{Bars: h.Bars, Scored: h.Ends.Count, Verdict: h.Verdict(), Outside: outside(h.Ends)}
+		if h.HasPaths {
+			horizon.Touched = h.Touched[:]
+		}
+		c.Horizons = append(c.Horizons, horizon)
+	}
+	return c
 }
 
 // Fits counts refits.
@@ -96,42 +128,58 @@ func (f *Fits) add(fit record.Fit) {
 	}
 }
 
-// Result reports on the records so far. It fails if the span that was asked for holds nothing.
-func (s *Fold) Result() (Result, error) {
-	if s.span != (Span{}) && s.recorded != (Span{}) && !s.begun && len(s.tallies) == 0 {
+// Result reports on the records so far, with a review of the named book or, with no name, of the usual ones.
+// It fails if the span that was asked for holds nothing.
+func (s *Fold) Result(book string) (Result, error) {
+	if s.span != (Span{}) && s.recorded != (Span{}) && !s.begun && s.live.Model.Count+len(s.unseen) == 0 {
 		return Result{}, fmt.Errorf("there is nothing to report between --from and --to: the bars run from %s to %s", s.recorded.From, s.recorded.To)
 	}
 	r := Result{
 		Session: s.header.Name, Mode: s.header.Mode, Venue: s.header.Venue, Simulated: s.header.Simulated,
 		Notice: s.start.Notice, Interval: s.header.Interval.String(), Currency: s.currency,
 		Symbols: slices.Sorted(maps.Keys(s.symbols)), Bars: s.bars, LateFills: s.lateFills,
-		Books: map[string]Book{}, BuyAndHold: s.holding(), Calibration: map[record.Phase]Calibration{},
-		AgainstBaseline: stats.DieboldMariano(s.periods(&s.lossOverRival)), Direction: s.calls.Direction(),
+		Books: s.bookResults(), BuyAndHold: s.holding(), Calibration: map[record.Phase]Calibration{},
+		AgainstBaseline: stats.DieboldMariano(s.tradedPeriods(&s.lossOverRival)), Direction: s.calls.Direction(),
 		Fits: s.fits, Settings: s.start.Settings, SettingsChanged: s.settingsChanged,
-		begin: s.begin, step: s.header.Interval.Span(s.lossOverRival.Bars()), end: s.end,
+		begin: s.begin, step: s.header.Interval.Span(s.periodBars()), end: s.end, interval: s.header.Interval,
 	}
 	if s.begun {
 		r.From, r.To = s.begin.String(), s.end.String()
 	}
+	r.Interruptions, r.Downtime = s.interruptions.result(s.end)
 	for _, name := range r.Symbols {
-		if !s.symbols[name].market.TradesIn(s.currency) {
+		if !s.symbols[name].listing.TradesIn(s.currency) {
 			r.NotTraded = append(r.NotTraded, name)
 		}
 	}
-	for phase, tally := range s.tallies {
+	for phase, tally := range s.unseen {
 		r.Calibration[phase] = Calibrate(*tally)
 	}
-	traded := 0
-	for _, b := range s.books {
-		traded += min(b.Trades, 1)
+	if s.live.Model.Count > 0 {
+		r.Calibration[record.PhaseLive] = Calibrate(s.live)
 	}
-	for name, b := range s.books {
-		book := b.result(s)
-		book.Finding = book.find(traded)
-		r.Books[name] = book
+	if err := r.review(book, s); err != nil {
+		return Result{}, err
 	}
 	r.Verdict = r.verdict()
 	return r, nil
+}
+
+func (s *Fold) bookResults() map[string]Book {
+	open, traded := map[string][]trades.Trade{}, 0
+	for _, t := range s.trades.Open() {
+		open[t.Book] = append(open[t.Book], t)
+	}
+	for _, b := range s.books {
+		traded += min(b.Trades, 1)
+	}
+	results := map[string]Book{}
+	for name, b := range s.books {
+		book := b.result(s, open[name])
+		book.judge(traded)
+		results[name] = book
+	}
+	return results
 }
 
 // periods returns a copy of p's sums that runs to the end, and so lines up with every other.
@@ -140,26 +188,33 @@ func (s *Fold) periods(p *stats.Periods) []float64 {
 	return slices.Clone(p.Sums)
 }
 
-func (s *Fold) periodsPerYear(p *stats.Periods) float64 {
-	return stats.PeriodsPerYear(s.header.Interval.Duration()) / float64(p.Bars())
+// tradedPeriods is periods without those before the books could trade.
+func (s *Fold) tradedPeriods(p *stats.Periods) []float64 {
+	return s.periods(p)[s.barAt(s.readyAt())/s.periodBars():]
+}
+
+func (s *Fold) readyAt() exchange.Time { return min(max(s.ready, s.begin), s.end) }
+
+// periodBars is the length of the periods.
+func (s *Fold) periodBars() int {
+	s.holdGains.Add(s.barAt(s.end), 0)
+	return s.holdGains.Bars()
+}
+
+func (s *Fold) periodsPerYear() float64 {
+	return stats.PeriodsPerYear(s.header.Interval.Duration()) / float64(s.periodBars())
 }
 
 func (s *Fold) holding() Holding {
-	var total stats.Periods
-	h, count := Holding{curve: s.periods(&total)}, 0.0
-	for _, name := range slices.Sorted(maps.Keys(s.symbols)) {
-		if m := s.symbols[name]; m.first > 0 && m.market.TradesIn(s.currency) {
-			floats.Add(h.curve, s.periods(&m.holding))
-			count++
-		}
+	share := 1 / float64(max(len(s.hold.Symbols()), 1))
+	h := Holding{curve: s.periods(&s.holdGains)}
+	floats.Scale(share, h.curve)
+	returns := s.tradedPeriods(&s.holdGains)
+	for i, gain := range returns {
+		returns[i] = share * gain / (1 + h.Return)
+		h.Return += share * gain
 	}
-	floats.Scale(1/max(count, 1), h.curve)
-	returns := make([]float64, len(h.curve))
-	for i, change := range h.curve {
-		returns[i] = change / (1 + h.Return)
-		h.Return += change
-	}
-	h.Sharpe = stats.EstimateSharpe(returns, s.periodsPerYear(&total))
+	h.Sharpe = stats.EstimateSharpe(returns, s.periodsPerYear())
 	return h
 }
 
@@ -175,6 +230,7 @@ func (r Result) firstBook() string { return r.Settings.FirstBook(risk.RoleModel)
 func (r Result) fixed(amount float64) string {
 	return page.Fixed(amount, risk.MoneyDecimals(r.Settings.Capital))
 }
+
 func (r Result) signed(amount float64) string {
 	return page.Signed(amount, risk.MoneyDecimals(r.Settings.Capital))
 }

@@ -2,8 +2,14 @@ package report
 
 import (
 	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"gptui/internal/page"
+	"gptui/internal/research/stats"
 	"gptui/journal/record"
 	"gptui/risk"
 	"gptui/risk/calibration"
@@ -18,33 +24,59 @@ const (
 	TooFewTrades Finding = "too few trades to judge"
 	NoEdge       Finding = "no evidence of an edge"
 	GrossEdge    Finding = "an edge before costs only"
+	Drift        Finding = "a profit that random entries could match"
 	Edge         Finding = "evidence of an edge"
 )
 
 // MinTrades is the fewest trades that a book is judged on.
 const MinTrades = 30
 
-// find asks of a Sharpe ratio that its 95% interval be over zero, and more where
-// several books traded, since each is another chance to be lucky.
-func (b Book) find(booksTraded int) Finding {
-	level := 0.025 / float64(booksTraded)
+// judge asks of a book that the 95% interval of its Sharpe ratio be over zero, and that it beat random
+// entries as surely. It asks more where several books traded, since each is another chance to be lucky.
+func (b *Book) judge(booksTraded int) {
+	level := 0.025 / float64(max(booksTraded, 1))
+	timed := b.Review != nil && float64(b.Review.RandomEntries.P) < level
 	switch {
 	case b.Trades == 0:
-		return NoTrades
+		b.Finding = NoTrades
 	case b.Trades < MinTrades:
-		return TooFewTrades
+		b.Finding = TooFewTrades
+	case float64(b.Sharpe.P) < level && timed:
+		b.Finding = Edge
 	case float64(b.Sharpe.P) < level:
-		return Edge
-	case float64(b.GrossSharpe.P) < level:
-		return GrossEdge
+		b.Finding = Drift
+	case float64(b.GrossSharpe.P) < level && timed:
+		b.Finding = GrossEdge
+	default:
+		b.Finding = NoEdge
 	}
-	return NoEdge
+	if b.Review != nil {
+		b.Review.MoreTrades = b.moreTrades(level)
+	}
+}
+
+// moreTrades is how many more trades like the book's would pass both tests. Evidence grows as the root of their number.
+func (b *Book) moreTrades(level float64) stats.Number {
+	evidence, made := min(b.netErrors, b.Review.RandomEntries.z), float64(b.Trades)
+	needed := made * math.Pow(distuv.UnitNormal.Quantile(1-level)/evidence, 2)
+	switch {
+	case b.Finding == Edge:
+		return 0
+	case b.Trades < MinTrades: // so few say nothing of how many it will take
+		return stats.Number(MinTrades - made)
+	case !(evidence > 0):
+		return stats.Undefined
+	}
+	return stats.Number(max(math.Ceil(needed-made), 1))
 }
 
 func (r Result) verdict() []string {
 	lines := []string{r.edgeVerdict()}
+	for _, name := range r.Reviewed {
+		lines = append(lines, name+" "+r.story(r.Books[name])+"."+r.Books[name].outlook())
+	}
 	for _, name := range r.bookNames() {
-		if b := r.Books[name]; b.Trades > 0 || name == r.firstBook() && r.Bars > 0 {
+		if b := r.Books[name]; !slices.Contains(r.Reviewed, name) && r.deservesAWord(name) {
 			lines = append(lines, name+" "+r.story(b)+".")
 		}
 	}
@@ -54,14 +86,25 @@ func (r Result) verdict() []string {
 	return append(lines, r.forecastVerdict())
 }
 
+// deservesAWord reports whether a book traded, or might have been expected to.
+func (r Result) deservesAWord(name string) bool {
+	role := r.Settings.Books[name].Role
+	expected := name == r.firstBook() || role != "" && role != risk.RoleModel && role != risk.RoleManual
+	return r.Books[name].Review != nil || expected && r.Bars > 0
+}
+
 func (r Result) edgeVerdict() string {
 	var winners []string
+	judged := false
 	for _, name := range r.bookNames() {
+		judged = judged || r.Books[name].Trades >= MinTrades
 		if r.Books[name].Finding == Edge {
 			winners = append(winners, name)
 		}
 	}
 	switch names := page.Listed(winners); {
+	case !judged:
+		return fmt.Sprintf("There is no evidence of an edge yet: no book has made the %d trades that a verdict needs.", MinTrades)
 	case names == "":
 		return "There is no evidence of an edge after costs."
 	case r.Simulated:
@@ -76,11 +119,17 @@ func (r Result) story(b Book) string {
 	made := fmt.Sprintf("netted %s on %s", r.signed(b.Net), page.Counted(b.Trades, "trade"))
 	switch b.Finding {
 	case NoTrades:
+		if b.Review != nil {
+			return fmt.Sprintf("opened no position, and netted %s on what it already held", r.signed(b.Net))
+		}
 		return "opened no position" + b.whyFlat()
 	case TooFewTrades:
 		return made + ", too few to judge"
 	case Edge:
-		return made + ", more than chance explains"
+		return made + ", more than chance or the market's drift explains"
+	case Drift:
+		return fmt.Sprintf("%s, but the market's drift and luck could explain that: random entries would have netted %s",
+			made, r.signed(b.Review.RandomEntries.Net))
 	case GrossEdge:
 		return fmt.Sprintf("%s: its %s before costs is more than chance explains, but costs took %s",
 			made, r.signed(b.Gross), r.fixed(b.Costs))
@@ -89,6 +138,26 @@ func (r Result) story(b Book) string {
 		return fmt.Sprintf("%s, and %s before costs", made, r.signed(b.Gross))
 	}
 	return made + ", which chance could explain"
+}
+
+// outlook says what a verdict on the book still needs, as a further sentence.
+func (b Book) outlook() string {
+	if b.Review == nil || b.Trades == 0 || b.Finding == Edge {
+		return ""
+	}
+	switch more := b.Review.MoreTrades; {
+	case b.Finding == TooFewTrades:
+		return fmt.Sprintf(" A verdict needs at least %.0f more.", more)
+	case !more.Defined() && b.Net <= 0:
+		return " More trades like these would only lose more."
+	case !more.Defined():
+		return " Random entries did as well, so no number of trades like these would show an edge."
+	case more > 1e6:
+		return " To show an edge this slight would take millions of trades."
+	default:
+		step := math.Pow(10, max(math.Floor(math.Log10(float64(more)))-1, 0)) // two digits are all that it is good for
+		return fmt.Sprintf(" To show an edge, it needs about %s more like these.", page.Fixed(step*math.Ceil(float64(more)/step), 0))
+	}
 }
 
 // whyFlat names the rule that shut the gate most often.
@@ -119,16 +188,45 @@ func (r Result) forecastVerdict() string {
 	if c.Tally.Model.Count < calibration.MinBars {
 		return fmt.Sprintf("With %s scored, it is too early to judge the bands.", page.Counted(c.Tally.Model.Count, "live forecast"))
 	}
-	fit := map[calibration.Verdict]string{
-		calibration.Good: "are well calibrated", calibration.TooNarrow: "are too narrow", calibration.TooWide: "are too wide",
-	}[c.Verdict]
-	sharpness := "not measurably different from"
+	accuracy := "about as accurate as"
 	if r.AgainstBaseline.Better() {
-		sharpness = page.Percent(c.Skill, 1) + " under"
+		accuracy = page.Percent(c.Skill, 1) + " more accurate than"
 	} else if r.AgainstBaseline.Worse() {
-		sharpness = page.Percent(-c.Skill, 1) + " over"
+		accuracy = page.Percent(-c.Skill, 1) + " less accurate than"
 	}
-	return fmt.Sprintf("The bands %s, and their loss is %s the EWMA baseline's. %s", fit, sharpness, r.directionVerdict())
+	return fmt.Sprintf("%s The next bar's are %s those from a moving average of volatility. %s", r.bandsVerdict(), accuracy, r.directionVerdict())
+}
+
+// bandsVerdict covers every horizon that has been scored.
+func (r Result) bandsVerdict() string {
+	c := r.live()
+	verdict, bars := c.Tally.Judge()
+	left := c.Outside[1]
+	for _, h := range c.Horizons {
+		if h.Bars == bars && bars > 1 {
+			left = h.Outside[1]
+		}
+	}
+	switch verdict {
+	case calibration.TooNarrow, calibration.TooWide:
+		return fmt.Sprintf("The bands for %s are %s: the price left the 2σ band %s of the time, where %s is right.",
+			r.ahead(bars), strings.TrimPrefix(string(verdict), "bands "), page.Percent(left, 1), page.Percent(calibration.Nominal(2), 1))
+	}
+	reach := "for " + r.ahead(1)
+	if bars > 1 {
+		reach = "up to " + r.ahead(bars)
+	}
+	if longest := last(c.Horizons, 1); len(longest) > 0 && longest[0].Bars > bars {
+		reach += ", and there are too few bars to judge longer ones"
+	}
+	return "The bands are well calibrated " + reach + "."
+}
+
+func (r Result) ahead(bars int) string {
+	if bars == 1 {
+		return "the next bar"
+	}
+	return r.holdingTime(bars) + " ahead"
 }
 
 func (r Result) directionVerdict() string {

@@ -63,7 +63,7 @@ func (w WhatIf) blocks(r Result) []page.Block {
 			}
 		}
 	}
-	bands := page.NewTable(1, "outside the band", "bars", "1σ", "2σ", "3σ", "loss over baseline's")
+	bands := page.NewTable(1, "outside the band", "bars", "1σ", "2σ", "3σ", "error over baseline's")
 	for i, run := range []Result{w.Original, r} {
 		t := run.live().Tally
 		bands.Add(slices.Concat([]string{runNames[i], page.Count(t.Model.Count)}, Shares(t.Model.Share), []string{page.Fixed(1-t.Skill(), 4)})...)

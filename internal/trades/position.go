@@ -20,14 +20,13 @@ type position struct {
 	entered, exited leg // sums
 }
 
-// leg is a fill, or several. Every field is positive.
-type leg struct{ quantity, value, fee float64 }
+// leg is a fill, or several at their mean price. No field is negative.
+type leg struct{ quantity, price, fee float64 }
 
 func (l *leg) add(other leg) {
-	l.quantity, l.value, l.fee = l.quantity+other.quantity, l.value+other.value, l.fee+other.fee
+	l.quantity, l.fee = l.quantity+other.quantity, l.fee+other.fee
+	l.price += (other.price - l.price) * (other.quantity / l.quantity)
 }
-
-func (l leg) price() float64 { return l.value / l.quantity }
 
 func opened(fill *record.Fill, seen risk.Range) position {
 	side, price := risk.Long, fill.Price.Float()
@@ -42,7 +41,7 @@ func opened(fill *record.Fill, seen risk.Range) position {
 
 func (p *position) fill(fill *record.Fill) {
 	price, quantity := fill.Price.Float(), math.Abs(fill.Quantity.Float())
-	p.last = leg{quantity, quantity * price, fill.Fee.Float()}
+	p.last = leg{quantity, price, fill.Fee.Float()}
 	if p.entered.quantity == 0 {
 		p.first = p.last
 	}
@@ -60,7 +59,7 @@ func (p *position) fill(fill *record.Fill) {
 // protect takes the first stop, if that came with the entry. A later one says nothing of what was risked.
 func (p *position) protect(stop float64, at exchange.Time) {
 	if p.Stop == 0 && stop > 0 && at == p.EntryTime {
-		p.Stop, p.RiskShare = stop, math.Abs(stop/p.first.price()-1)
+		p.Stop, p.RiskShare = stop, math.Abs(stop/p.first.price-1)
 	}
 }
 
@@ -77,9 +76,9 @@ func (p *position) reach(prices risk.Range) {
 
 // trade finishes the figures, once all that was entered has been counted as exited.
 func (p *position) trade() Trade {
-	t, first := p.Trade, p.first.price()
-	t.EntryPrice, t.ExitPrice = p.entered.price(), p.exited.price()
-	t.Worst, t.Best, t.FixedReturn = p.reached.Low/first-1, p.reached.High/first-1, p.last.price()/first-1
+	t, first := p.Trade, p.first.price
+	t.EntryPrice, t.ExitPrice = p.entered.price, p.exited.price
+	t.Worst, t.Best, t.FixedReturn = p.reached.Low/first-1, p.reached.High/first-1, p.last.price/first-1
 	if t.Side == risk.Short {
 		t.Worst, t.Best, t.FixedReturn = -t.Best, -t.Worst, -t.FixedReturn
 	}
@@ -94,7 +93,7 @@ func (p position) marked(bar broker.Bar, interval exchange.Interval) Trade {
 		p.held.RevalueAtClose(bar.Bar, interval)
 	}
 	quantity := math.Abs(p.held.Quantity.Float())
-	p.Net, p.last = p.held.Result, leg{quantity: quantity, value: quantity * p.held.Mark.Float()}
+	p.Net, p.last = p.held.Result, leg{quantity: quantity, price: p.held.Mark.Float()}
 	p.exited.add(p.last)
 	return p.trade()
 }
