@@ -108,7 +108,7 @@ func (r Result) money() []page.Block {
 	}
 	others := slices.DeleteFunc(r.bookNames(), func(name string) bool { return r.Books[name].Review == nil || slices.Contains(r.Reviewed, name) })
 	if len(others) > 0 {
-		notes = append(notes, page.Notef("To review the trades of %s, add --book %s.", page.Listed(others), others[0]))
+		notes = append(notes, page.Notef("For a review of the trades of %s, add --book NAME.", strings.Join(others, " or ")))
 	}
 	return append([]page.Block{table}, notes...)
 }

@@ -18,7 +18,7 @@ import (
 
 // How many of the latest trades a terminal lists and charts, and how many an HTML chart shows.
 const (
-	terminalTrades = 15
+	terminalTrades = 10
 	chartedTrades  = 200
 )
 
@@ -141,22 +141,29 @@ func excursion(share float64) string {
 	return page.SignedPercent(share, 1)
 }
 
+// until is when a trade closed, or the end of the period.
+func (r Result) until(t *trades.Trade) exchange.Time {
+	return cmp.Or(t.ExitTime, max(r.end, t.EntryTime))
+}
+
+// held is rounded, since a fill within a bar has that bar's last millisecond as its time.
 func (r Result) held(t *trades.Trade) string {
-	return page.Duration(cmp.Or(t.ExitTime, r.end).Sub(t.EntryTime))
+	return page.Duration(r.until(t).Sub(t.EntryTime).Round(time.Second))
 }
 
 func exitReason(t *trades.Trade) string { return string(cmp.Or(t.ExitReason, "open")) }
 
-// shortList fits a terminal, and so leaves the prices to the chart.
+// shortList fits a terminal by giving a trade two lines: its entry and its exit.
 func (r Result) shortList(list []trades.Trade) page.Block {
-	table := page.NewTable(4, "entered", "symbol", "side", "exit", "held", "net", "R", "worst", "best")
+	layout := "Jan 02 15:04"
+	if r.interval >= exchange.Day || r.end.Sub(list[0].EntryTime) > 300*24*time.Hour {
+		layout = time.DateOnly
+	}
+	table := page.NewTable(3, "time", "trade", "reason", "price", "net", "R", "worst", "best")
 	for i := range list {
 		t := &list[i]
-		entered := t.EntryTime.UTC().Format("Jan 02 15:04")
-		if r.interval >= exchange.Day || r.end.Sub(list[0].EntryTime) > 300*24*time.Hour {
-			entered = t.EntryTime.UTC().Format(time.DateOnly)
-		}
-		table.Add(append([]string{entered, t.Symbol, string(t.Side), exitReason(t), r.held(t)}, r.outcome(t)...)...)
+		table.Add(t.EntryTime.UTC().Format(layout), string(t.Side)+" "+t.Symbol, string(t.EntryReason), page.Price(t.EntryPrice))
+		table.Add(append([]string{r.until(t).UTC().Format(layout), "  after " + r.held(t), exitReason(t), page.Price(t.ExitPrice)}, r.outcome(t)...)...)
 		table.Remark(t.Note)
 	}
 	return table

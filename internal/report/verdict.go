@@ -149,7 +149,7 @@ func (b Book) outlook() string {
 	case b.Finding == TooFewTrades:
 		return fmt.Sprintf(" A verdict needs at least %.0f more.", more)
 	case !more.Defined() && b.Net <= 0:
-		return " More trades like these would only lose more."
+		return " No number of trades like these would show an edge."
 	case !more.Defined():
 		return " Random entries did as well, so no number of trades like these would show an edge."
 	case more > 1e6:
