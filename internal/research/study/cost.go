@@ -46,14 +46,17 @@ type Timed struct {
 // run one at a time, each on all cores.
 func (s Study) Cost(ctx context.Context, sizes []int) (Cost, error) {
 	s.Series, sizes = s.Series[:1], slices.Compact(slices.Sorted(slices.Values(sizes)))
-	all, _ := rowsOf(s.Series[0])
-	largest := sizes[len(sizes)-1]
-	if len(all.y) < largest+costTestRows {
-		return Cost{}, fmt.Errorf("this study needs about %d bars: give it more, or smaller --sizes", largest+costTestRows+settleBars+1)
+	live, err := s.stage(0, rowsShare).rowsOfModel(ctx)
+	if err != nil {
+		return Cost{}, err
+	}
+	all := live[0].size
+	if lacking := sizes[len(sizes)-1] + costTestRows - len(all.y); lacking > 0 {
+		return Cost{}, fmt.Errorf("this study lacks at least %s: give it more, or smaller --sizes", page.Counted(lacking, "bar"))
 	}
 	c := Cost{Cores: runtime.GOMAXPROCS(0), Arithmetic: gp.Arithmetic()}
 	for i, n := range sizes {
-		s.Progress(float64(i) / float64(len(sizes)))
+		s.stage(rowsShare, 1).Progress(float64(i) / float64(len(sizes)))
 		r, err := all.slice(len(all.y)-costTestRows-n, len(all.y)).standardised(n)
 		t := Timing{Rows: n}
 		if err == nil {

@@ -59,17 +59,20 @@ type Ranked struct {
 // Relevance fits a fresh sparse GP with an ARD Matérn-3/2 kernel to each window of n rows,
 // with inputs of pure noise planted among the real ones.
 func (s Study) Relevance(ctx context.Context, n int) (Relevance, error) {
+	live, err := s.stage(0, rowsShare).rowsOfModel(ctx)
+	if err != nil {
+		return Relevance{}, err
+	}
 	var sizes, directions []rows
-	for _, series := range s.Series {
-		size, direction := rowsOf(series)
-		sizes, directions = append(sizes, size.withNoise()), append(directions, direction.withNoise())
+	for _, l := range live {
+		sizes, directions = append(sizes, l.size.withNoise()), append(directions, l.direction.withNoise())
 	}
 	sizes, sizeErr := windows(sizes, n, relevanceWindows, math.MaxInt)
-	directions, err := windows(directions, n, relevanceWindows, math.MaxInt)
+	directions, err = windows(directions, n, relevanceWindows, math.MaxInt)
 	if err := cmp.Or(sizeErr, err); err != nil {
 		return Relevance{}, err
 	}
-	shares, err := each(ctx, s, slices.Concat(sizes, directions), relevanceShares)
+	shares, err := each(ctx, s.stage(rowsShare, 1), slices.Concat(sizes, directions), relevanceShares)
 	if err != nil {
 		return Relevance{}, err
 	}

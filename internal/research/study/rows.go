@@ -9,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"gptui/exchange"
 	"gptui/features"
 	"gptui/gp"
 	"gptui/gp/kernel"
@@ -29,27 +28,6 @@ func (r *rows) add(inputs []float64, target float64) {
 }
 
 func (r rows) slice(from, to int) rows { return rows{r.names, r.x.Slice(from, to), r.y[from:to]} }
-
-// settleBars pass before the first row, so that the averages behind it mean something.
-const settleBars = 100
-
-// rowsOf makes two problems of the default model's inputs: the log size of the next move, and the next
-// return, both in units of recent size. A floor and a clamp tame their tails, since a GP's noise is normal.
-func rowsOf(series exchange.Series) (size, direction rows) {
-	tape, scale, sides := features.NewTape(series.Interval), features.NewScale(series.Interval), features.Direction{}
-	size.names, direction.names = features.ScaleNames(), features.DirectionNames()
-	var sizeRow, directionRow []float64
-	for i, bar := range series.Bars {
-		move := tape.Next(bar)
-		if i > settleBars && move.Follows {
-			size.add(sizeRow, math.Log(move.Size()/scale.Unit()+0.1))
-			direction.add(directionRow, max(-3, min(move.Return/scale.Unit(), 3)))
-		}
-		sizeRow = scale.Next(move)
-		directionRow = sides.Next(move, scale.Unit())
-	}
-	return size, direction
-}
 
 // windows cuts each problem into stretches of n rows that do not overlap. If there are
 // more than most, it keeps that many, evenly spread.

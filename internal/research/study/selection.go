@@ -66,16 +66,19 @@ type pick struct {
 // next n. Validation fits on the first three quarters and scores on the last; its pick is then
 // refitted on all n, so that the two ways differ in nothing but the pick.
 func (s Study) Selection(ctx context.Context, n, most int) (Selection, error) {
+	live, err := s.stage(0, rowsShare).rowsOfModel(ctx)
+	if err != nil {
+		return Selection{}, err
+	}
 	var sizes []rows
-	for _, series := range s.Series {
-		size, _ := rowsOf(series)
-		sizes = append(sizes, size.thinned(selectionStride))
+	for _, l := range live {
+		sizes = append(sizes, l.size.thinned(selectionStride))
 	}
 	all, err := windows(sizes, 2*n, LeastWindows, most)
 	if err != nil {
 		return Selection{}, err
 	}
-	trials, err := each(ctx, s, all, choose)
+	trials, err := each(ctx, s.stage(rowsShare, 1), all, choose)
 	if err != nil {
 		return Selection{}, err
 	}

@@ -45,6 +45,11 @@ func (a Answer) page(question string) page.Page {
 	return page.Page{Title: fmt.Sprintf("%s On %s.", question, a.Data), Verdict: a.Verdict}
 }
 
+// stage returns the study with its progress confined to a part of the whole.
+func (s Study) stage(from, to float64) Study {
+	return Study{s.Series, func(share float64) { s.Progress(from + share*(to-from)) }}
+}
+
 // each does a job for every item, on all cores, and returns the results in order.
 func each[T, R any](ctx context.Context, s Study, items []T, job func(context.Context, T) (R, error)) ([]R, error) {
 	var done atomic.Int64

@@ -106,7 +106,7 @@ func TestEdgeAcceptsWhatTheDefaultModelLearnsOfAPlantedEdge(t *testing.T) {
 }
 
 func TestRelevanceFindsThePlantedInputs(t *testing.T) {
-	r, err := on(sim.Process{Seed: 1, Edge: 0.4}, 1400).Relevance(t.Context(), 300)
+	r, err := on(sim.Process{Seed: 1, Edge: 0.4}, 1600).Relevance(t.Context(), 300)
 	text := check(t, r, err)
 	kept := func(name string) bool {
 		return slices.ContainsFunc(r.Direction.Inputs, func(in Ranked) bool { return in.Name == name && in.Kept })
@@ -145,7 +145,7 @@ func TestSelectionComparesWindowByWindow(t *testing.T) {
 }
 
 func TestCostFitsBothMethodsAtEachSize(t *testing.T) {
-	c, err := on(sim.Process{Seed: 1}, 800).Cost(t.Context(), []int{80, 50})
+	c, err := on(sim.Process{Seed: 1}, 1000).Cost(t.Context(), []int{80, 50})
 	text := check(t, c, err)
 	if last := c.Sizes[len(c.Sizes)-1]; len(c.Sizes) != 2 || last.Rows != 80 || last.Exact.Evaluations == 0 || last.SVGP.Evaluations == 0 {
 		t.Errorf("got\n%s", text)
@@ -157,7 +157,7 @@ func TestStudiesRefuseShortAndFlatBars(t *testing.T) {
 	for i, bar := range flat.Series[0].Bars {
 		flat.Series[0].Bars[i] = exchange.Bar{OpenTime: bar.OpenTime, Open: 5, High: 5, Low: 5, Close: 5}
 	}
-	for says, s := range map[string]Study{"give it more": short, "stands still": flat} {
+	for says, s := range map[string]Study{"give it more": short, "moves both ways": flat} {
 		_, relevance := s.Relevance(t.Context(), 100)
 		_, selection := s.Selection(t.Context(), 50, 3)
 		_, cost := s.Cost(t.Context(), []int{50})
@@ -166,5 +166,9 @@ func TestStudiesRefuseShortAndFlatBars(t *testing.T) {
 				t.Errorf("got %v, want %q", err, says)
 			}
 		}
+	}
+	copy(flat.Series[0].Bars, short.Series[0].Bars)
+	if _, err := flat.Relevance(t.Context(), 100); err == nil || !strings.Contains(err.Error(), "stands still") {
+		t.Errorf("got %v for a price that stops moving", err)
 	}
 }
