@@ -7,8 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
+	"gptui/exchange"
 	"gptui/internal/backtest"
 	"gptui/internal/page"
 	"gptui/internal/report"
@@ -59,41 +58,40 @@ type Best struct {
 	Accepted    bool         `json:"accepted"`
 }
 
-// Edge makes one pass of forecasts over each series, and trades it under every gate setting.
+// Edge backtests each series as configured, and then all of them together under every gate setting.
 func (s Study) Edge(ctx context.Context, settings record.Settings) (Edge, error) {
-	if _, err := backtest.HistoryOfCandles(s.Series); err != nil { // they must fit in one account
-		return Edge{}, err
-	}
-	w := sweep{make([]pass, len(s.Series)), s.Series[0].Interval, settings}
-	results, err := s.walk(ctx, []record.Settings{settings}, func(_, series int, r record.Record) { w.passes[series].add(r) })
+	history, err := backtest.HistoryOfCandles(s.Series)
 	if err != nil {
 		return Edge{}, err
 	}
-	e, err := s.sweep(ctx, w)
+	results, err := s.stage(0, 0.3).walk(ctx, []record.Settings{settings}, nil)
+	if err != nil {
+		return Edge{}, err
+	}
+	ledgers, err := s.stage(0.3, 1).tradeGates(ctx, history, settings)
+	if err != nil {
+		return Edge{}, err
+	}
+	e := judgeGates(ledgers, history.Interval)
+	e.Model, e.Answer = settings.Model.Name, s.answer(e.verdict()...)
 	for i, result := range results[0] {
 		e.Configured = append(e.Configured, Configured{s.Series[i].Symbol, result.Books})
 	}
-	return e, err
+	return e, nil
 }
 
-func (s Study) sweep(ctx context.Context, w sweep) (Edge, error) {
-	gates := gateSettings()
-	ledgers, err := each(ctx, s, gates, func(_ context.Context, g GateSetting) (ledger, error) { return w.trade(g), nil })
-	if err != nil {
-		return Edge{}, err
-	}
-	e := Edge{Model: w.settings.Model.Name}
-	yearly := math.Sqrt(stats.PeriodsPerYear(w.interval.Duration()) / float64(ledgers[0].net.Bars()))
+func judgeGates(ledgers []*ledger, interval exchange.Interval) (e Edge) {
+	yearly := math.Sqrt(stats.PeriodsPerYear(interval.Duration()) / float64(ledgers[0].net.Bars()))
 	var candidates []Trial
 	var gross, net [][]float64
-	for i, l := range ledgers {
-		t := Trial{gates[i], l.trades, floats.Sum(l.gross.Sums), floats.Sum(l.net.Sums), yearly * stats.Sharpe(l.gross.Sums), yearly * stats.Sharpe(l.net.Sums)}
+	for _, l := range ledgers {
+		t := Trial{l.GateSetting, l.trades, l.grossTotal, l.netTotal, yearly * stats.Sharpe(l.gross.Sums), yearly * stats.Sharpe(l.net.Sums)}
 		if e.Trials = append(e.Trials, t); t.Trades >= report.MinTrades {
 			candidates, gross, net = append(candidates, t), append(gross, l.gross.Sums), append(net, l.net.Sums)
 		}
 	}
 	judge := func(results [][]float64) *Best {
-		d := stats.Deflate(results, len(gates))
+		d := stats.Deflate(results, len(ledgers))
 		b := &Best{candidates[d.Best], len(candidates), yearly * d.Sharpe, yearly * d.Luck, d.Probability, stats.Undefined, d.Probability >= edgeLevel}
 		if len(results) > 1 {
 			b.Overfitting = stats.Number(stats.Overfitting(results))
@@ -104,8 +102,7 @@ func (s Study) sweep(ctx context.Context, w sweep) (Edge, error) {
 		e.Net, e.Gross = judge(net), judge(gross)
 	}
 	slices.SortStableFunc(e.Trials, func(a, b Trial) int { return cmp.Compare(b.NetSharpe, a.NetSharpe) })
-	e.Answer = s.answer(e.verdict()...)
-	return e, nil
+	return e
 }
 
 func (e Edge) verdict() []string {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"io"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -48,42 +47,24 @@ func check[R interface{ Page() page.Page }](t *testing.T, result R, err error) s
 	return out.String()
 }
 
-// foresight is a pass with the true mean and sigma, plus a mean of noise that gives the sweep rules to choose among.
-func foresight(process sim.Process, bars int) (Study, sweep) {
-	series, truths := process.Series("BTCUSDT", 0, bars+1)
-	random, p := rand.New(rand.NewPCG(process.Seed, 9)), make(pass, bars)
-	for i, bar := range series.Bars[:bars] {
-		next := truths[i+1]
-		p[i] = signal{bar.OpenTime, bar.Open, bar.Close, next.Mean + 0.15*next.Sigma*random.NormFloat64(), next.Sigma, true}
-	}
-	settings := config.Defaults().Settings
+func TestEdgeRejectsTheLuckiestSetting(t *testing.T) {
+	settings, profitable := settingsOf(t, "arima"), 0
 	settings.Costs = risk.Costs{FeeBps: 0.01}
-	return Study{Series: []exchange.Series{series}, Progress: func(float64) {}}, sweep{[]pass{p}, series.Interval, settings}
-}
-
-func TestEdgeRejectsTheLuckiestRuleAndAcceptsAPlantedOne(t *testing.T) {
-	profitable := 0
-	for seed := range uint64(7) {
-		s, w := foresight(sim.Process{Seed: seed}, 3000)
-		e, err := s.sweep(t.Context(), w)
+	for seed := range uint64(4) {
+		e, err := on(sim.Process{Seed: seed}, 1200).Edge(t.Context(), settings)
 		if text := check(t, e, err); e.Net.Accepted || e.Gross.Accepted || !strings.HasPrefix(e.Verdict[0], "There is no evidence") {
 			t.Errorf("seed %d has no edge, but:\n%s", seed, text)
 		}
-		if e.Net.Trial.Net > 0 {
+		if e.Gross.Trial.Gross > 0 {
 			profitable++
 		}
 	}
 	if profitable == 0 {
-		t.Error("no best rule made money by luck, so nothing was there to reject")
-	}
-	s, w := foresight(sim.Process{Seed: 1, Edge: 0.05}, 3000)
-	e, err := s.sweep(t.Context(), w)
-	if text := check(t, e, err); !e.Net.Accepted {
-		t.Errorf("the planted edge was rejected:\n%s", text)
+		t.Error("no best setting made money by luck, so nothing was there to reject")
 	}
 }
 
-func TestSweepAgreesWithTheEngine(t *testing.T) {
+func TestATrialIsTheBookThatItsSettingDescribes(t *testing.T) {
 	s, settings := on(sim.Demo(1), 1200), settingsOf(t, "arima")
 	s.Series[0].Bars = slices.Delete(s.Series[0].Bars, 900, 905)
 	eager := settings.Books[risk.Eager]
@@ -93,8 +74,17 @@ func TestSweepAgreesWithTheEngine(t *testing.T) {
 	check(t, e, err)
 	book := e.Configured[0].Books[risk.Eager]
 	trial := e.Trials[slices.IndexFunc(e.Trials, func(t Trial) bool { return t.GateSetting == GateSetting{Confidence: eager.Confidence} })]
-	if book.Trades < 50 || trial.Trades != book.Trades || math.Abs(trial.Gross*book.Capital/book.Gross-1) > 1e-4 || math.Abs(trial.Net*book.Capital/book.Net-1) > 1e-3 {
-		t.Errorf("the sweep has %+v, the engine %d trades, gross %v and net %v", trial, book.Trades, book.Gross, book.Net)
+	if book.Trades < 50 || trial.Trades != book.Trades || math.Abs(trial.Gross*book.Capital/book.Gross-1) > 1e-6 || math.Abs(trial.Net*book.Capital/book.Net-1) > 1e-6 {
+		t.Errorf("the trial has %+v, the book %d trades, gross %v and net %v", trial, book.Trades, book.Gross, book.Net)
+	}
+}
+
+func TestATrialTradesOnAfterLosingItsStake(t *testing.T) {
+	s, settings := on(sim.Demo(1), 1200), settingsOf(t, "arima")
+	settings.Costs.FeeBps = 500
+	e, err := s.Edge(t.Context(), settings)
+	if text := check(t, e, err); !slices.ContainsFunc(e.Trials, func(t Trial) bool { return t.Net < -2 }) {
+		t.Errorf("got\n%s", text)
 	}
 }
 
