@@ -64,10 +64,13 @@ type book struct {
 	opened bool
 	// The account as last recorded.
 	equity, away decimal.Decimal
+	lastEquity   float64
 	trades       int
+	// baseline is the equity less what was made within the span.
+	baseline decimal.Decimal
 
 	// exact has the sums of the span, which so do not depend on the order of the fills.
-	exact struct{ net, away, fees, spread, slippage, traded decimal.Decimal }
+	exact struct{ away, fees, spread, slippage, traded decimal.Decimal }
 	// lastReal is the last equity that was not interim.
 	lastReal, peak float64
 	// net is the changes of equity, of which absent were made while away.
@@ -88,30 +91,33 @@ type shut struct {
 	record.Skipped
 }
 
-// revalue books the change since the account's last record.
+// revalue books the change since the account's last record. It runs on every bar that a book holds
+// anything, so it leaves exact sums to the few records outside the span, and to the end.
 func (b *book) revalue(account *risk.Account, bar int, inSpan bool) {
-	if !b.opened {
-		b.opened, b.Capital = true, account.Capital.Float()
-	} else if inSpan {
-		change := account.Equity.Sub(b.equity)
-		b.exact.net = b.exact.net.Add(change)
+	equity := account.Equity.Float()
+	switch {
+	case !b.opened:
+		b.opened, b.Capital, b.baseline = true, account.Capital.Float(), account.Equity
+	case !inSpan:
+		b.baseline = b.baseline.Add(account.Equity.Sub(b.equity))
+	default:
 		b.Trades += account.Trades - b.trades
-		b.net.Add(bar, change.Float())
-		if !account.Away.Equal(b.away) {
+		b.net.Add(bar, equity-b.lastEquity)
+		if account.Away != b.away { // quicker than Equal, and a difference of zero does no harm
 			away := account.Away.Sub(b.away)
 			b.exact.away = b.exact.away.Add(away)
 			b.absent.Add(bar, away.Float())
 		}
 		b.peak = max(b.peak, b.lastReal)
 	}
-	b.equity, b.away, b.trades = account.Equity, account.Away, account.Trades
+	b.equity, b.lastEquity, b.away, b.trades = account.Equity, equity, account.Away, account.Trades
 	if account.Interim {
 		return
 	}
-	b.lastReal = account.Equity.Float()
+	b.lastReal = equity
 	if inSpan {
-		b.peak = max(b.peak, b.lastReal)
-		b.MaxDrawdown = max(b.MaxDrawdown, 1-b.lastReal/b.peak)
+		b.peak = max(b.peak, equity)
+		b.MaxDrawdown = max(b.MaxDrawdown, 1-equity/b.peak)
 	}
 }
 
@@ -164,7 +170,8 @@ func (b *book) result(s *Fold, open []trades.Trade) Book {
 	r := b.Book
 	sums := &b.exact
 	costs, traded := sums.fees.Add(sums.spread).Add(sums.slippage), sums.traded.Float()
-	r.Net, r.Costs, r.Gross, r.Away = sums.net.Float(), costs.Float(), sums.net.Add(costs).Float(), sums.away.Float()
+	made := b.equity.Sub(b.baseline)
+	r.Net, r.Costs, r.Gross, r.Away = made.Float(), costs.Float(), made.Add(costs).Float(), sums.away.Float()
 	r.Fees, r.Spread, r.Slippage = sums.fees.Float(), sums.spread.Float(), sums.slippage.Float()
 	r.Turnover = stats.Ratio(traded, r.Capital)
 	r.TimeInMarket = min(stats.Ratio((b.inMarket+b.heldUntil(s.end, s.span)).Seconds(), s.end.Sub(s.readyAt()).Seconds()), 1)

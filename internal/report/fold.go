@@ -123,6 +123,7 @@ func (s *Fold) Add(rec record.Record) {
 		s.fill(&r)
 	case record.Event:
 		s.event(&r)
+		return
 	case record.Start:
 		s.started(r)
 	case record.Listing:

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"gptui/exchange"
+	"gptui/exchange/decimal"
 	"gptui/exchange/sim"
 	"gptui/internal/engine"
 	"gptui/internal/forecast"
@@ -37,6 +38,7 @@ func settings(costs risk.Costs) record.Settings {
 // and the true mean plus some noise.
 type run struct {
 	edge  float64
+	holds bool // the forecasts have no noise, and the manual book buys at once
 	costs risk.Costs
 	bars  int
 	phase func(bar int) record.Phase
@@ -55,9 +57,12 @@ func (r run) records() (records []record.Record) {
 		if r.phase != nil {
 			phase = r.phase(i)
 		}
-		sigma := truths[i+1].Sigma
+		sigma, noise := truths[i+1].Sigma, 0.2*math.Sin(float64(i))
+		if r.holds {
+			noise = 0
+		}
 		model := engine.ModelOutput{Forecast: &record.Forecast{Time: bar.OpenTime, Symbol: coin, Phase: phase, Prediction: record.Prediction{
-			Mean: truths[i+1].Mean + 0.2*sigma*math.Sin(float64(i)), Sigma: sigma, Bands: record.Bands{0: -3 * sigma, 5: 3 * sigma},
+			Mean: truths[i+1].Mean + noise*sigma, Sigma: sigma, Bands: record.Bands{0: -3 * sigma, 5: 3 * sigma},
 		}}}
 		if last != nil {
 			ret := math.Log(bar.Close / series.Bars[i-1].Close)
@@ -68,6 +73,12 @@ func (r run) records() (records []record.Record) {
 		closed := engine.ClosedBar{Bar: record.Bar{Symbol: coin, Phase: phase, Bar: bar}, ModelOutput: model}
 		records = append(records, portfolio.StepClose(engine.Close{Bars: []engine.ClosedBar{closed}})...)
 		last = model.Forecast
+		if r.holds && i == 0 {
+			apply(record.Command{
+				Action: record.ActionTicket, Symbol: coin, Ticket: risk.Ticket{Quantity: decimal.FromFloat(500 / bar.Close)},
+				Time: bar.OpenTime + exchange.Hour.Span(1), Bid: bar.Close, Ask: bar.Close,
+			})
+		}
 	}
 	return records
 }
