@@ -21,9 +21,6 @@ type Calls struct {
 	termSquares float64
 }
 
-// Add is AddAt for forecasts that are each of another bar.
-func (c *Calls) Add(mean, sigma, outcome float64) { c.AddAt(c.count, mean, sigma, outcome) }
-
 // AddAt counts one forecast and its outcome at a bar, counted from zero, which other symbols may share.
 func (c *Calls) AddAt(bar int, mean, sigma, outcome float64) {
 	if outcome == 0 {
