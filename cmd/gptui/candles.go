@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -19,12 +18,18 @@ func candlesCommand() *cobra.Command {
 		Long: `Print the bars in candle files as CSV, with a summary on stderr. With --json, print the summary alone.
 
 A FILE is CSV or other delimited text, JSON, xlsx, Feather or Parquet, plain or in gzip or zip;
-a folder of them; or - for standard input. Files are merged by symbol and time.`,
+a folder of them; or - for standard input. Files are merged by symbol and time.
+
+Each --expr adds a column, which is empty until it has a value; true is 1 and false is 0. Bars
+that --from or --bars leave out still warm it up. Forecasts are the default model's, and the
+position is flat. With --json, each is given for the last bar, with the value of each of its parts.`,
 		Example: `  gptui candles BTCUSDT-1m-2025-01.zip
   gptui candles downloads/ --interval 1h --from 2025-01-01 > hourly.csv
-  gptui candles export.csv --symbol BTCUSDT --date-order day-first`,
+  gptui candles export.csv --symbol BTCUSDT --date-order day-first
+  gptui candles BTCUSDT-1h.csv --bars 5 --expr 'rsi(close, 14)' --expr 'close > hi2[1]'`,
 	}
 	history, asJSON := historyFlags(cmd), jsonFlag(cmd)
+	sources := cmd.Flags().StringArray("expr", nil, "add a column with this `expression` of the rule language; repeatable")
 	history.options.Months = true
 	history.options.Jumps = candles.WarnOfJumps // nothing is booked here, and this is how a file is checked
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
@@ -34,22 +39,29 @@ a folder of them; or - for standard input. Files are merged by symbol and time.`
 			}
 			paths = []string{"-"}
 		}
-		series, err := history.read(cmd, paths)
+		columns, err := compileColumns(*sources)
+		if err != nil {
+			return usageError{err}
+		}
+		files, err := history.openFiles(cmd, paths)
 		if err != nil {
 			return err
 		}
+		defer files.Close()
+		if err := columns.findOthers(files.Streams); err != nil {
+			return err
+		}
 		if *asJSON {
-			return printJSON(cmd, history.summary)
-		}
-		out := candles.NewWriter(cmd.OutOrStdout())
-		for _, s := range series {
-			for _, bar := range s.Bars {
-				if err := cmp.Or(out.Write(s.Symbol, bar), cmd.Context().Err()); err != nil {
-					return err
-				}
+			latest, err := columns.latest(cmd.Context(), files.Streams)
+			if err != nil {
+				return err
 			}
+			return printJSON(cmd, struct {
+				candles.Summary
+				Expressions []latestValue `json:"expressions,omitempty"`
+			}{history.summary, latest})
 		}
-		if err := out.Flush(); err != nil {
+		if err := columns.write(cmd.Context(), cmd.OutOrStdout(), files.Streams); err != nil {
 			return err
 		}
 		for _, coverage := range history.summary.Symbols {
@@ -58,4 +70,21 @@ a folder of them; or - for standard input. Files are merged by symbol and time.`
 		return nil
 	}
 	return cmd
+}
+
+// openFiles checks the bars in paths, and prints any warnings.
+func (h *history) openFiles(cmd *cobra.Command, paths []string) (files candles.Files, err error) {
+	if h.options.Bars < 0 {
+		return files, usageError{errors.New("--bars cannot be negative")}
+	}
+	if err := checkSpan(h.options.From, h.options.To); err != nil {
+		return files, err
+	}
+	h.options.Options = *h.table
+	h.options.Stdin = cmd.InOrStdin()
+	files, h.summary, err = candles.Open(cmd.Context(), paths, h.options)
+	for _, warning := range h.summary.Warnings {
+		warn(cmd, warning)
+	}
+	return files, err
 }

@@ -1,9 +1,13 @@
 package main
 
 import (
+	"encoding/csv"
 	"encoding/json"
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,5 +70,73 @@ func TestFlagsSayWhatAFileCannot(t *testing.T) {
 		if got := run("candles " + flag); got.code != 2 {
 			t.Errorf("%s: got %+v, want wrong usage", flag, got)
 		}
+	}
+}
+
+// hourlyFile writes a bar for each close, from the start of 2024. A close of zero is a gap.
+func hourlyFile(t *testing.T, symbol string, closes ...float64) string {
+	var content strings.Builder
+	content.WriteString("time,open,high,low,close,volume\n")
+	for hour, price := range closes {
+		if price > 0 {
+			fmt.Fprintf(&content, "%d,%v,%[2]v,%[2]v,%[2]v,1\n", 1704067200+3600*hour, price)
+		}
+	}
+	path := filepath.Join(t.TempDir(), symbol+".csv")
+	if err := os.WriteFile(path, []byte(content.String()), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// addedColumns gives each row of the command's output from its symbol on.
+func addedColumns(t *testing.T, args ...string) (rows []string) {
+	t.Helper()
+	got := gptui(t, append([]string{"candles"}, args...)...)
+	records, err := csv.NewReader(strings.NewReader(got.stdout)).ReadAll()
+	if got.code != 0 || err != nil {
+		t.Fatalf("got %+v, %v", got, err)
+	}
+	for _, cells := range records {
+		rows = append(rows, strings.Join(cells[8:], "|"))
+	}
+	return rows
+}
+
+func TestCandlesAddAColumnForEachExpression(t *testing.T) {
+	btc, eth := hourlyFile(t, "BTCUSDT", 10, 11, 12, 11), hourlyFile(t, "ETHUSDT", 0, 5, 0, 6, 7)
+	for want, args := range map[string][]string{
+		"symbol|sma(close, 2)|close > 11 BTCUSDT||0 BTCUSDT|10.5|0 BTCUSDT|11.5|1 BTCUSDT|11.5|0": {btc, "--expr", "sma(close, 2)", "--expr", "close > 11"},
+		"symbol|'-close[3] BTCUSDT|-10": {btc, "--expr", "-close[3]", "--bars", "1"},
+		"symbol|close - ethusdt.close BTCUSDT| BTCUSDT|6 BTCUSDT|7 BTCUSDT|5 ETHUSDT|0 ETHUSDT|0 ETHUSDT|0": {btc, eth, "--expr", "close - ethusdt.close"},
+	} {
+		if got := strings.Join(addedColumns(t, args...), " "); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+
+	var summary struct{ Expressions []latestValue }
+	got := gptui(t, "candles", btc, "--json", "--expr", "close[1] ?? close[9]")
+	if err := json.Unmarshal([]byte(got.stdout), &summary); err != nil || *summary.Expressions[0].Value != 12 || summary.Expressions[0].Parts[2].Value != nil {
+		t.Errorf("--json: got %+v, %v", got, err)
+	}
+	if got := gptui(t, "candles", btc, "--expr", "sma(clse, 2)"); got.code != 2 || !strings.Contains(got.stderr, "column 5") || !strings.Contains(got.stderr, "did you mean close?") {
+		t.Errorf("a mistake: got %+v", got)
+	}
+	if got := gptui(t, "candles", btc, "--expr", "SOLUSDT.close"); got.code != 1 || got.stdout != "" || !strings.Contains(got.stderr, "SOLUSDT") {
+		t.Errorf("a symbol with no bars: got %+v", got)
+	}
+}
+
+func TestCandleExpressionsReadForecastsAndNoLaterBar(t *testing.T) {
+	random, closes := rand.New(rand.NewPCG(1, 2)), []float64{100}
+	for len(closes) < 400 {
+		closes = append(closes, closes[len(closes)-1]*(1+0.01*random.NormFloat64()))
+	}
+	expressions := []string{"--expr", "lo2 < close < hi2 and 0.005 < sigma < 0.02", "--expr", `sigma("1d")`}
+	whole := addedColumns(t, append(expressions, hourlyFile(t, "BTCUSDT", closes...))...)
+	early := addedColumns(t, append(expressions, hourlyFile(t, "BTCUSDT", closes[:350]...))...)
+	if !slices.Equal(early, whole[:len(early)]) || !strings.HasPrefix(early[350], "BTCUSDT|1|0.0") {
+		t.Errorf("bar 350 is %s, and with later bars %s", early[350], whole[350])
 	}
 }

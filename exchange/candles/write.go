@@ -3,6 +3,7 @@ package candles
 import (
 	"bufio"
 	"io"
+	"math"
 	"strconv"
 	"time"
 
@@ -16,15 +17,19 @@ type Writer struct {
 	symbol, cell string // the last symbol written, and its spelling as a cell
 }
 
-// NewWriter starts a Bars CSV with its header. The caller must Flush.
-func NewWriter(w io.Writer) *Writer {
+// NewWriter starts a Bars CSV with its header, and any extra columns after its own. The caller must Flush.
+func NewWriter(w io.Writer, extra ...string) *Writer {
+	header := "time,open,high,low,close,volume,trades,taker_buy_volume,symbol"
+	for _, name := range extra {
+		header += "," + text.Cell(name)
+	}
 	out := bufio.NewWriterSize(w, 64<<10)
-	_, _ = out.WriteString("time,open,high,low,close,volume,trades,taker_buy_volume,symbol\n") // Flush reports a failure
+	_, _ = out.WriteString(header + "\n") // Flush reports a failure
 	return &Writer{out: out}
 }
 
-// Write adds one bar.
-func (w *Writer) Write(symbol string, bar exchange.Bar) error {
+// Write adds one bar, with a value for each extra column: NaN leaves it empty.
+func (w *Writer) Write(symbol string, bar exchange.Bar, extra ...float64) error {
 	if symbol != w.symbol {
 		w.symbol, w.cell = symbol, text.Cell(symbol)
 	}
@@ -36,6 +41,9 @@ func (w *Writer) Write(symbol string, bar exchange.Bar) error {
 	line = appendNumber(line, float64(bar.Trades), bar.Has(exchange.FieldTrades))
 	line = appendNumber(line, bar.TakerBuyVolume, bar.Has(exchange.FieldTakerBuyVolume))
 	line = append(append(line, ','), w.cell...)
+	for _, value := range extra {
+		line = appendNumber(line, value+0, !math.IsNaN(value)) // adding zero turns -0 into 0
+	}
 	_, err := w.out.Write(append(line, '\n'))
 	return err
 }

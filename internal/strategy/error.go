@@ -16,13 +16,16 @@ type Error struct {
 	Problem    string
 }
 
-// Error says what is wrong, and on two more lines points at where.
+// Error says on one line what is wrong, and quotes the source from there.
 func (e *Error) Error() string {
-	const reach = 50 // characters shown on either side
-	source, at := []rune(text.Printable(e.Expression.Source)), e.Column-1
-	from, to := max(at-reach, 0), min(at+reach, len(source))
-	return fmt.Sprintf("%s, column %d: %s\n  %s\n  %s^",
-		e.Expression.Name, e.Column, text.Printable(e.Problem), string(source[from:to]), strings.Repeat(" ", at-from))
+	const quoted = 24 // characters
+	place := "at the end"
+	if rest := []rune(e.Expression.Source)[e.Column-1:]; len(rest) > quoted {
+		place = "at `" + string(rest[:quoted]) + "…`"
+	} else if len(rest) > 0 {
+		place = "at `" + string(rest) + "`"
+	}
+	return text.Printable(fmt.Sprintf("%s, column %d, %s: %s", e.Expression.Name, e.Column, place, e.Problem))
 }
 
 // didYouMean offers the name that takes the fewest edits to reach, unless it takes too many to be meant.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"gptui/internal/portable"
+	"gptui/journal/record"
 )
 
 // horizon is how far ahead a forecast looks: a length of time, or a number of the rule's bars.
@@ -31,7 +32,10 @@ func readForecast(m Market, f field, bars int, level float64) float64 {
 	if m.Prediction == nil {
 		return unknown
 	}
-	path := m.Prediction.Over(bars)
+	path := record.Path{Mean: m.Prediction.Mean, Sigma: m.Prediction.Sigma, Bands: m.Prediction.Bands}
+	if bars > 1 || f == fieldVolatility || f == fieldTouch { // the next bar's are at hand
+		path = m.Prediction.Over(bars)
+	}
 	switch f {
 	case fieldMean:
 		return path.Mean
