@@ -61,13 +61,10 @@ func EstimateSharpe(results []float64, periodsPerYear float64) SharpeEstimate {
 	for i := range blocks {
 		blocks[i] = momentsOf(circle[i : i+length])
 	}
-	random, ratios, losing := rand.New(rand.NewPCG(1, 2)), make([]float64, Resamples), 0
+	random, ratios, losing := rand.NewPCG(1, 2), make([]float64, Resamples), 0
 	for i := range ratios {
-		var m moments
-		for range n / length {
-			m = m.plus(blocks[random.IntN(n)])
-		}
-		if ratios[i] = m.sharpe(); ratios[i] <= 0 {
+		ratios[i] = drawBlocks(random, blocks, n/length).sharpe()
+		if ratios[i] <= 0 {
 			losing++
 		}
 	}
@@ -78,6 +75,19 @@ func EstimateSharpe(results []float64, periodsPerYear float64) SharpeEstimate {
 		Lo: yearly(stat.Quantile(0.025, stat.Empirical, ratios, nil)),
 		Hi: yearly(stat.Quantile(0.975, stat.Empirical, ratios, nil)),
 	}
+}
+
+// drawBlocks sums blocks drawn at random. Drawing is most of the work, so each half of a random number picks one.
+func drawBlocks(random *rand.PCG, blocks []moments, count int) (m moments) {
+	n := uint64(len(blocks))
+	for ; count > 0; count -= 2 {
+		bits := random.Uint64()
+		m = m.plus(blocks[(bits>>32)*n>>32])
+		if count > 1 {
+			m = m.plus(blocks[(bits&math.MaxUint32)*n>>32])
+		}
+	}
+	return m
 }
 
 // Deflation judges the best of several trials (Bailey and López de Prado 2014). Ratios are for one period.
