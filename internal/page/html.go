@@ -57,12 +57,13 @@ type tick struct {
 var frameX, frameY = axis{95, 830}, axis{215, 10}
 
 func (p Plot) view() blockView {
+	p = p.scaled()
 	x, y := p.axes()
 	xTicks := Steps(x.lo, (x.hi-x.lo)/4, 5)
 	for _, s := range p.Series {
 		if s.Style == Columns && len(s.X) > 0 {
 			x.cover(s.X[0]-s.halfStep(), s.X[len(s.X)-1]+s.halfStep())
-			xTicks = x.roundValues() // so that they stand under columns
+			xTicks, _ = x.ticks(5) // so that they stand under columns
 		}
 	}
 	c, colours := &chart{Title: p.Title}, 0
@@ -75,8 +76,8 @@ func (p Plot) view() blockView {
 	for _, value := range xTicks {
 		c.XTicks = append(c.XTicks, tick{int(frameX.at(x.share(value))), p.xLabel(value)})
 	}
-	for _, value := range y.roundValues() {
-		c.YTicks = append(c.YTicks, tick{int(frameY.at(y.share(value))), yLabel(y, value)})
+	for _, l := range p.yLabels(y, 7) {
+		c.YTicks = append(c.YTicks, tick{int(frameY.at(y.share(l.at))), l.text})
 	}
 	return blockView{Chart: c}
 }

@@ -97,3 +97,10 @@ func TestHeatMapShadesAndWraps(t *testing.T) {
 		}
 	}
 }
+
+func TestLogPlotGivesEqualRatiosEqualHeights(t *testing.T) {
+	plot := Plot{Rows: 4, Log: true, Series: []Series{{Style: Dots, X: []float64{0, 0, 0, 0, 1}, Y: []float64{0.1, 1, 10, 100, -1}}}}
+	if got, want := plot.Text(), "\n       100 ┤o\n        10 ┤o\n         1 ┤o\n       0.1 ┤o\n"; !strings.HasPrefix(got, want) {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}

@@ -17,6 +17,8 @@ type Plot struct {
 	Series []Series
 	// XLabel writes a place on the x axis; nil writes the number.
 	XLabel func(x float64) string
+	// Log gives equal ratios equal heights. It suits values that span a factor of five or more.
+	Log bool
 	// Rows is the height in a terminal. With none, the plot appears only in HTML.
 	Rows int
 }
@@ -112,29 +114,81 @@ func (p Plot) xLabel(x float64) string {
 	return text.Printable(p.XLabel(x))
 }
 
-// step is 1, 2 or 5 times a power of ten, and fits into the axis 2 to 5 times.
-func (a axis) step() float64 {
-	step := math.Pow(10, math.Floor(math.Log10((a.hi-a.lo)/2)))
-	for _, factor := range []float64{2, 2.5, 2} {
-		if (a.hi-a.lo)/step > 5 {
-			step *= factor
+// Ticks returns the round values from lo to hi, and the distance between them: 1, 2 or 5 times a
+// power of ten, and no less than least.
+func Ticks(lo, hi, least float64) (ticks []float64, step float64) {
+	if !(least > 0) || !finite((hi-lo)/least) {
+		return nil, 0
+	}
+	decade := math.Pow(10, math.Floor(math.Log10(least)))
+	for _, multiple := range []float64{1, 2, 5, 10} {
+		if step = multiple * decade; step >= least {
+			break
 		}
 	}
-	return step
+	ticks = Steps(math.Ceil(lo/step)*step, step, int((hi-lo)/least)+1)
+	return slices.DeleteFunc(ticks, func(v float64) bool { return !(v <= hi) }), step
 }
 
-// roundValues returns the multiples of the step that lie on the axis.
-func (a axis) roundValues() []float64 {
-	step := a.step()
-	return slices.DeleteFunc(Steps(math.Ceil(a.lo/step)*step, step, 6), func(v float64) bool { return !(v <= a.hi) })
+// ticks cuts the axis into at most so many steps.
+func (a axis) ticks(steps int) (ticks []float64, step float64) {
+	return Ticks(a.lo, a.hi, (a.hi-a.lo)/float64(steps))
 }
 
-func yLabel(a axis, y float64) string {
-	decimals := -int(math.Floor(math.Log10(a.step()) + 1e-9))
-	if decimals > 12 || decimals < -10 {
-		return Digits(y)
+// label is a place on an axis and its words.
+type label struct {
+	at   float64
+	text string
+}
+
+func (p Plot) yLabels(y axis, steps int) (labels []label) {
+	if p.Log {
+		return logLabels(y)
 	}
-	return Fixed(y, max(decimals, 0))
+	ticks, step := y.ticks(steps)
+	decimals := -int(math.Floor(math.Log10(step) + 1e-9))
+	for _, value := range ticks {
+		words := Digits(value)
+		if decimals >= -12 && decimals <= 12 {
+			words = Fixed(value, max(decimals, 0))
+		}
+		labels = append(labels, label{value, words})
+	}
+	return labels
+}
+
+// logLabels are for an axis of base-ten logarithms.
+func logLabels(y axis) (labels []label) {
+	multiples := []float64{1, 2, 5}
+	if y.hi-y.lo > 2 {
+		multiples = multiples[:1]
+	}
+	for decade := math.Floor(y.lo); decade <= y.hi; decade++ {
+		for _, multiple := range multiples {
+			if at := decade + math.Log10(multiple); y.lo-1e-9 <= at && at <= y.hi+1e-9 {
+				labels = append(labels, label{at, Fixed(multiple*math.Pow(10, decade), max(-int(decade), 0))})
+			}
+		}
+	}
+	return labels
+}
+
+// scaled returns the plot with the heights at which its points are drawn.
+func (p Plot) scaled() Plot {
+	if !p.Log {
+		return p
+	}
+	logs := func(values []float64) (heights []float64) {
+		for _, v := range values {
+			heights = append(heights, math.Log10(v))
+		}
+		return heights
+	}
+	p.Series = slices.Clone(p.Series)
+	for i, s := range p.Series {
+		p.Series[i].Y, p.Series[i].Upper = logs(s.Y), logs(s.Upper)
+	}
+	return p
 }
 
 // Text draws the plot in characters, each series with its own mark.
@@ -142,12 +196,12 @@ func (p Plot) Text() string {
 	if p.Rows < 2 {
 		return ""
 	}
+	p = p.scaled()
 	c := canvas{cells: make([][]rune, p.Rows)}
 	c.x, c.y = p.axes()
 	margin, labels := 10, map[int]string{}
-	for _, y := range c.y.roundValues() {
-		labels[c.row(y)] = yLabel(c.y, y)
-		margin = max(margin, len(yLabel(c.y, y)))
+	for _, l := range p.yLabels(c.y, min(p.Rows-1, 6)) {
+		labels[c.row(l.at)], margin = l.text, max(margin, len(l.text))
 	}
 	c.columns = width - margin - 2
 	for row := range c.cells {

@@ -262,22 +262,24 @@ func TestWhatIfNamesItsChangesAndHindsight(t *testing.T) {
 }
 
 func TestRaceUsesOnlyCommonBars(t *testing.T) {
-	entrant := func(name string, first int, level float64) Entrant {
-		e := Entrant{Losses: Losses{}}
+	entrant := func(name string, first, end int, level float64) (e Entrant) {
 		e.Result.Settings.Model.Name = name
-		for i := first; i < 1000; i++ {
+		for i := first; i < end; i++ {
 			pinball := level + math.Sin(level*float64(i*i))
-			if i < 300 {
-				pinball = 100
+			if i < 301 {
+				pinball = 1e6
 			}
-			e.Losses[coin] = append(e.Losses[coin], loss{time: exchange.Time(i), pinball: pinball})
+			_ = e.Losses.Add(record.Outcome{Time: exchange.Time(i), Phase: record.PhaseLive, Score: calibration.Score{Model: calibration.Mark{Pinball: pinball}}})
 		}
 		return e
 	}
-	race := NewRace([]Entrant{entrant("late", 300, 2.5), entrant("early", 0, 2)})
-	if race.Bars != 700 || race.Models[0].Model != "early" || !race.Models[1].PinballTest.Worse() ||
-		!strings.Contains(race.verdict(), "more than chance") {
-		t.Errorf("got %d bars and %q", race.Bars, race.verdict())
+	// In the long race periods have merged, and the one that only the early model forecast whole is left out.
+	for end, want := range map[int]int{1000: 699, maxLossPeriods + 100: maxLossPeriods - 202} {
+		race := NewRace([]Entrant{entrant("late", 301, end, 2.5), entrant("early", 0, end, 2)})
+		if race.Bars != want || race.Models[0].Model != "early" || !race.Models[1].PinballTest.Worse() ||
+			!strings.Contains(race.verdict(), "more than chance") {
+			t.Errorf("got %d bars and %q", race.Bars, race.verdict())
+		}
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -16,30 +15,49 @@ import (
 	"gptui/risk/calibration"
 )
 
-// Losses keeps each symbol's losses in time order, so that models can be compared bar by bar.
-type Losses map[string][]loss
+// maxLossPeriods bounds the memory of Losses. Up to so many closes are compared one by one.
+const maxLossPeriods = 1 << 17
+
+// Losses sums a model's losses by period, across symbols since those move together. Whenever there
+// would be too many periods, neighbours merge. The zero value is empty.
+type Losses struct {
+	sums      map[exchange.Time]loss // by time, halved so many times
+	doublings int
+}
 
 type loss struct {
-	time              exchange.Time
+	count             int
 	pinball, logScore float64
 }
 
-// Add keeps the losses of the live outcomes among the records. It is a sink that never fails.
-func (l Losses) Add(records ...record.Record) error {
+func (l loss) plus(m loss) loss {
+	return loss{l.count + m.count, l.pinball + m.pinball, l.logScore + m.logScore}
+}
+
+// Add takes the losses of the live outcomes among the records. It is a sink that never fails.
+func (l *Losses) Add(records ...record.Record) error {
+	if l.sums == nil {
+		l.sums = map[exchange.Time]loss{}
+	}
 	for _, rec := range records {
 		if o, ok := rec.(record.Outcome); ok && o.Phase == record.PhaseLive {
-			l[o.Symbol] = append(l[o.Symbol], loss{o.Time, o.Model.Pinball, o.Model.LogScore})
+			period := o.Time >> l.doublings
+			l.sums[period] = l.sums[period].plus(loss{1, o.Model.Pinball, o.Model.LogScore})
 		}
+	}
+	for len(l.sums) > maxLossPeriods {
+		l.merge()
 	}
 	return nil
 }
 
-func (l Losses) at(symbol string, t exchange.Time) (loss, bool) {
-	i, found := slices.BinarySearchFunc(l[symbol], t, func(a loss, t exchange.Time) int { return cmp.Compare(a.time, t) })
-	if !found {
-		return loss{}, false
+func (l *Losses) merge() {
+	merged := make(map[exchange.Time]loss, len(l.sums))
+	for period, sum := range l.sums {
+		merged[period>>1] = merged[period>>1].plus(sum) // two terms at most, so their order does not matter
 	}
-	return l[symbol][i], true
+	l.sums = merged
+	l.doublings++
 }
 
 // Entrant is one model's run over the bars of a race.
@@ -74,7 +92,6 @@ func RunRace(ctx context.Context, runs []Run, progress func(share float64)) (Res
 	entrants := make([]Entrant, len(runs))
 	if len(runs) > 1 {
 		for i := range runs {
-			entrants[i].Losses = Losses{}
 			runs[i].Sinks = append(runs[i].Sinks, entrants[i].Losses.Add)
 		}
 	}
@@ -93,31 +110,26 @@ func RunRace(ctx context.Context, runs []Run, progress func(share float64)) (Res
 	return r, nil
 }
 
-// NewRace ranks the entrants. Symbols move together, so the tests take the sum of their losses at each time.
+// NewRace ranks the entrants on the periods in which all of them made as many forecasts.
 func NewRace(entrants []Entrant) Race {
 	var race Race
-	symbols, totals := slices.Sorted(maps.Keys(entrants[0].Losses)), map[exchange.Time][]loss{}
-	row := make([]loss, len(entrants))
-	for _, symbol := range symbols {
-		for _, first := range entrants[0].Losses[symbol] {
-			if !lossesAt(row, entrants, symbol, first.time) {
-				continue
-			}
-			race.Bars++
-			if totals[first.time] == nil {
-				totals[first.time] = make([]loss, len(entrants))
-			}
-			for i, l := range row {
-				totals[first.time][i].pinball += l.pinball
-				totals[first.time][i].logScore += l.logScore
-			}
+	coarsest := slices.MaxFunc(entrants, func(a, b Entrant) int { return a.Losses.doublings - b.Losses.doublings }).Losses.doublings
+	for i := range entrants {
+		for entrants[i].Losses.doublings < coarsest {
+			entrants[i].Losses.merge()
 		}
 	}
-	times := slices.Sorted(maps.Keys(totals))
-	for i, e := range entrants {
+	var common []exchange.Time
+	for period, first := range entrants[0].Losses.sums {
+		if !slices.ContainsFunc(entrants, func(e Entrant) bool { return e.Losses.sums[period].count != first.count }) {
+			common, race.Bars = append(common, period), race.Bars+first.count
+		}
+	}
+	slices.Sort(common)
+	for _, e := range entrants {
 		p := Placed{Model: e.Result.Settings.Model.Name, Calibration: e.Result.live(), Books: e.Result.Books}
-		for _, t := range times {
-			p.pinball, p.logLoss = append(p.pinball, totals[t][i].pinball), append(p.logLoss, -totals[t][i].logScore)
+		for _, period := range common {
+			p.pinball, p.logLoss = append(p.pinball, e.Losses.sums[period].pinball), append(p.logLoss, -e.Losses.sums[period].logScore)
 		}
 		p.PinballBps = 1e4 * stats.Ratio(floats.Sum(p.pinball), float64(race.Bars))
 		p.LogScore = -stats.Ratio(floats.Sum(p.logLoss), float64(race.Bars))
@@ -129,16 +141,6 @@ func NewRace(entrants []Entrant) Race {
 		p.PinballTest, p.LogScoreTest = stats.Compare(p.pinball, best.pinball), stats.Compare(p.logLoss, best.logLoss)
 	}
 	return race
-}
-
-// lossesAt fills row with each entrant's loss on one bar, if all have one.
-func lossesAt(row []loss, entrants []Entrant, symbol string, t exchange.Time) (found bool) {
-	for i, e := range entrants {
-		if row[i], found = e.Losses.at(symbol, t); !found {
-			return false
-		}
-	}
-	return true
 }
 
 func (r Race) verdict() string {

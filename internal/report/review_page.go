@@ -197,6 +197,7 @@ func (r Result) chart(symbol string, list []trades.Trade, most int) page.Plot {
 		ranges.Add(float64(p.Time), p.Low)
 		ranges.Upper = append(ranges.Upper, p.High)
 	}
+	plot.Log = len(points) > 0 && slices.Max(ranges.Upper) > 5*slices.Min(ranges.Y)
 	longs, shorts := page.Series{Name: "long", Style: page.Ups}, page.Series{Name: "short", Style: page.Downs}
 	exits := page.Series{Name: "exit", Style: page.Crosses}
 	for i := range list {
