@@ -6,6 +6,7 @@ package features
 import (
 	"encoding/binary"
 	"math"
+	"time"
 
 	"gptui/exchange"
 )
@@ -13,8 +14,11 @@ import (
 // Move is a bar seen as a change in price. Its numbers are differences of log prices.
 type Move struct {
 	exchange.Bar
-	// Follows is true if the bar comes directly after the last one.
+	// Follows is true if no trading is missing since the last bar: it came directly before, or before a closure.
 	Follows bool
+	// Closed is the length of the night, weekend or holiday just before the bar, and
+	// Closing that of the one expected after it. Each is 0 if there is none.
+	Closed, Closing time.Duration
 	// Return runs from the last close to this one, or from the open if the bar does not follow.
 	Return float64
 	// Range runs from the low to the high.
@@ -33,6 +37,7 @@ type Tape struct {
 		OpenTime exchange.Time
 		Close    float64
 		Grid     grid
+		Closures closures
 	}
 }
 
@@ -42,7 +47,14 @@ func NewTape(interval exchange.Interval) *Tape { return &Tape{interval: interval
 // Next takes in the next bar, which must be valid.
 func (t *Tape) Next(bar exchange.Bar) Move {
 	s := &t.state
-	m := Move{Bar: bar, Follows: s.Close > 0 && bar.OpenTime == s.OpenTime+t.interval.Span(1)}
+	m, step := Move{Bar: bar}, t.interval.Span(1)
+	if end := s.OpenTime + step; s.Close > 0 {
+		if s.Closures.learn(end, bar.OpenTime) {
+			m.Closed = bar.OpenTime.Sub(end)
+		}
+		m.Follows = bar.OpenTime == end || m.Closed > 0
+	}
+	m.Closing = s.Closures.expected(bar.OpenTime + step)
 	from := bar.Open
 	if m.Follows {
 		from = s.Close

@@ -41,6 +41,6 @@ func (arima) start(m timeseries.ARIMA, returns []float64) filter {
 	_, kalman := m.Residuals(returns)
 	return func(ret float64) prediction {
 		kalman.Add(ret)
-		return prediction{mean: kalman.Next(), scale: math.Sqrt(m.Variance)}
+		return prediction{median: kalman.Next(), scale: math.Sqrt(m.Variance)}
 	}
 }

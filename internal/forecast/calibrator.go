@@ -50,7 +50,7 @@ func (c *calibrator) score(o outcome) calibration.Mark {
 		c.AlarmRate = alarmRate
 	}
 	e, lasting := excessOf(mark.Miss), handover*c.Correction
-	c.Shape.learn(c.At, e, 1)
+	c.Shape.learn(c.At, e)
 	c.Shape.widen(lasting)
 	c.TailSkew.learn(c.Momentum, mark.Miss)
 	c.Correction = clamp(c.Correction-lasting+(soundRate+c.AlarmRate)*e.scaleError(), maxLogFactor)

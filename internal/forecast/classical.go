@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"gptui/features"
+	"gptui/internal/forecast/archive"
 	"gptui/journal/record"
 )
 
@@ -66,11 +67,11 @@ func (c *classical[P]) install(w window, encoded []byte) error {
 
 func (c *classical[P]) inputNames() []string { return []string{"return"} }
 
-func (c *classical[P]) persist(a *archive) {
+func (c *classical[P]) persist(a *archive.Archive) {
 	c.window.persist(a)
-	list(a, &c.encoded)
-	if a.restoring && a.err == nil && len(c.encoded) > 0 {
-		a.err = c.install(c.window, c.encoded)
+	archive.List(a, &c.encoded)
+	if a.Restoring && a.Err == nil && len(c.encoded) > 0 {
+		a.Err = c.install(c.window, c.encoded)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"gptui/gp"
 	"gptui/gp/kernel"
 	"gptui/gp/matrix"
+	"gptui/internal/forecast/archive"
 	"gptui/journal/record"
 )
 
@@ -70,17 +71,17 @@ func (f *filterSizer) learn(target float64) (err error) {
 	return err
 }
 
-func (f *filterSizer) persist(a *archive) {
+func (f *filterSizer) persist(a *archive.Archive) {
 	var saved []byte
-	if f.filter != nil && a.err == nil {
-		saved, a.err = f.filter.MarshalBinary()
+	if f.filter != nil && a.Err == nil {
+		saved, a.Err = f.filter.MarshalBinary()
 	}
 	for _, numbers := range []*[]float64{&f.x, &f.y, &f.asked} {
-		list(a, numbers)
+		archive.List(a, numbers)
 	}
-	list(a, &saved)
-	a.values(&f.offset)
-	if a.require(len(f.x) == len(f.y)*len(f.asked)); a.restoring && a.err == nil && len(saved) > 0 {
-		f.filter, a.err = gp.RestoreEnKF(f.kernel, saved)
+	archive.List(a, &saved)
+	a.Values(&f.offset)
+	if a.Require(len(f.x) == len(f.y)*len(f.asked)); a.Restoring && a.Err == nil && len(saved) > 0 {
+		f.filter, a.Err = gp.RestoreEnKF(f.kernel, saved)
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"gptui/exchange"
 	"gptui/features"
+	"gptui/internal/forecast/archive"
 	"gptui/journal/record"
 )
 
@@ -37,7 +38,7 @@ func (e *ewma) add(m features.Move) {
 	e.Bars++
 }
 
-func (e *ewma) scale() float64       { return math.Sqrt(e.Variance.Mean) }
-func (e *ewma) refit() Refit         { return nil }
-func (e *ewma) inputNames() []string { return []string{"deviation"} }
-func (e *ewma) persist(a *archive)   { a.values(e) }
+func (e *ewma) scale() float64             { return math.Sqrt(e.Variance.Mean) }
+func (e *ewma) refit() Refit               { return nil }
+func (e *ewma) inputNames() []string       { return []string{"deviation"} }
+func (e *ewma) persist(a *archive.Archive) { a.Values(e) }

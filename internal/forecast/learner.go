@@ -7,6 +7,7 @@ import (
 	"gptui/exchange"
 	"gptui/gp"
 	"gptui/gp/kernel"
+	"gptui/internal/forecast/archive"
 	"gptui/journal/record"
 )
 
@@ -126,17 +127,17 @@ func (f *fitted) slide(w window, i int) error {
 	return nil
 }
 
-func (l *learner) persistFit(f *fitted) func(*archive) {
-	return func(a *archive) {
+func (l *learner) persistFit(f *fitted) func(*archive.Archive) {
+	return func(a *archive.Archive) {
 		f.projection.persist(a, len(l.inputs))
-		list(a, &f.own)
+		archive.List(a, &f.own)
 	}
 }
 
 // condition makes the posterior of the rows that w's fit is made on.
 func (l *learner) condition(w window, parameters []byte) (*fitted, error) {
 	f := &fitted{parameters: bytes.Clone(parameters), rows: int(w.fitted)}
-	err := restore(parameters, l.persistFit(f))
+	err := archive.Restore(parameters, l.persistFit(f))
 	if err == nil {
 		f.posterior, err = l.method.condition(f.projection.dataset(w, l.task), f.own)
 	}
@@ -154,21 +155,21 @@ func (f *fitted) catchUp(w window) error {
 }
 
 // persist saves no posterior, which is large, but makes it again by the steps that first made it.
-func (l *learner) persist(a *archive) {
+func (l *learner) persist(a *archive.Archive) {
 	var parameters []byte
 	if l.fit != nil {
 		parameters = l.fit.parameters
 	}
 	l.window.persist(a)
-	list(a, &l.asked)
-	list(a, &parameters)
-	a.require(len(l.asked) == 0 || len(l.asked) == len(l.inputs))
-	if !a.restoring || a.err != nil {
+	archive.List(a, &l.asked)
+	archive.List(a, &parameters)
+	a.Require(len(l.asked) == 0 || len(l.asked) == len(l.inputs))
+	if !a.Restoring || a.Err != nil {
 		return
 	}
 	if l.fit = nil; len(parameters) > 0 {
-		if l.fit, a.err = l.condition(l.window, parameters); a.err == nil {
-			a.err = l.fit.catchUp(l.window)
+		if l.fit, a.Err = l.condition(l.window, parameters); a.Err == nil {
+			a.Err = l.fit.catchUp(l.window)
 		}
 	}
 }

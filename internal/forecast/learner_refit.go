@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"gptui/internal/forecast/archive"
 	"gptui/journal/record"
 )
 
@@ -39,14 +40,14 @@ func (r learnersRefit) Search(ctx context.Context) (record.FitResult, error) {
 		each[i] = r[i].found.parameters
 	}
 	var err error
-	fit.Parameters, err = save(persistEach(each))
+	fit.Parameters, err = archive.Save(persistEach(each))
 	return fit, err
 }
 
-func persistEach(parameters [][]byte) func(*archive) {
-	return func(a *archive) {
+func persistEach(parameters [][]byte) func(*archive.Archive) {
+	return func(a *archive.Archive) {
 		for i := range parameters {
-			list(a, &parameters[i])
+			archive.List(a, &parameters[i])
 		}
 	}
 }
@@ -68,7 +69,7 @@ func (r *learnerRefit) search(ctx context.Context, fit *record.FitResult) error 
 		return err
 	}
 	f := &fitted{projection: p, own: result.parameters, rows: len(d.y)}
-	if f.parameters, err = save(l.persistFit(f)); err != nil {
+	if f.parameters, err = archive.Save(l.persistFit(f)); err != nil {
 		return err
 	}
 	if f.posterior, err = l.method.condition(d, f.own); err != nil {
@@ -84,7 +85,7 @@ func (r *learnerRefit) search(ctx context.Context, fit *record.FitResult) error 
 
 func (r learnersRefit) Install(parameters []byte) error {
 	each := make([][]byte, len(r))
-	err := restore(parameters, persistEach(each))
+	err := archive.Restore(parameters, persistEach(each))
 	if err != nil {
 		return fmt.Errorf("read the fit: %w", err)
 	}

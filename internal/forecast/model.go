@@ -3,12 +3,13 @@ package forecast
 import (
 	"gptui/exchange"
 	"gptui/features"
+	"gptui/internal/forecast/archive"
 	"gptui/journal/record"
 )
 
 // sharedRevision rises when a change to what all models share, such as Stream, would give
 // other forecasts or another saved state from the same bars and settings.
-const sharedRevision = 1
+const sharedRevision = 2
 
 // Revision identifies the arithmetic of the named model. It is 0 for an unknown one.
 func Revision(name string) int {
@@ -26,12 +27,13 @@ type forecaster interface {
 	// refit returns nil if there is nothing to fit, or too little to fit it on.
 	refit() Refit
 	inputNames() []string
-	persist(a *archive)
+	persist(a *archive.Archive)
 }
 
 // prediction is what a model says of the next return. Fields are as in Forecast.
 type prediction struct {
-	mean float64
+	// The bands are centred on median, and the mean lies skew above it.
+	median, skew float64
 	// scale is close to the standard deviation; the learned shape makes up the difference.
 	scale                          float64
 	meanError, scaleError, novelty float64

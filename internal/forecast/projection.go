@@ -12,6 +12,7 @@ import (
 	"gptui/features"
 	"gptui/gp/kernel"
 	"gptui/gp/matrix"
+	"gptui/internal/forecast/archive"
 	"gptui/journal/record"
 )
 
@@ -127,16 +128,16 @@ func (p *projection) shares(relevance []float64, inputs []kernel.Input) []record
 	return shares
 }
 
-func (p *projection) persist(a *archive, width int) {
-	list(a, &p.scaler.Columns)
+func (p *projection) persist(a *archive.Archive, width int) {
+	archive.List(a, &p.scaler.Columns)
 	kept := len(p.scaler.Columns)
 	for _, numbers := range []*[]float64{&p.scaler.Mean, &p.scaler.Deviation} {
-		list(a, numbers)
-		a.require(len(*numbers) == kept)
+		archive.List(a, numbers)
+		a.Require(len(*numbers) == kept)
 	}
-	list(a, &p.pca.Shares)
-	list(a, &p.pca.Loadings)
-	a.values(&p.offset)
-	a.require(kept > 0 && slices.Min(p.scaler.Columns) >= 0 && int(slices.Max(p.scaler.Columns)) < width)
-	a.require(len(p.pca.Loadings) <= kept*len(p.pca.Shares))
+	archive.List(a, &p.pca.Shares)
+	archive.List(a, &p.pca.Loadings)
+	a.Values(&p.offset)
+	a.Require(kept > 0 && slices.Min(p.scaler.Columns) >= 0 && int(slices.Max(p.scaler.Columns)) < width)
+	a.Require(len(p.pca.Loadings) <= kept*len(p.pca.Shares))
 }

@@ -13,12 +13,9 @@ type shapeInputs [3]float64
 // weights give, for each knot, the log of its width over the scale as a linear function of the shapeInputs.
 type weights [len(knots)]shapeInputs
 
-// The weights that learning starts from are rounded from what it reaches on recorded markets.
-// Tails are fat, and fatter in calm times; over many bars volatility returns to its level.
-var (
-	nextBarPrior = weights{{-0.77, -0.04, 0.08}, {-0.06, -0.07, 0.1}, {0.79, -0.12, 0.08}, {1.67, -0.15, 0}}
-	horizonPrior = weights{{-0.89, -0.25, 0.4}, {-0.11, -0.25, 0.4}, {0.92, -0.25, 0.4}, {1.83, -0.25, 0.4}}
-)
+// nextBarPrior is where learning starts. It is rounded from what learning reaches on recorded
+// markets: tails are fat, and fatter in calm times.
+var nextBarPrior = weights{{-0.77, -0.04, 0.08}, {-0.06, -0.07, 0.1}, {0.79, -0.12, 0.08}, {1.67, -0.15, 0}}
 
 var (
 	// knotShare is the share of outcomes that belongs outside each knot.
@@ -84,13 +81,12 @@ func excessOf(miss float64) (e excess) {
 // scaleError is one outcome's estimate of the error in the log of all the widths.
 func (e excess) scaleError() float64 { return dot(e[:], knotWorth[:]) }
 
-// learn takes in the outcome of a forecast made at some shapeInputs. Its worth is under 1 if
-// it overlaps with others.
-func (s *shape) learn(at shapeInputs, e excess, worth float64) {
-	s.Bars = min(s.Bars+worth, shapeMemoryBars*worth)
-	bars := (s.Bars + shapePriorBars) / worth
+// learn takes in the outcome of a forecast made at some shapeInputs.
+func (s *shape) learn(at shapeInputs, e excess) {
+	s.Bars = min(s.Bars+1, shapeMemoryBars)
+	bars := s.Bars + shapePriorBars
 	for k := range s.Weights {
-		w, step := &s.Weights[k], e[k]/(knotDensity[k]*bars+shapeDamping/worth)
+		w, step := &s.Weights[k], e[k]/(knotDensity[k]*bars+shapeDamping)
 		for i, x := range at {
 			w[i] = clamp(w[i]+step*x, maxLogFactor)
 		}

@@ -11,6 +11,7 @@ import (
 	"gptui/gp"
 	"gptui/gp/kernel"
 	"gptui/gp/matrix"
+	"gptui/internal/forecast/archive"
 	"gptui/journal/record"
 )
 
@@ -49,8 +50,8 @@ func (t *timeSizer) size(m features.Move, _ []float64, unit float64) (gp.Predict
 
 func (t *timeSizer) learn(target float64) error { return t.learner.learn(target + t.state.LogUnit) }
 
-func (t *timeSizer) persist(a *archive) {
-	a.values(&t.state)
+func (t *timeSizer) persist(a *archive.Archive) {
+	a.Values(&t.state)
 	t.learner.persist(a)
 }
 

@@ -9,7 +9,8 @@ import (
 
 	"gptui/exchange"
 	"gptui/features"
-	horizons "gptui/internal/forecast/horizon"
+	"gptui/internal/forecast/archive"
+	"gptui/internal/forecast/horizon"
 	"gptui/journal/record"
 	"gptui/risk/calibration"
 )
@@ -22,7 +23,7 @@ type Stream struct {
 	normal   bool
 	interval exchange.Interval
 	tape     *features.Tape
-	horizons [len(calibration.Horizons)]horizon
+	horizons *horizon.Model
 	state    streamState
 }
 
@@ -30,16 +31,19 @@ type streamState struct {
 	Market          marketStats
 	Momentum        features.Momentum
 	EWMA            ewma
-	Model, Baseline calibrator
-	// Waiting is true if the last bar had a forecast, and Regime is that forecast's.
+	Model, Baseline banding
+	// Waiting is true if the last bar had a forecast, and Mean and Regime are that forecast's.
 	Waiting bool
+	Mean    float64
 	Regime  uint8
 }
 
 // Result is what one bar brought.
 type Result struct {
-	Score    *calibration.Score // of the previous forecast; nil without one, and across a gap
+	Score    *calibration.Score // of the previous forecast; nil without one, and across an outage
 	Forecast *record.Prediction // nil until the model is ready
+	// AfterClosure is as in a Prediction, and is known without one.
+	AfterClosure bool
 }
 
 // New returns a stream that has seen no bar.
@@ -55,11 +59,8 @@ func New(settings record.Model, interval exchange.Interval) (*Stream, error) {
 	if settings.Anchored {
 		settings.Window = m.maxWindow // and then it rolls, which bounds its memory
 	}
-	s := &Stream{normal: m.normal, interval: interval, tape: features.NewTape(interval)}
-	s.state.Model, s.state.Baseline = newCalibrator(), newCalibrator()
-	for i, bars := range calibration.Horizons {
-		s.horizons[i] = newHorizon(bars)
-	}
+	s := &Stream{normal: m.normal, interval: interval, tape: features.NewTape(interval), horizons: horizon.New(interval)}
+	s.state.Model, s.state.Baseline = newBanding(), newBanding()
 	if s.model, err = m.build(settings, interval); err != nil {
 		return nil, err
 	}
@@ -73,7 +74,7 @@ func (s *Stream) Step(bar exchange.Bar) (Result, error) {
 	err := bar.Validate()
 	if err == nil {
 		move := s.tape.Next(bar)
-		result.Score = s.score(move)
+		result.Score, result.AfterClosure = s.score(move), move.Closed > 0
 		result.Forecast, err = s.forecast(move)
 		s.state.Waiting = result.Forecast != nil
 	}
@@ -88,39 +89,48 @@ func (s *Stream) Step(bar exchange.Bar) (Result, error) {
 func (s *Stream) Refit() Refit { return s.model.refit() }
 
 // WantsHistory lists the longer bars from which the stream would learn the days and weeks ahead.
-func (s *Stream) WantsHistory() []horizons.Want { return horizons.Wants(s.interval) }
+func (s *Stream) WantsHistory() []horizon.Want { return s.horizons.Wants() }
 
 // LoadHistory takes closed bars of an interval that WantsHistory names, oldest first, between any two steps.
 // It ignores those that end after the last bar stepped. On error the stream is unchanged.
 func (s *Stream) LoadHistory(interval exchange.Interval, bars []exchange.Bar) error {
-	for _, bar := range bars {
-		if err := bar.Validate(); err != nil {
-			return fmt.Errorf("%s bar of %s: %w", interval, bar.OpenTime, err)
-		}
-	}
-	return nil
+	return s.horizons.Load(interval, bars)
 }
 
 // InputNames names Forecast.Inputs.
 func (s *Stream) InputNames() []string { return s.model.inputNames() }
 
 func (s *Stream) score(m features.Move) *calibration.Score {
-	state := &s.state
+	state, o := &s.state, outcome{value: m.Return, tick: m.Tick, draw: drawFor(m.OpenTime)}
 	if !m.Follows || !state.Waiting {
-		for i := range s.horizons {
-			s.horizons[i].interrupt()
-		}
+		s.horizons.Step(&m, o.draw, nil)
 		return nil
 	}
-	o := outcome{value: m.Return, tick: m.Tick, draw: drawFor(m.OpenTime)}
-	score := &calibration.Score{Return: m.Return, Mean: state.Model.Shown.Mean, Regime: calibration.Regime(state.Regime)}
-	score.Model, score.Uncorrected, score.Baseline = state.Model.score(o), state.Model.Uncorrected.mark(o), state.Baseline.score(o)
-	for i := range s.horizons {
-		if mark, ended := s.horizons[i].score(o); ended {
-			score.Ahead = append(score.Ahead, mark)
-		}
+	// One allocation holds the score and room for its lists.
+	made := new(struct {
+		score calibration.Score
+		ahead [len(calibration.Horizons)]calibration.AheadMark
+		paths [4]calibration.PathMark
+	})
+	score, model := &made.score, state.Model.current()
+	*score = calibration.Score{Return: m.Return, Mean: state.Mean, Regime: calibration.Regime(state.Regime), AcrossClosure: m.Closed > 0}
+	score.Model, score.Uncorrected, score.Baseline = model.score(o), model.Uncorrected.mark(o), state.Baseline.current().score(o)
+	if score.AcrossClosure {
+		state.Model.learnFactor(m, s.interval)
+		state.Baseline.learnFactor(m, s.interval)
 	}
+	score.Ahead, score.Paths = made.ahead[:0], made.paths[:0]
+	s.horizons.Step(&m, o.draw, score)
+	score.Ahead, score.Paths = nilIfEmpty(score.Ahead), nilIfEmpty(score.Paths)
 	return score
+}
+
+// nilIfEmpty returns list as a journal would give it back.
+func nilIfEmpty[T any](list []T) []T {
+	if len(list) == 0 {
+		return nil
+	}
+	return list
 }
 
 // drawFor is a uniform number on (0, 1) that depends on the time alone.
@@ -130,6 +140,8 @@ func drawFor(t exchange.Time) float64 {
 
 func (s *Stream) forecast(m features.Move) (*record.Prediction, error) {
 	state, marketStats := &s.state, &s.state.Market
+	// The models learn from a return across a closure as if it had been an ordinary one.
+	m.Return /= state.Model.factor(m.Closed, s.interval)
 	marketStats.add(m)
 	state.EWMA.add(m)
 	baseline := marketStats.floor(state.EWMA.scale())
@@ -142,25 +154,28 @@ func (s *Stream) forecast(m features.Move) (*record.Prediction, error) {
 		return nil, err
 	}
 	scale := marketStats.floor(p.scale)
-	at := marketStats.shapeInputs(scale, baseline)
-	state.Model.issue(p.mean, scale, at, momentum)
+	scale = state.Model.issue(m, s.interval, p.median, scale, marketStats.shapeInputs(scale, baseline), momentum)
+	model := state.Model.current()
 	if s.normal {
-		own := symmetric(p.mean, widths(knots).times(scale))
-		state.Model.Shown, state.Model.Uncorrected = own, own
+		own := symmetric(p.median, widths(knots).times(scale))
+		model.Shown, model.Uncorrected = own, own
 	}
-	state.Baseline.issue(0, baseline, marketStats.shapeInputs(baseline, baseline), momentum)
-	state.Regime = uint8(marketStats.regime(baseline))
+	state.Baseline.issue(m, s.interval, 0, baseline, marketStats.shapeInputs(baseline, baseline), momentum)
+	state.Mean, state.Regime = p.median+p.skew, uint8(marketStats.regime(baseline))
 
-	shown := state.Model.Shown
-	f := &record.Prediction{
-		Mean: p.mean, Sigma: shown.sigma(), ProbUp: calibration.Normal(-shown.deviate(0)),
-		Bands: shown.bands(), Uncorrected: state.Model.Uncorrected.bands(), Baseline: state.Baseline.Shown.bands(),
-		MeanError: p.meanError, ScaleError: p.scaleError, Novelty: p.novelty, Miscalibration: state.Model.Health.Evidence(),
-		Ahead: make([]record.Horizon, len(s.horizons)), Inputs: make([]float32, len(p.inputs)),
+	made := new(struct {
+		prediction record.Prediction
+		ahead      [len(calibration.Horizons)]record.Horizon
+	})
+	f, shown := &made.prediction, &model.Shown
+	*f = record.Prediction{
+		Mean: state.Mean, Sigma: shown.sigma(), ProbUp: calibration.Normal(-shown.deviate(0)),
+		Bands: shown.bands(), Uncorrected: model.Uncorrected.bands(), Baseline: state.Baseline.current().Shown.bands(),
+		MeanError: p.meanError, ScaleError: p.scaleError, Novelty: p.novelty, Miscalibration: state.Model.Open.Health.Evidence(),
+		AfterClosure: m.Closed > 0, ClosureNext: m.Closing > 0,
+		Ahead: made.ahead[:0], Inputs: make([]float32, len(p.inputs)),
 	}
-	for i := range s.horizons {
-		f.Ahead[i] = s.horizons[i].issue(shown, scale, at)
-	}
+	s.horizons.Extend(f, p.median)
 	for i, x := range p.inputs {
 		f.Inputs[i] = float32(x)
 	}
@@ -173,29 +188,27 @@ func (s *Stream) checkFinite(p prediction) error {
 			return fmt.Errorf("feature %s is %v", s.InputNames()[i], x)
 		}
 	}
-	if sum := p.mean + p.scale + p.meanError + p.scaleError + p.novelty; math.IsNaN(sum) || math.IsInf(sum, 0) {
-		return fmt.Errorf("the model forecast a mean of %v and a scale of %v", p.mean, p.scale)
+	if sum := p.median + p.skew + p.scale + p.meanError + p.scaleError + p.novelty; math.IsNaN(sum) || math.IsInf(sum, 0) {
+		return fmt.Errorf("the model forecast a mean of %v and a scale of %v", p.median, p.scale)
 	}
 	return nil
 }
 
 // MarshalBinary saves the whole state. No Refit may be outstanding.
-func (s *Stream) MarshalBinary() ([]byte, error) { return save(s.persist) }
+func (s *Stream) MarshalBinary() ([]byte, error) { return archive.Save(s.persist) }
 
 // UnmarshalBinary restores the state into a Stream made by New with the same settings, which
 // then goes on bit for bit as the saved one would. After an error the Stream is unusable.
 func (s *Stream) UnmarshalBinary(data []byte) error {
-	if err := restore(data, s.persist); err != nil {
+	if err := archive.Restore(data, s.persist); err != nil {
 		return fmt.Errorf("restore the model's state: %w", err)
 	}
 	return nil
 }
 
-func (s *Stream) persist(a *archive) {
-	a.values(&s.state)
-	a.object(s.tape)
-	for i := range s.horizons {
-		s.horizons[i].persist(a)
-	}
+func (s *Stream) persist(a *archive.Archive) {
+	a.Values(&s.state)
+	a.Object(s.tape)
+	s.horizons.Persist(a)
 	s.model.persist(a)
 }

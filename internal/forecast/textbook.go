@@ -5,6 +5,7 @@ import (
 
 	"gptui/exchange"
 	"gptui/features"
+	"gptui/internal/forecast/archive"
 	"gptui/journal/record"
 )
 
@@ -40,15 +41,15 @@ func (t *textbook) step(m features.Move) (prediction, bool, error) {
 	}
 	row := append(t.inputs.Next(m), float64(m.OpenTime-t.state.Start)/float64(t.interval.Span(1)))
 	p := t.learner.predict(row)
-	return prediction{mean: p.Mean, scale: math.Sqrt(p.Noisy), meanError: math.Sqrt(p.Latent), novelty: latentShare(p), inputs: row},
+	return prediction{median: p.Mean, scale: math.Sqrt(p.Noisy), meanError: math.Sqrt(p.Latent), novelty: latentShare(p), inputs: row},
 		t.learner.fit != nil, err
 }
 
 func (t *textbook) refit() Refit         { return refitLearners(t.learner) }
 func (t *textbook) inputNames() []string { return t.learner.inputs }
 
-func (t *textbook) persist(a *archive) {
-	a.values(&t.state)
-	a.object(&t.inputs)
+func (t *textbook) persist(a *archive.Archive) {
+	a.Values(&t.state)
+	a.Object(&t.inputs)
 	t.learner.persist(a)
 }

@@ -8,6 +8,7 @@ import (
 	"gptui/exchange"
 	"gptui/features"
 	"gptui/gp"
+	"gptui/internal/forecast/archive"
 	"gptui/journal/record"
 )
 
@@ -44,7 +45,7 @@ type sizer interface {
 	learn(target float64) error
 	// refitted returns the learners that a refit searches.
 	refitted() []*learner
-	persist(a *archive)
+	persist(a *archive.Archive)
 }
 
 // rowSizer is a learner of the size from the row.
@@ -86,7 +87,7 @@ func (t *twoGP) step(m features.Move) (prediction, bool, error) {
 	drift := t.direction.predict(directionRow)
 	t.inputs = append(append(t.inputs[:0], scaleRow...), directionRow...)
 	p := prediction{
-		mean: scale * clamp(drift.Mean, maxStandardReturn), scale: scale, inputs: t.inputs,
+		median: scale * clamp(drift.Mean, maxStandardReturn), scale: scale, inputs: t.inputs,
 		meanError: scale * math.Sqrt(drift.Latent), scaleError: math.Sqrt(size.Latent), novelty: t.novelty(size),
 	}
 	return p, ready, err
@@ -110,10 +111,10 @@ func (t *twoGP) inputNames() []string {
 	return slices.Concat(features.ScaleNames(), t.direction.inputs)
 }
 
-func (t *twoGP) persist(a *archive) {
-	a.values(&t.last, &t.logLatent)
-	a.object(t.scaleInputs)
-	a.object(&t.directionInputs)
+func (t *twoGP) persist(a *archive.Archive) {
+	a.Values(&t.last, &t.logLatent)
+	a.Object(t.scaleInputs)
+	a.Object(&t.directionInputs)
 	t.scale.persist(a)
 	t.direction.persist(a)
 }

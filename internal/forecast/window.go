@@ -1,6 +1,10 @@
 package forecast
 
-import "errors"
+import (
+	"errors"
+
+	"gptui/internal/forecast/archive"
+)
 
 const (
 	// minFitRows is the fewest rows that anything is fitted to.
@@ -49,8 +53,8 @@ func (w window) caughtUp(now window) (window, error) {
 	return w, nil
 }
 
-func (w *window) persist(a *archive) {
-	list(a, &w.values)
-	a.values(&w.fitted, &w.dropped)
-	a.require(len(w.values)%w.width == 0 && w.fitted >= 0 && w.fitted <= int64(w.rows()))
+func (w *window) persist(a *archive.Archive) {
+	archive.List(a, &w.values)
+	a.Values(&w.fitted, &w.dropped)
+	a.Require(len(w.values)%w.width == 0 && w.fitted >= 0 && w.fitted <= int64(w.rows()))
 }

@@ -30,3 +30,26 @@ func (h *Health) Add(miss float64) {
 
 // Evidence runs from 0 to 2. Over 1, the recent bands were wrong.
 func (h Health) Evidence() float64 { return max(h.Narrow, h.Wide) / healthAlarm }
+
+const (
+	// A PathHealth tests for a 2-sigma band that is left four times as often as it should be. These
+	// are the log likelihood ratios of an end outside it, and of one inside.
+	leftEvidence, heldEvidence = 1.386, -0.154
+	pathAlarm, pathCeiling     = 5, 7
+)
+
+// PathHealth watches one horizon's recent ends with a CUSUM test for bands that are too narrow.
+// One large move does not fail it, however many overlapping forecasts it breaks.
+type PathHealth struct{ Evidence float64 }
+
+// Add takes in a mark.
+func (h *PathHealth) Add(m PathMark) {
+	evidence, bars := heldEvidence, int(m.Bars)
+	if m.Outside >= 2 {
+		evidence = leftEvidence
+	}
+	h.Evidence = max(0, min(h.Evidence+evidence*Worth(bars, Stride(bars)), pathCeiling))
+}
+
+// Failed reports whether the recent bands were too narrow.
+func (h PathHealth) Failed() bool { return h.Evidence > pathAlarm }

@@ -24,9 +24,13 @@ type Horizon struct {
 	Touched  [3]float64
 }
 
+// Worth is the share of an independent outcome that one counts as, if a horizon is forecast every stride bars.
+func Worth(horizonBars, stride int) float64 {
+	return min(1, overlapWorth*float64(stride)/float64(horizonBars))
+}
+
 func newHorizon(bars, stride int, ends Coverage) Horizon {
-	worth := min(1, overlapWorth*float64(stride)/float64(bars))
-	return Horizon{Bars: bars, Ends: ends, Independent: worth * float64(ends.Count)}
+	return Horizon{Bars: bars, Ends: ends, Independent: Worth(bars, stride) * float64(ends.Count)}
 }
 
 // Horizons lists every holding time with a scored forecast, shortest first.

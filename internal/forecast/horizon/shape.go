@@ -1,0 +1,156 @@
+package horizon
+
+import (
+	"math"
+
+	"gptui/features"
+	"gptui/journal/record"
+)
+
+// The shape of a path is the log of each of its quantiles over that of a Brownian motion of the
+// forecast scale. It is a sum of terms, each an input times a weight times a mode: a fixed way to
+// bend the twelve quantiles together.
+
+type mode uint8
+
+// The first six modes each move one quantile below the close and its twin above.
+const (
+	pairs             = 6
+	wider        mode = iota + pairs - 1 // all of them alike
+	fatter                               // the far ones out and the near ones in
+	leaning                              // those above out and those below in
+	tailsLeaning                         // the same for the far ones, and the reverse for the near ones
+	modeCount
+)
+
+var modes = func() (m [modeCount]record.Quantiles) {
+	for j, deviate := range record.Brownian {
+		place, side := j%6, 1.0
+		if place < 3 {
+			side = -1
+		}
+		m[j/6*3+min(place, 5-place)][j] = 1
+		m[wider][j], m[fatter][j] = 1, deviate-1.5
+		m[leaning][j], m[tailsLeaning][j] = side, side*(deviate-1.5)
+	}
+	return m
+}()
+
+type term struct {
+	mode  mode
+	input int
+}
+
+var terms = [...]term{
+	{0, features.AheadConstant}, {1, features.AheadConstant}, {2, features.AheadConstant},
+	{3, features.AheadConstant}, {4, features.AheadConstant}, {5, features.AheadConstant},
+
+	{wider, features.AheadConstant}, {wider, features.AheadSize4}, {wider, features.AheadSize1024},
+	{wider, features.AheadBody16}, {wider, features.AheadBody1024}, {wider, features.AheadTrending},
+	{wider, features.AheadRough64}, {wider, features.AheadRun30},
+
+	{fatter, features.AheadSize4}, {fatter, features.AheadSize1024},
+	{fatter, features.AheadRough64}, {fatter, features.AheadRough1024},
+
+	{leaning, features.AheadConstant}, {leaning, features.AheadDrift4},
+	{leaning, features.AheadDrift30}, {leaning, features.AheadDrift200},
+	{tailsLeaning, features.AheadConstant}, {tailsLeaning, features.AheadDrift4},
+	{tailsLeaning, features.AheadDrift30}, {tailsLeaning, features.AheadDrift200},
+}
+
+// shapeWeights has a weight for each of terms.
+type shapeWeights [len(terms)]float64
+
+// logs returns the shape at x.
+func (w *shapeWeights) logs(x *features.AheadRow) (logs record.Quantiles) {
+	var amounts [modeCount]float64
+	for i, t := range terms {
+		amounts[t.mode] += w[i] * x[t.input]
+	}
+	for m, amount := range amounts {
+		for j := range logs {
+			logs[j] += amount * modes[m][j]
+		}
+	}
+	return logs
+}
+
+var (
+	// passChances are those with which an outcome should pass each quantile.
+	passChances = record.Quantiles{0.00135, 0.02275, 0.15866, 0.15866, 0.02275, 0.00135, 0.02, 0.1, 0.5, 0.5, 0.1, 0.02}
+	// passDensities are how fast those fall as the log of the quantile rises, near enough.
+	passDensities = record.Quantiles{0.0055, 0.07, 0.215, 0.215, 0.07, 0.0055, 0.055, 0.2, 0.38, 0.38, 0.2, 0.055}
+	// termGains turn an excess of passes along a term's mode into a Newton step. The first of the
+	// wider terms takes a whole one. The rest take less, since they overlap with it and with each other.
+	termGains = func() (gains shapeWeights) {
+		for i, t := range terms {
+			curvature := 0.02 // bounds the step after one outcome beyond a far quantile
+			for j, loading := range modes[t.mode] {
+				curvature += loading * loading * passDensities[j]
+			}
+			if gains[i] = 0.3 / curvature; t == (term{wider, features.AheadConstant}) {
+				gains[i] = 1 / curvature
+			}
+		}
+		return gains
+	}()
+)
+
+const (
+	// Steps shrink as 1/(independent outcomes + shapePrior), until shapeMemory of them have been seen.
+	shapePrior, shapeMemory = 150, 1500
+	// maxLogShape bounds what is learned, for markets that stand still.
+	maxLogShape = 3
+)
+
+// shape learns its weights by online quantile regression: a quantile moves out when an outcome passes it
+// and in when one does not, so that in the long run each is passed as often as it should be.
+type shape struct {
+	Weights  shapeWeights
+	Outcomes float64
+}
+
+// quantiles returns those of a path whose scale is given.
+func (s *shape) quantiles(x *features.AheadRow, scale float64) record.Quantiles {
+	q := s.Weights.logs(x)
+	for j, log := range q {
+		q[j] = scale * record.Brownian[j] * math.Exp(clamp(log, maxLogShape))
+	}
+	return q
+}
+
+// learn takes in how far a path went, as reached gives it, against the quantiles that were forecast at x.
+func (s *shape) learn(x *features.AheadRow, forecast, went *record.Quantiles, worth float64) {
+	var excess [modeCount]float64
+	for j, chance := range passChances {
+		passed := -chance
+		if went[j] > forecast[j] {
+			passed++
+		}
+		for m := range excess {
+			excess[m] += passed * modes[m][j]
+		}
+	}
+	s.Outcomes = min(s.Outcomes+worth, shapeMemory)
+	step := worth / (s.Outcomes + shapePrior)
+	for i, t := range terms {
+		s.Weights[i] = clamp(s.Weights[i]+step*termGains[i]*excess[t.mode]*x[t.input], maxLogShape)
+	}
+}
+
+// minStep keeps each quantile clear of the one inside it.
+const minStep = 1.1
+
+// order pushes outward any quantile that is out of order: on each side they rise, and a level is touched
+// at least as often as the path ends beyond it.
+func order(q *record.Quantiles) {
+	for _, side := range [...][6]int{{2, 1, 0, 8, 7, 6}, {3, 4, 5, 9, 10, 11}} {
+		one, two, three, half, tenth, fiftieth := &q[side[0]], &q[side[1]], &q[side[2]], &q[side[3]], &q[side[4]], &q[side[5]]
+		*two = max(*two, minStep**one)
+		*three = max(*three, minStep**two)
+		*tenth = max(*tenth, minStep**half, *one)
+		*fiftieth = max(*fiftieth, minStep**tenth, *two)
+	}
+}
+
+func clamp(x, limit float64) float64 { return max(-limit, min(x, limit)) }
