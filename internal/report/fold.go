@@ -150,12 +150,12 @@ func (s *Fold) Add(rec record.Record) {
 
 func (s *Fold) inSpan() bool { return s.span.holds(s.cause) }
 
-// barAt counts the bars from the beginning to t.
+// barAt counts the bars from the beginning to t, or to the end if t is later, as a halt during an outage is.
 func (s *Fold) barAt(t exchange.Time) int {
 	if !s.begun {
 		return 0
 	}
-	return int(max(t-s.begin, 0) / s.header.Interval.Span(1))
+	return int(max(min(t, s.end)-s.begin, 0) / s.header.Interval.Span(1))
 }
 
 // reach extends the period over the latest input, which lasted until the given time.

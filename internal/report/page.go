@@ -234,7 +234,7 @@ func (r Result) assumptions() []page.Block {
 		}
 	}
 	note(costs.MakerBps() != costs.FeeBps, "A limit order that has rested pays %g bp, and no spread or slippage.", costs.MakerBps())
-	note(r.Simulated, "The market is simulated. %s", r.Notice)
+	note(r.Simulated, "%s.", strings.TrimSuffix("The market is simulated: "+r.Notice, ": "))
 	note(r.LateFills > 0, "%s came while the session was away.", page.Counted(r.LateFills, "fill"))
 	note(r.Fits.Failed+r.Fits.Late > 0, "Of %s, %d failed and %d came late.", page.Counted(r.Fits.Count, "refit"), r.Fits.Failed, r.Fits.Late)
 	note(r.SettingsChanged, "The settings changed during this period. Those named here are the last.")

@@ -33,7 +33,7 @@ type Review struct {
 	// MoreTrades is how many more like these a verdict needs. It is undefined if no number would show an edge.
 	MoreTrades stats.Number `json:"more_trades"`
 
-	// Trades are the latest closed and then the open ones. Only a book under review has them.
+	// Trades are the latest closed and the open ones, in order of entry. Only a book under review has them.
 	Trades []Trade `json:"trades,omitempty"`
 
 	list              []trades.Trade
@@ -226,6 +226,7 @@ func (r *Result) review(name string, s *Fold) error {
 		if v == nil {
 			continue
 		}
+		slices.SortStableFunc(v.list, func(a, b trades.Trade) int { return cmp.Compare(a.EntryTime, b.EntryTime) })
 		for i := range v.list {
 			v.list[i].Note = s.notes.On(&v.list[i], r.interval)
 			v.Trades = append(v.Trades, listed(&v.list[i]))

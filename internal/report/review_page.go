@@ -188,13 +188,13 @@ func (r Result) chart(symbol string, list []trades.Trade, most int) page.Plot {
 	if len(list) > most {
 		const lead = 8 // points
 		list = last(list, most)
-		first := slices.MinFunc(list, func(a, b trades.Trade) int { return cmp.Compare(a.EntryTime, b.EntryTime) }).EntryTime
-		at, _ := slices.BinarySearchFunc(points, first, func(p PricePoint, t exchange.Time) int { return cmp.Compare(p.Time, t) })
+		at, _ := slices.BinarySearchFunc(points, list[0].EntryTime, func(p PricePoint, t exchange.Time) int { return cmp.Compare(p.Time, t) })
 		points, plot.Title = points[max(at-lead, 0):], symbol+", last "+page.Counted(most, "trade")
 	}
 	ranges := page.Series{Style: page.Band}
 	for _, p := range points {
-		ranges.Add(float64(p.Time), p.Low)
+		half := float64(points[len(points)-1].Time-points[0].Time) / float64(2*len(points)) // its prices came before its time
+		ranges.Add(float64(p.Time)-half, p.Low)
 		ranges.Upper = append(ranges.Upper, p.High)
 	}
 	plot.Log = len(points) > 0 && slices.Max(ranges.Upper) > 5*slices.Min(ranges.Y)

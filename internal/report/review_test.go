@@ -292,3 +292,12 @@ func TestSmallResultsStayReadable(t *testing.T) {
 		t.Errorf("buy and hold shares a plot that it flattens: %v", plots)
 	}
 }
+
+func TestAHaltLongAfterTheLastBar(t *testing.T) {
+	d := newDesk(10_000, risk.Costs{}, coin)
+	d.bar(100)
+	d.buy(coin, 1, risk.Plan{})
+	d.bar(101)
+	d.apply(record.Command{Action: record.ActionHalt, Time: d.now + exchange.Day.Span(100)})
+	near(t, "net", folded(t, d.records, Span{}).Books[risk.Manual].Net, 1)
+}
