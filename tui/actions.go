@@ -12,42 +12,55 @@ import (
 
 	"gptui/exchange"
 	"gptui/internal/page"
+	"gptui/internal/text"
 	"gptui/internal/view"
 	"gptui/journal/record"
 	"gptui/risk"
 )
 
-var actionKeys = []binding{keyBuy, keySell, keyClose, keyFlatten, keyHalt, keyClear, keyNote, keyAdd, keyRemove}
+var actionKeys = []binding{keyBuy, keySell, keyClose, keyFlatten, keyHalt, keyClear, keyNote, keyAdd, keyRemove, keyAlert}
+
+const (
+	readOnly   = "A replay is read-only."
+	viewPaused = "The view is paused. Press space to go back to the present."
+)
 
 // act takes one of actionKeys. They act on the present, s; a note is about the bar that is shown.
-func act(s, shown *scene, bars *cursor[exchange.Time], k tea.KeyMsg) reaction {
+func act(s, shown *scene, bars *cursor[exchange.Time], look *chartLook, k tea.KeyMsg) reaction {
 	name := s.symbol.Symbol
 	switch {
 	case !s.tradable:
-		return reaction{say: "A replay is read-only."}
+		return reaction{say: readOnly}
 	case key.Matches(k, keyFlatten):
 		return flatten(s)
 	case key.Matches(k, keyHalt):
-		return reaction{command: record.Command{Action: pick(s.leader().Halts.Operator, record.ActionResume, record.ActionHalt)}}
+		return sending(record.Command{Action: pick(s.leader().Halts.Operator, record.ActionResume, record.ActionHalt)})
 	case key.Matches(k, keyClear):
 		return clearDrawdown(s)
 	case key.Matches(k, keyAdd):
-		return reaction{ask: watchPrompt()}
+		return reaction{ask: &addDialog{field: newField(40)}}
 	case key.Matches(k, keyNote):
 		return note(shown, bars)
 	case name != shown.symbol.Symbol:
 		return reaction{say: "The paused view shows another symbol. Press space to go back to the present."}
 	case key.Matches(k, keyBuy, keySell):
-		return reaction{ask: newTicket(s, key.Matches(k, keySell))}
-	case key.Matches(k, keyClose) && s.ticker().State == exchange.StateHalted:
-		return reaction{ask: writeOffPrompt(s)}
+		return reaction{ask: newTicket(s, look, key.Matches(k, keySell))}
+	case key.Matches(k, keyAlert):
+		return reaction{ask: alertPrompt(s)}
 	case key.Matches(k, keyClose):
-		return reaction{command: record.Command{Action: record.ActionClose, Symbol: name}}
+		return closePosition(s, s.manual().Name)
 	}
 	return reaction{ask: &confirmation{
 		title: "Remove " + name + "?", text: "Its bars and results stay in the journal.",
 		command: record.Command{Action: record.ActionUnwatch, Symbol: name},
 	}}
+}
+
+func closePosition(s *scene, book string) reaction {
+	if s.ticker().State == exchange.StateHalted {
+		return reaction{ask: writeOffPrompt(s)}
+	}
+	return sending(record.Command{Action: record.ActionClose, Book: book, Symbol: s.symbol.Symbol})
 }
 
 func haltKey(s *scene) binding {
@@ -92,7 +105,7 @@ func note(s *scene, bars *cursor[exchange.Time]) reaction {
 				return reaction{}, fmt.Errorf("too long by %s", page.Counted(len(text)-record.MaxNoteBytes, "byte"))
 			}
 			command.Text = text
-			return reaction{command: command}, nil
+			return sending(command), nil
 		})}
 }
 
@@ -112,13 +125,6 @@ func writeOffPrompt(s *scene) *prompt {
 	})
 }
 
-func watchPrompt() *prompt {
-	return newPrompt("Add a symbol", "For example ETHUSDT or eth/usdt.", func(text string) (reaction, error) {
-		name := exchange.NormalSymbol(text)
-		return reaction{command: record.Command{Action: record.ActionWatch, Symbol: name}}, nil
-	})
-}
-
 func seekPrompt(s *scene) *prompt {
 	shown := s.symbol.Last().OpenTime.UTC().In(s.zone)
 	hint := shown.Format("15:04, 2006-01-02 15:04 (MST), or from here: ") + "-2h, +1d."
@@ -129,16 +135,16 @@ func seekPrompt(s *scene) *prompt {
 }
 
 // parseMoment reads a time of day, a date, both, or a signed distance, from the moment shown and in its zone.
-func parseMoment(text string, shown time.Time) (time.Time, error) {
-	if sign := text[0]; sign == '+' || sign == '-' {
-		if d, err := parseDuration(text[1:]); err == nil {
+func parseMoment(typed string, shown time.Time) (time.Time, error) {
+	if sign := typed[0]; sign == '+' || sign == '-' {
+		if d, err := text.ParseDuration(typed[1:]); err == nil {
 			return shown.Add(pick(sign == '-', -d, d)), nil
 		}
 	}
-	if t, err := time.Parse(time.RFC3339, text); err == nil {
+	if t, err := time.Parse(time.RFC3339, typed); err == nil {
 		return t, nil
 	}
-	for _, whole := range []string{strings.Replace(text, "T", " ", 1), shown.Format("2006-01-02 ") + text} {
+	for _, whole := range []string{strings.Replace(typed, "T", " ", 1), shown.Format("2006-01-02 ") + typed} {
 		for _, layout := range []string{time.DateTime, "2006-01-02 15:04", time.DateOnly} {
 			if t, err := time.ParseInLocation(layout, whole, shown.Location()); err == nil {
 				return t, nil

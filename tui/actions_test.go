@@ -38,9 +38,9 @@ func TestTicketIsSizedFromTheBands(t *testing.T) {
 			m.live().keys(side + " enter").sees("manual " + pick(side == "b", "bought", "sold"))
 			got, c, sign := m.sent[0].Ticket, m.coins[0], pick(side == "b", 1.0, -1)
 			hour := c.forecast.BandsAhead(60)
-			loss := sign * got.Quantity.Float() * c.price * risk.TailMove(side == "s", hour.Lo(3), hour.Hi(3))
-			if budget := 10_000 * risk.DefaultPolicy(risk.Manual).TailBudget; got.Hold != time.Hour || loss > budget || loss < 0.98*budget {
-				t.Errorf("%s at %v: %+v loses %v at 3σ, want just under %v over an hour", side, price.at, got, loss, budget)
+			loss := sign * got.Quantity.Float() * c.price * (risk.TailMove(side == "s", hour.Lo(3), hour.Hi(3)) + risk.DefaultCosts().WithSpread(c.tick/c.price).RoundTrip())
+			if budget := 10_000 * risk.DefaultPolicy(risk.Manual).TailBudget; got.Hold != time.Hour || loss > 1.001*budget || loss < 0.98*budget {
+				t.Errorf("%s at %v: %+v loses %v at 3σ with costs, want just under %v over an hour", side, price.at, got, loss, budget)
 			}
 			low, high := min(got.Stop, got.Target), max(got.Stop, got.Target)
 			if sign*(got.Target-got.Stop) < 0 || math.Abs(low-c.price*math.Exp(hour.Lo(2))) > 2*c.tick || math.Abs(high-c.price*math.Exp(hour.Hi(2))) > 2*c.tick {
@@ -61,10 +61,10 @@ func TestEveryFigureOfATicketCanBeTypedOver(t *testing.T) {
 func TestTicketWarnsAndRefuses(t *testing.T) {
 	m := openMarket(t, 100, 0.01)
 	o := m.live()
-	o.keys("b").misses("loses money").keys("up").take(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(o.scene().price(m.coins[0].price + 0.05))}).sees("loses money")
+	o.keys("b").misses("loses money").keys("tab tab tab").take(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(o.scene().price(m.coins[0].price + 0.05))}).sees("loses money")
 	for script, problem := range map[string]string{
-		"now": "holding time", "-5m": "✗", "tab NaN": "plain positive number", "tab 1e99": "plain positive number",
-		"tab 1,5": "plain positive number", "tab 0": "✗", "tab tab 900": "✗",
+		"now": "holding time", "-5m": "✗", "tab NaN": "write the size", "tab 1e99": "write the size",
+		"tab 1,5": "write the size", "tab 0": "✗", "tab tab 900": "✗",
 	} {
 		o.keys("esc b " + script + " enter").sees(problem)
 	}
@@ -117,7 +117,7 @@ func TestPausedViewStaysWhileTheSessionGoesOn(t *testing.T) {
 	m := openMarket(t, 100, 0.01)
 	o := m.live().keys("space").sees("VIEW PAUSED", "▸ 00:29")
 	m.run(2, record.PhaseLive)
-	o.wait().sees("▸ 00:29").keys("h").sees("ENTRIES HALTED").keys("space").sees("▸ 00:31")
+	o.wait().sees("▸ 00:29").keys("h").sees("ENTRIES HALTED").keys("space").misses("VIEW PAUSED").keys("j k j").sees("▸ 00:30")
 }
 
 func TestScreenEndsWithItsSession(t *testing.T) {
@@ -167,5 +167,5 @@ func TestSelectionStaysOnItsBarUntilTheViewIsLeft(t *testing.T) {
 	m := openMarket(t, 100, 0.01)
 	o := m.live().take(tea.MouseMsg{Button: tea.MouseButtonWheelDown}).sees("Forecast after 00:27", "esc newest")
 	m.run(2, record.PhaseLive)
-	o.wait().sees("Forecast after 00:27").keys("G").sees("▸ 00:00").keys("2 1").sees("Next bar", "▸ 00:31")
+	o.wait().sees("Forecast after 00:27").keys("G").sees("▸ 00:00").keys("2 1").sees("Next bar")
 }

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"math"
-	"slices"
 	"time"
 
 	"gptui/exchange"
@@ -11,7 +10,7 @@ import (
 	"gptui/tui/canvas"
 )
 
-// drawPriceAxis labels round prices, the manual position's levels and the last price.
+// drawPriceAxis labels round prices, the levels and the last price.
 func (c *chart) drawPriceAxis(r region) {
 	ticks, step := c.scale.Ticks(min(2+r.H/12, 3))
 	decimals := max(-int(math.Floor(math.Log10(step)+1e-9)), 0)
@@ -29,35 +28,18 @@ func (c *chart) drawPriceAxis(r region) {
 		row.Fill(style.Bg)
 		row.Write(1, 0, span{Text: c.price(price), Style: style})
 	}
-	for _, level := range c.levels() {
-		for x := range c.plot.W {
-			c.plot.Set(x, c.scale.Step(level.price, 1), "╌", canvas.Style{Fg: faint})
-		}
-		label(level.price, canvas.Style{Fg: level.fg})
+	for _, l := range c.levels {
+		label(l.price, canvas.Style{Fg: l.fg})
 	}
 	ground := accent
 	if c.stale() {
 		ground = dim
 	}
 	label(c.lastPrice(), canvas.Style{Fg: onBadge, Bg: ground, Bold: true})
-}
-
-// level is a price that matters to the manual position.
-type level struct {
-	name  string
-	price float64
-	fg    canvas.Color
-}
-
-func (c *chart) levels() []level {
-	p := c.manual().Position(c.symbol.Symbol)
-	all := []level{{"stop", p.Exits.Stop, bad}, {"target", p.Exits.Target, good}, {"entry", p.Entry.Float(), warn}}
-	return slices.DeleteFunc(all, func(l level) bool { return l.price <= 0 })
-}
-
-func (c *chart) nameLevels() {
-	for _, level := range c.levels() {
-		c.plot.Write(0, c.scale.Step(level.price, 1), level.fg.Text(level.name+" "))
+	for _, l := range c.levels {
+		if l.name == "" { // the cursor
+			label(l.price, canvas.Style{Fg: onBadge, Bg: l.fg, Bold: true})
+		}
 	}
 }
 
@@ -70,40 +52,57 @@ var tickSpans = []exchange.Interval{
 }
 
 // drawTimeAxis labels round times and the selected bar, and says where bars were not live.
-func (c *chart) drawTimeAxis(r region, selected int) {
-	width := len(c.barTime(0))
+func (c *chart) drawTimeAxis(r region, selected exchange.Time) {
+	width := len(c.tickLabel(0))
 	every := tickSpans[len(tickSpans)-1]
 	for _, candidate := range tickSpans {
-		if int(candidate/c.Interval)*c.pitch >= width+5 {
+		if int(candidate/c.frame)*c.pitch >= width+5 {
 			every = candidate
 			break
 		}
 	}
 	chosen := -2 * width
-	if selected >= 0 {
-		open := c.symbol.Bars[selected].OpenTime
-		chosen = c.middle(c.slotOf(open))
+	if at := c.slotOf(selected); selected != 0 && at >= 0 {
+		chosen = c.middle(at)
 		for y := range c.plot.H {
 			c.plot.Set(chosen, y, "┊", canvas.Style{Fg: accent})
 		}
-		chosen = max(min(chosen-width/2, r.W-width), 0)
-		r.Write(chosen, 0, accent.Bold(c.barTime(open)))
+		label := c.barTime(selected)
+		width = max(width, len(label))
+		chosen = clamp(chosen-len(label)/2, 0, r.W-len(label))
+		r.Write(chosen, 0, accent.Bold(label))
 	}
 	free := 0
 	for i, s := range c.slots {
-		x := c.middle(i) - width/2
-		crowded := x < free || x+width > r.W || max(x-chosen, chosen-x) <= width
-		if s.open != 0 && c.isRound(s.open, every) && !crowded {
-			free = r.Write(x, 0, dim.Text(c.barTime(s.open))) + 2
+		if s.open == 0 || !c.isRound(s.open, every) {
+			continue
+		}
+		label := c.tickLabel(s.open)
+		x := c.middle(i) - len(label)/2
+		if crowded := x < free || x+len(label) > r.W || max(x-chosen, chosen-x) <= width; !crowded {
+			free = r.Write(x, 0, dim.Text(label)) + 2
 		}
 	}
 	c.drawPhases()
 }
 
+// tickLabel writes a time on the axis: its day where one starts, and otherwise its hour.
+func (c *chart) tickLabel(t exchange.Time) string {
+	switch {
+	case c.frame >= exchange.Week:
+		return c.format(t, "Jan 2006")
+	case c.frame < exchange.Minute:
+		return c.format(t, time.TimeOnly)
+	case c.frame >= exchange.Day || c.isRound(t, exchange.Day):
+		return c.format(t, "Jan 02")
+	}
+	return c.format(t, "15:04")
+}
+
 // isRound reports whether a time is a multiple of every on the operator's clock.
 // Bars of hours open on UTC's.
 func (c *chart) isRound(t exchange.Time, every exchange.Interval) bool {
-	if c.Interval < 30*exchange.Minute {
+	if c.frame < 30*exchange.Minute {
 		_, offset := t.UTC().In(c.zone).Zone()
 		t = t.Add(time.Duration(offset) * time.Second)
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"gptui/exchange"
 	"gptui/internal/page"
 	"gptui/internal/view"
 	"gptui/journal"
@@ -19,7 +18,7 @@ import (
 // booksView shows what each book has made. A small screen has room for only one of its
 // sheets at a time, and a large one for all.
 type booksView struct {
-	bars  *cursor[exchange.Time]
+	why   whyPane // what enter opens
 	fills cursor[journal.Seq]
 	sheet int
 }
@@ -49,7 +48,7 @@ func (v *booksView) press(s *scene, k tea.KeyMsg) reaction {
 	case key.Matches(k, keySheet):
 		v.sheet = (v.sheet + 1) % len(sheetNames)
 	case key.Matches(k, keyOpen) && found:
-		return explain(s, v.bars, fill.Book, fill.Symbol, fill.Time-s.Interval.Span(1))
+		return explainFill(s, v.why, fill)
 	}
 	return reaction{}
 }
@@ -63,13 +62,13 @@ func (v *booksView) draw(r region, s *scene) {
 	if r.W >= 130 && r.H >= 32 {
 		left, right := r.CutRight(r.W / 2)
 		stack(left, equityCard(s), drawdownCard(s), skippedCard(s, left.W))
-		stack(right, v.fillsCard(s), v.auditCard(s, right.W), positionsCard(s, right.W))
+		stack(right, v.fillsCard(s), v.auditCard(s, right.W), allPositionsCard(s, right.W, r.H/4))
 		return
 	}
 	cards := [][]card{
 		{equityCard(s), drawdownCard(s)},
 		{v.fillsCard(s), v.auditCard(s, r.W)},
-		{positionsCard(s, r.W), skippedCard(s, r.W)},
+		{allPositionsCard(s, r.W, r.H/2), skippedCard(s, r.W)},
 	}[v.sheet]
 	cards[0].aside = hintLine([]binding{saying(keySheet, sheetNames[(v.sheet+1)%len(sheetNames)])}, r.W)
 	stack(r, cards...)
@@ -90,8 +89,8 @@ func booksCard(s *scene, width, most int) card {
 		net := s.result(book.Net())
 		net.Bold = true
 		rows = append(rows, line{
-			plain.Text(book.Name), holdings(book), plain.Text(page.Count(book.Trades)), s.result(book.Gross()), plain.Text(s.money(book.Costs())), net,
-			s.result(book.Equity.Sub(book.DayStart)), plain.Text(s.money(book.Equity)), dim.Text(page.Percent(book.UnderPeak(), 2)),
+			plain.Text(book.Name), heldWords(book), plain.Text(page.Count(book.Trades)), s.result(book.Gross()), plain.Text(s.money(book.Costs())), net,
+			s.today(book), plain.Text(s.money(book.Equity)), dim.Text(page.Percent(book.UnderPeak(), 2)),
 			dim.Text(s.money(book.Fees)), dim.Text(s.money(book.Spread)), dim.Text(s.money(book.Slippage)), s.result(book.Away),
 		})
 	}
@@ -107,8 +106,8 @@ func booksCard(s *scene, width, most int) card {
 	return c
 }
 
-// holdings sums up what a book holds, as a share of its equity.
-func holdings(book *risk.Book) span {
+// heldWords sums up what a book holds, as a share of its equity.
+func heldWords(book *risk.Book) span {
 	held := book.Symbols()
 	share := page.Percent(book.Exposure().Value/book.Equity.Float(), 0)
 	switch {
@@ -119,48 +118,26 @@ func holdings(book *risk.Book) span {
 	case len(held) > 1:
 		return plain.Textf("%s in %d", share, len(held))
 	case book.Positions[held[0]].Quantity.IsNegative():
-		return bad.Text("▼ " + share + " sim short")
+		return bad.Text("▼ " + share + " short")
 	}
 	return good.Text("▲ " + share + " long")
 }
 
-func positionsCard(s *scene, width int) card {
-	var rows []line
-	price := s.priceColumn()
+// netsLine gives as many of the books' results as fit, the operator's first.
+func netsLine(s *scene, width int) line {
+	var parts []line
 	for _, book := range s.Books() {
-		for _, name := range book.Symbols() {
-			p := book.Positions[name]
-			level := func(at float64) span { return dim.Text(pick(at > 0, price(name, at), "")) }
-			var ends span
-			if p.Exits.Closing != "" {
-				ends = warn.Text("closing")
-			} else if p.Exits.Until > 0 {
-				ends = plain.Text("in " + formatDuration(p.Exits.Until.Sub(s.now())))
-			}
-			rows = append(rows, line{
-				plain.Text(book.Name), plain.Text(name), pick(p.Quantity.IsNegative(), bad.Text("sim short"), good.Text("long")),
-				plain.Text(p.Quantity.Abs().String()), plain.Text(price(name, p.Entry.Float())), s.result(p.Result),
-				level(p.Exits.Stop), level(p.Exits.Target), ends,
-			})
-		}
-		for _, o := range book.Orders {
-			if o.Exit || o.Type == risk.Market {
-				continue
-			}
-			level := func(at float64) span { return dim.Text(pick(at > 0, price(o.Symbol, at), "")) }
-			rows = append(rows, line{
-				plain.Text(book.Name), plain.Text(o.Symbol), warn.Text(pick(o.Buys(), "buy ", "sell ") + string(o.Type)),
-				plain.Text(o.Quantity.Abs().String()), plain.Text(price(o.Symbol, o.Price)), {},
-				level(o.Plan.Stop), level(o.Plan.Target), dim.Textf("order %d waits", o.ID),
-			})
-		}
+		part := line{dim.Text(book.Name + " "), s.result(book.Net()), spaces(2)}
+		parts = slices.Insert(parts, pick(book == s.manual(), 0, len(parts)), part)
 	}
-	c := card{title: titled("Positions"), lines: []line{{dim.Text("Every book is flat.")}}}
-	if rows != nil {
-		c.lines = table(width-cardMargin, []column{
-			{title: "book", left: true}, {title: "symbol", left: true, spare: 1}, {left: true}, {title: "quantity", spare: 3},
-			{title: "entry", spare: 4}, {title: "net"}, {title: "stop", spare: 5}, {title: "target", spare: 5}, {title: "ends", left: true, spare: 2},
-		}, rows)
+	unit := dim.Text(s.Currency() + " net")
+	return append(fitting(nil, width-2-canvas.Width(unit.Text), parts...), unit)
+}
+
+func allPositionsCard(s *scene, width, most int) card {
+	c := positionsCard(s, holdingsOf(s.Books()), -1, width, max(most, 1))
+	if c.lines == nil {
+		c.lines = []line{{dim.Text("Every book is flat.")}}
 	}
 	return c
 }
@@ -209,7 +186,7 @@ func skippedCard(s *scene, width int) card {
 		if skipped := s.symbol.Tally.Skipped[rule]; skipped.Bars > 0 {
 			each := skipped.GrossBps / float64(skipped.Bars)
 			rows = append(rows, line{
-				plain.Text(string(rule)), plain.Text(page.Count(skipped.Bars)), dim.Text(page.Signed(skipped.GrossBps, 0)),
+				plain.Text(shutWords(rule)), plain.Text(page.Count(skipped.Bars)), dim.Text(page.Signed(skipped.GrossBps, 0)),
 				bySign(each).Text(page.Signed(each, 2)), bySign(each - roundTrip).Text(page.Signed(each-roundTrip, 2)),
 			})
 		}
@@ -218,7 +195,7 @@ func skippedCard(s *scene, width int) card {
 		title: append(titled("Bars skipped "), plain.Text(s.symbol.Symbol)), aside: line{dim.Text("had " + s.leader().Name + " followed the mean, in bp")},
 		footer: line{dim.Text("warm-up included; a round trip on every bar")},
 		lines: table(width-cardMargin, []column{
-			{title: "shut by", left: true}, {title: "bars"}, {title: "gross", spare: 2}, {title: "a bar", spare: 1}, {title: "after costs"},
+			{title: "why", left: true}, {title: "bars"}, {title: "gross", spare: 2}, {title: "a bar", spare: 1}, {title: "after costs"},
 		}, rows),
 	}
 }

@@ -16,28 +16,26 @@ type calibrationView struct{ board }
 
 func (v *calibrationView) draw(r region, s *scene) {
 	all := s.symbol.Tally.All
-	v.layOut(r, 2, func(width int) [][]card {
-		var regimes, horizons []namedCoverage
+	count := pick(r.W >= 180, 3, pick(r.W >= 120, 2, 1))
+	v.layOut(r, count, func(width int) [][]card {
+		var regimes []namedCoverage
 		for regime, coverage := range all.Regime {
 			regimes = append(regimes, namedCoverage{calibration.Regime(regime).String(), coverage})
 		}
-		for i, coverage := range all.Ahead {
-			horizons = append(horizons, namedCoverage{s.barsAhead(calibration.Horizons[i]), coverage})
-		}
-		rivals := comparisonCard("Against the baseline", width, true,
-			namedCoverage{"model", all.Model}, namedCoverage{"raw", all.Uncorrected}, namedCoverage{"EWMA", all.Baseline})
+		rivals := comparisonCard("Against the baseline", width,
+			namedCoverage{"model", all.Model}, namedCoverage{"uncorrected", all.Uncorrected}, namedCoverage{"baseline", all.Baseline})
 		rivals.lines = append(rivals.lines, skillLines(s, width)...)
-		return [][]card{{
-			coverageCard("Recent", s.symbol.Recent().Model, width),
-			coverageCard("Live", s.symbol.Tally.Live.Model, width),
-			coverageCard("With warm-up", all.Model, width),
-			overTimeCard(s),
-		}, {
-			pitCard(all),
-			rivals,
-			comparisonCard("By volatility", width, true, regimes...),
-			comparisonCard("Further ahead", width, false, horizons...),
-		}}
+		ahead := []card{verdictCard(s, width), horizonsCard(s, &all, width), touchesCard(s, &all, width), racesCard(&all, width)}
+		next := []card{
+			coverageCard("Next bar, lately", s.symbol.Recent().Model, width),
+			coverageCard("Next bar, live", s.symbol.Tally.Live.Model, width),
+			coverageCard("Next bar, with warm-up", all.Model, width),
+		}
+		rest := []card{rivals, comparisonCard("By volatility", width, regimes...)}
+		if count == 3 {
+			return [][]card{ahead, append(next, overTimeCard(s)), append(rest, pitCard(all))}
+		}
+		return [][]card{append(ahead, overTimeCard(s)), slices.Concat(next, rest, []card{pitCard(all)})}
 	})
 }
 
@@ -61,7 +59,7 @@ func nominal(k int) span { return dim.Text(page.Percent(calibration.Nominal(k), 
 func coverageCard(title string, c calibration.Coverage, width int) card {
 	var rows []line
 	for k := 1; k <= 3; k++ {
-		row := line{dim.Textf("%dσ", k), share(c, k), {}, nominal(k), {}}
+		row := line{dim.Text(bandNames[k-1]), share(c, k), {}, nominal(k), {}}
 		if c.Count > 0 {
 			low, high := c.Interval(k)
 			row[2] = dim.Text(page.Fixed(100*low, pick(k == 3, 2, 1)) + "–" + page.Percent(high, pick(k == 3, 2, 1)))
@@ -69,7 +67,7 @@ func coverageCard(title string, c calibration.Coverage, width int) card {
 		}
 		rows = append(rows, row)
 	}
-	columns := []column{{left: true}, {title: "outside"}, {title: "95% range"}, {title: "due"}, {title: "too wide     due  too narrow", left: true, spare: 1}}
+	columns := []column{{title: "band", left: true}, {title: "outside"}, {title: "could be"}, {title: "due"}, {title: "too wide     due  too narrow", left: true, spare: 1}}
 	return card{
 		title: append(titled(title+" "), verdictSpan(c.Verdict())), footer: line{dim.Text(page.Counted(c.Count, "bar"))},
 		lines: table(width-cardMargin, columns, rows),
@@ -94,17 +92,17 @@ type namedCoverage struct {
 	calibration.Coverage
 }
 
-// comparisonCard sets coverages side by side. Overlapping horizons are not independent, so get no verdict.
-func comparisonCard(title string, width int, judged bool, coverages ...namedCoverage) card {
+// comparisonCard sets coverages side by side.
+func comparisonCard(title string, width int, coverages ...namedCoverage) card {
 	var rows []line
 	for _, c := range coverages {
 		rows = append(rows, line{
 			plain.Text(c.name), share(c.Coverage, 1), share(c.Coverage, 2), share(c.Coverage, 3),
-			dim.Text(page.Count(c.Count)), pick(judged, verdictSpan(c.Verdict()), span{}),
+			dim.Text(page.Count(c.Count)), verdictSpan(c.Verdict()),
 		})
 	}
 	rows = append(rows, line{dim.Text("due"), nominal(1), nominal(2), nominal(3), {}, {}})
-	columns := []column{{title: "outside", left: true}, {title: "1σ"}, {title: "2σ"}, {title: "3σ"}, {title: "bars", spare: 1}, {left: true, spare: 2}}
+	columns := []column{{title: "outside", left: true}, {title: bandNames[0]}, {title: bandNames[1]}, {title: bandNames[2]}, {title: "bars", spare: 1}, {left: true, spare: 2}}
 	return card{title: titled(title), lines: table(width-cardMargin, columns, rows)}
 }
 
@@ -114,7 +112,7 @@ func sharpness(t calibration.Tally) line {
 		return line{verdictSpan(calibration.TooFew)}
 	}
 	skill := t.Skill()
-	return line{bySign(skill).Text(page.Percent(math.Abs(skill), 1) + pick(skill < 0, " worse", " sharper")), dim.Text(" than EWMA")}
+	return line{bySign(skill).Text(page.Percent(math.Abs(skill), 1) + pick(skill < 0, " worse", " sharper")), dim.Text(" than the baseline")}
 }
 
 func skillLines(s *scene, width int) []line {
@@ -123,12 +121,12 @@ func skillLines(s *scene, width int) []line {
 	if all.Model.Count < calibration.MinBars {
 		return lines
 	}
-	return append(lines, paragraph(dim.Textf("Log score %s nats a bar over EWMA. Direction R² %s.", page.Signed(all.LogScoreGain(), 3), page.Signed(all.R2(), 4)), width)...)
+	return append(lines, paragraph(dim.Textf("Log score %s nats a bar over the baseline. Direction R² %s.", page.Signed(all.LogScoreGain(), 3), page.Signed(all.R2(), 4)), width)...)
 }
 
 func pitCard(t calibration.Tally) card {
 	return card{
-		title: titled("Where outcomes fell"), aside: line{dim.Text("PIT: level is right")}, plotRows: 4,
+		title: titled("Where outcomes fell"), aside: line{dim.Text("right bands make it level")}, plotRows: 4,
 		plot: func(r region) {
 			bars, axis := r.CutBottom(1)
 			pitch := max(r.W/calibration.PITBins, 1)
@@ -167,33 +165,8 @@ func overTimeCard(s *scene) card {
 			return values
 		}
 		upper, lower := plots.CutTop(plots.H / 2)
-		drawCurves(upper, calibration.Nominal(2), series{fmt.Sprintf("outside 2σ (%s due)", nominal(2).Text), accent, each(func(p view.Period) float64 { return p.Model.Share(2) })})
-		drawCurves(lower, 0, series{"sharper than EWMA", good, each(view.Period.Skill)})
+		drawCurves(upper, calibration.Nominal(2), series{fmt.Sprintf("outside the 95%% band (%s due)", nominal(2).Text), accent, each(func(p view.Period) float64 { return p.Model.Share(2) })})
+		drawCurves(lower, 0, series{"sharper than baseline", good, each(view.Period.Skill)})
 		drawSpan(axis, s, periods[0].Until, periods[len(periods)-1].Until)
 	}}
-}
-
-// trustCard is the desk's summary of recent calibration.
-func trustCard(s *scene, width int, roomy bool) card {
-	recent := s.symbol.Recent()
-	c := recent.Model
-	rows := []line{
-		{dim.Text("seen"), share(c, 1), share(c, 2), share(c, 3)},
-		{dim.Text("due"), nominal(1), nominal(2), nominal(3)},
-	}
-	lines := table(width-cardMargin, []column{{title: "outside", left: true}, {title: "1σ"}, {title: "2σ"}, {title: "3σ"}}, rows)
-	if roomy && c.Count >= calibration.MinBars {
-		var bins []float64
-		for _, count := range recent.PIT {
-			bins = append(bins, float64(count))
-		}
-		lines = append(lines, labelled("PIT", 7, accent.Text(canvas.Spark(bins, 0, 1.2*slices.Max(bins)))), labelled("skill", 7, sharpness(recent)...))
-	}
-	trust := card{
-		title: append(titled("Calibration "), verdictSpan(recent.Verdict())), footer: line{dim.Text("last " + page.Counted(c.Count, "bar"))}, lines: lines,
-	}
-	if !roomy && c.Count >= calibration.MinBars {
-		trust.plot = func(r region) { r.Write(0, 0, sharpness(recent)...) } // if a row is left over
-	}
-	return trust
 }

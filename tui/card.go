@@ -21,8 +21,9 @@ const cardMargin = 4
 // card is a titled box: lines of text, and under them a plot that takes any spare height.
 type card struct {
 	title  line
-	aside  line // at the right of the top border, if it fits
-	footer line // in the bottom border, if it fits
+	aside  line      // at the right of the top border, if it fits
+	footer line      // in the bottom border, if it fits
+	keys   []binding // at the left of the bottom border, where they come before the footer
 	// heading is a table's, set in the top border to save a row. The title covers its first column.
 	heading line
 	lines   []line
@@ -70,7 +71,11 @@ func (c card) draw(r region) {
 	if width := c.aside.Width(); width > 0 && end+width+3 <= edges.W {
 		edges.WriteRight(0, padded(c.aside)...)
 	}
-	if width := c.footer.Width(); width > 0 && width+2 <= edges.W {
+	end = 0
+	if keys := hintLine(c.keys, edges.W-1); keys != nil {
+		end = edges.Write(0, bottom, append(line{spaces(1)}, keys...)...)
+	}
+	if width := c.footer.Width(); width > 0 && end+width+2 <= edges.W {
 		edges.WriteRight(bottom, padded(c.footer)...)
 	}
 
@@ -161,7 +166,7 @@ func (b *board) hints(*scene) []binding { return []binding{saying(keyDown, "scro
 
 // overlay draws a card in the middle of r, over a dimmed screen.
 func overlay(r region, width int, c card) {
-	r.Dim(faint)
+	r.Dim(faint, innerBand, outerBand)
 	height := min(c.height(), r.H)
 	box := r.Sub((r.W-width)/2, (r.H-height)/2, width, height)
 	box.Fill(plain)

@@ -31,7 +31,10 @@ func (m *model) drawHeader(r region, s *scene) {
 	}
 	parts := []part{{mode, 0}, {line{plain.Bold(s.symbol.Symbol), dim.Text(" " + s.Interval.String())}, 2}}
 	if price := s.lastPrice(); price > 0 {
-		parts = append(parts, part{line{pick(s.stale(), dim, plain).Bold(s.price(price))}, 3}, part{line{change(s.lastChange())}, 7})
+		parts = append(parts, part{line{pick(s.stale(), dim, plain).Bold(s.price(price))}, 3})
+	}
+	if moved, known := s.dayChange(); known {
+		parts = append(parts, part{line{change(moved), dim.Text(" 24h")}, 6})
 	}
 	parts = append(parts, part{feedStatus(s), pick(s.stale(), 1, 4)})
 	if s.liveState != nil && s.ticker().State == exchange.StateLive {
@@ -41,8 +44,13 @@ func (m *model) drawHeader(r region, s *scene) {
 	if f := s.symbol.Last().Forecast; f != nil && len(s.symbol.Fits) > 0 {
 		parts = append(parts, part{line{dim.Textf("%s fitted %s ago", s.symbol.Boundary.Model.Name, page.Counted(f.ModelAgeBars, "bar"))}, 11})
 	}
-	if s.liveState != nil && s.liveState.Speed > 1 {
-		parts = append(parts, part{line{special.Textf("×%g speed", s.liveState.Speed)}, 12})
+	switch {
+	case m.pacer != nil && m.pacer.stopped():
+		parts = append(parts, part{line{badge("STOPPED", warn)}, 1})
+	case m.pacer != nil:
+		parts = append(parts, part{line{special.Textf("%g× speed", m.pacer.Speed())}, 4})
+	case s.liveState != nil && s.liveState.Speed > 1:
+		parts = append(parts, part{line{special.Textf("%g× speed", s.liveState.Speed)}, 12})
 	}
 	if notice := s.Start.Notice; notice != "" {
 		parts = append(parts, part{line{special.Text(notice)}, 10})
@@ -108,6 +116,14 @@ func (m *model) drawBanners(r region, s *scene) region {
 	if halts := haltWords(present); halts != "" {
 		banner(warn, onBadge.Bold(halts))
 	}
+	if present.frozen() && !present.stale() {
+		banner(warn, onBadge.Bold("FROZEN: nobody is trading "+present.symbol.Symbol+", so its price and bands mean little"))
+	}
+	if m.live != nil {
+		for _, failure := range m.live.liveState.AlertFailures {
+			banner(bad, onBadge.Bold("ALERTS ARE NOT ARRIVING at "+failure.Destination+": "+failure.Reason))
+		}
+	}
 	if ticker := s.ticker(); s.liveState != nil && s.symbol.Watched && ticker.State == exchange.StateLoading {
 		banner(plain, slices.Concat(line{warn.Text("Warming up on history ")}, gauge(ticker.Loaded, r.W/4, warn),
 			line{plain.Text(" " + page.Percent(ticker.Loaded, 0)), dim.Text("  these bars never trade")})...)
@@ -138,7 +154,7 @@ func staleAlarm(s *scene) string {
 	}
 	alarm := pick(s.ticker().State == exchange.StateHalted, "MARKET HALTED", "STALE FEED")
 	if status := s.symbol.Status; status.State == s.ticker().State {
-		alarm += " for " + formatDuration(s.now().Sub(status.Time)) + ": nothing fills. " + status.Detail
+		alarm += " for " + page.Duration(s.now().Sub(status.Time)) + ": nothing fills. " + status.Detail
 	}
 	return alarm
 }
@@ -173,7 +189,7 @@ func (m *model) drawMessage(screen region) {
 
 func (m *model) drawFooter(r region, s *scene) {
 	if m.dialog != nil {
-		r.Write(1, 0, hintLine(append(m.dialog.hints(), saying(keyBack, "cancel")), r.W-1)...)
+		r.Write(1, 0, hintLine(append(m.dialog.hints(), saying(keyBack, "back")), r.W-1)...)
 		return
 	}
 	always := hintLine([]binding{keyHelp, saying(keyQuit, pick(m.options.Attached, "detach", "quit"))}, r.W)
@@ -185,7 +201,9 @@ func (m *model) drawFooter(r region, s *scene) {
 	if len(s.Watched()) > 1 {
 		keys = append(keys, keySymbol)
 	}
-	if m.past == nil {
+	if m.past == nil && m.pacer != nil {
+		keys = slices.Insert(keys, min(len(keys), 2), saying(keyPause, pick(m.pacer.stopped(), "go", "stop")), keySlower)
+	} else if m.past == nil {
 		keys = append(keys, keyPause)
 	}
 	hints := hintLine(keys, r.W-x-always.Width()-2)
@@ -199,14 +217,14 @@ func (m *model) drawFooter(r region, s *scene) {
 func (m *model) tabLine(width int) line {
 	var l line
 	for i, t := range m.tabs {
-		number, name := " "+strconv.Itoa(i+1), " "+pick(width >= 120, t.name, t.short)
+		number, name := " "+strconv.Itoa(i+1), " "+pick(width >= 160, t.name, t.short)
 		switch {
 		case i == m.tab && m.theme.shaded:
 			l = append(l, span{Text: number + name + " ", Style: canvas.Style{Fg: accent, Bg: selection, Bold: true}})
 		case i == m.tab:
 			l = append(l, accent.Bold("["+number[1:]+name+"]"))
 		case width >= 80:
-			l = append(l, plain.Text(number), dim.Text(name+pick(width >= 120, " ", "")))
+			l = append(l, plain.Text(number), dim.Text(name+pick(width >= 160, " ", "")))
 		default:
 			l = append(l, dim.Text(number))
 		}

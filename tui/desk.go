@@ -1,22 +1,23 @@
 package tui
 
 import (
-	"math"
 	"slices"
 
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
 	"gptui/exchange"
-	"gptui/internal/page"
 	"gptui/internal/view"
 	"gptui/journal/record"
+	"gptui/risk"
 )
 
-// deskView is the main view: the chart, the latest bars, the forecast, the gate and the books.
+// deskView is the main view: the chart, the outlook, the next bar, and the positions and orders.
 type deskView struct {
 	bars *cursor[exchange.Time] // shared with the why pane and notes
-	zoom *int
+	look *chartLook
+	// chosen is the position or the order that the keys act on. While there is none, they move among the bars.
+	chosen holding
 }
 
 // selectedBar returns the index of the bar under the cursor, or -1 if there are no bars.
@@ -35,25 +36,86 @@ func moveAmongBars(s *scene, c *cursor[exchange.Time], rows int) reaction {
 	return reaction{}
 }
 
-func (p *deskView) move(s *scene, rows int) reaction { return moveAmongBars(s, p.bars, rows) }
+// selection returns the holdings on the desk, and the place of the chosen one or -1.
+// If that has gone, none takes its place, so that a key meant for it cannot close another.
+func (p *deskView) selection(s *scene) ([]holding, int) {
+	holdings := holdingsOf(s.deskBooks())
+	return holdings, slices.Index(holdings, p.chosen)
+}
 
-func (p *deskView) press(_ *scene, k tea.KeyMsg) reaction {
+func (p *deskView) choosing() bool { return p.chosen != holding{} }
+
+func (p *deskView) choose(h holding) reaction {
+	p.chosen = h
+	return reaction{focus: h.symbol}
+}
+
+func (p *deskView) move(s *scene, rows int) reaction {
+	if holdings, at := p.selection(s); p.choosing() && len(holdings) > 0 {
+		return p.choose(holdings[clamp(at+rows, 0, len(holdings)-1)])
+	}
+	p.chosen = holding{}
+	return moveAmongBars(s, p.bars, rows)
+}
+
+// claims takes x for the chosen position or order, which is otherwise about the symbol in focus.
+func (p *deskView) claims(k tea.KeyMsg) bool { return p.choosing() && key.Matches(k, keyClose) }
+
+func (p *deskView) press(s *scene, k tea.KeyMsg) reaction {
+	holdings, at := p.selection(s)
 	switch {
-	case key.Matches(k, keyOpen):
-		return reaction{open: &whyPane{bars: p.bars}}
-	case key.Matches(k, keyBack):
-		*p.bars = cursor[exchange.Time]{}
+	case key.Matches(k, keyBack), key.Matches(k, keyOrders) && at >= 0:
+		*p.bars, p.chosen = cursor[exchange.Time]{}, holding{}
+	case key.Matches(k, keyOrders) && len(holdings) == 0:
+		p.chosen = holding{}
+		return reaction{say: "There is no position or order."}
+	case key.Matches(k, keyOrders):
+		return p.choose(holdings[max(slices.IndexFunc(holdings, func(h holding) bool { return h.symbol == s.symbol.Symbol }), 0)])
+	case key.Matches(k, keySheet):
+		return reaction{nextRule: true}
+	case p.choosing() && at < 0 && key.Matches(k, keyOpen, keyClose, keyWhy):
+		p.chosen = holding{}
+		return reaction{say: "That position or order has ended."}
+	case at >= 0 && key.Matches(k, keyWhy):
+		return explainHolding(s, p.bars, p.look, p.chosen)
+	case at >= 0 && key.Matches(k, keyOpen, keyClose):
+		return p.actOnChosen(s, key.Matches(k, keyClose))
+	case key.Matches(k, keyOpen, keyWhy):
+		return reaction{open: &whyPane{bars: p.bars, look: p.look, book: s.charted().Name}}
 	}
 	return reaction{}
 }
 
+// actOnChosen ends the chosen position or order, or opens it for amending.
+func (p *deskView) actOnChosen(s *scene, end bool) reaction {
+	h := p.chosen
+	switch s = s.about(s.Symbol(h.symbol)); {
+	case !s.tradable:
+		return reaction{say: readOnly}
+	case s.liveState == nil:
+		return reaction{say: viewPaused}
+	case s.policy(h.book).Role != risk.RoleManual:
+		return reaction{say: h.book + " trades by itself: h halts its entries, and f flattens every book."}
+	case !end:
+		return reaction{ask: amendTicket(s, p.look, h)}
+	}
+	p.chosen = holding{}
+	if h.order != 0 {
+		return sending(record.Command{Action: record.ActionCancel, Order: h.order})
+	}
+	return closePosition(s, h.book)
+}
+
 func (p *deskView) hints(s *scene) []binding {
-	hints := []binding{keyOpen, keyDown, keyZoomOut}
+	if p.choosing() {
+		return []binding{keyBack, keyDown}
+	}
+	hints := []binding{keyOpen, saying(keyDown, "bars"), keyZoomOut}
 	if s.tradable {
-		hints = []binding{keyBuy, keyOpen, haltKey(s), keyDown, keyFlatten, keyNote, keyZoomOut}
-		if _, held := s.manual().Positions[s.symbol.Symbol]; held {
-			hints = slices.Insert(hints, 0, keyClose)
-		}
+		hints = []binding{keyBuy, keyOpen, keyAlert, haltKey(s), saying(keyDown, "bars"), keyFlatten, keyNote, keyZoomOut}
+	}
+	if _, held := s.manual().Positions[s.symbol.Symbol]; held && s.tradable {
+		hints = slices.Insert(hints, 1, keyClose)
 	}
 	if p.bars.held {
 		hints = slices.Insert(hints, 0, saying(keyBack, "newest"))
@@ -66,113 +128,81 @@ func (p *deskView) draw(r region, s *scene) {
 	if selected >= 0 {
 		bar = s.symbol.Bars[selected]
 	}
-	chart := chartCard(s, *p.zoom, pick(p.bars.held, selected, -1))
-	bars := barsCard(s, selected)
+	chart := chartCard(s, p.look, pick(p.bars.held, selected, -1))
+	chart.keys = []binding{keyCursor, keyLonger}
 	if r.W < 72 {
-		p.drawNarrow(r, s, bar, chart, bars)
+		p.drawNarrow(r, s, bar, chart)
 		return
 	}
-	roomy := r.H >= 36
-	if !roomy && r.H >= 18 {
-		var bottom region
-		books := booksCard(s, r.W, min(r.H-18, 6))
-		r, bottom = r.CutBottom(books.height())
-		books.draw(bottom)
+	sideWidth := clamp(max(r.W*3/10, 15+2*len(s.price(1.1*s.lastPrice()))), 36, 52)
+	roomy, looksBack := r.H >= 32, p.bars.held || s.liveState == nil
+	under := func(width int) []card {
+		if roomy {
+			return []card{p.holdingsCard(s, width, r.H/6), booksCard(s, width, r.H/8)}
+		}
+		holdings := p.holdingsCard(s, width, r.H/6)
+		holdings.footer = netsLine(s, width-cardMargin-hintLine(holdings.keys, width).Width())
+		return []card{holdings}
 	}
-	left, right := r.CutRight(min(max(r.W*3/10, 35, 12+2*len(s.price(1.1*s.lastPrice()))), 56))
-	side := []card{forecastCard(s, bar, right.W, right.H >= 24), gateCard(s, bar, right.W, right.H >= 28), trustCard(s, right.W, roomy)}
-	if positions := positionsCard(s, right.W); roomy && len(positions.lines) > 1 && stackHeight(side)+positions.height() <= right.H {
-		side = append(side, positions)
-	}
-	stack(right, append(side, newsCard(s))...)
 
-	chart.plotRows, bars.plotRows = 7, 3
-	if roomy {
-		chart.plotRows = 11
-		stack(left, chart, bars, booksCard(s, left.W, 7))
+	// The positions need most of 80 columns, so they lie under the chart only if that is as wide.
+	left, right := r.CutRight(sideWidth)
+	cards := under(pick(left.W >= 110, left.W, r.W))
+	var bottom region
+	if left.W >= 110 {
+		left, bottom = left.CutBottom(stackHeight(cards))
 	} else {
-		stack(left, chart, bars)
+		r, bottom = r.CutBottom(stackHeight(cards))
+		left, right = r.CutRight(sideWidth)
+	}
+	stack(bottom, cards...)
+	stack(right, sideCards(s, bar, right)...)
+	if chart.plotRows = 8; looksBack || left.H >= 44 {
+		chart.plotRows = pick(left.H >= 24, 16, 6)
+		stack(left, chart, barsCard(s, selected))
+	} else {
+		chart.draw(left)
 	}
 }
 
-// drawNarrow has one column, and keeps the verdict longest when it is short.
-func (p *deskView) drawNarrow(r region, s *scene, bar view.Bar, chart, bars card) {
-	cards := []card{gateCard(s, bar, r.W, false), forecastCard(s, bar, r.W, false), booksCard(s, r.W, 3)}
-	if r.H >= stackHeight(cards)+chart.height()-3 {
-		chart.plotRows = 3
+// sideCards fills the desk's right column.
+func sideCards(s *scene, bar view.Bar, r region) []card {
+	roomy := r.H >= 26
+	cards := []card{outlookCard(s, r.W, roomy), nextBarCard(s, bar, r.W, roomy)}
+	if roomy {
+		cards = append(cards, trustCard(s, bar, r.W))
+	}
+	news := newsCard(s)
+	if others := othersCard(s, r.W, r.H-stackHeight(cards)-news.height()-6); len(others.lines) > 1 {
+		cards = append(cards, others)
+	}
+	return append(cards, news)
+}
+
+// holdingsCard has the positions and orders, and under them the manual book's risk.
+func (p *deskView) holdingsCard(s *scene, width, most int) card {
+	holdings, at := p.selection(s)
+	c := positionsCard(s, holdings, at, width, max(most, 1))
+	if len(holdings) == 0 {
+		c.title = append(c.title, dim.Text(" none"))
+	}
+	switch {
+	case at >= 0 && s.tradable:
+		c.keys = []binding{saying(keyOpen, "amend"), saying(keyClose, pick(p.chosen.order == 0, "close", "cancel")), keyWhy}
+	case len(holdings) > 0 && at < 0:
+		c.keys = []binding{saying(keyOrders, pick(s.tradable, "amend", "choose"))}
+	}
+	c.lines = append(c.lines, riskLine(s, width-cardMargin))
+	return c
+}
+
+// drawNarrow has one column, and drops the chart before anything that can be acted on.
+func (p *deskView) drawNarrow(r region, s *scene, bar view.Bar, chart card) {
+	holdings := p.holdingsCard(s, r.W, 3)
+	holdings.footer = netsLine(s, r.W-cardMargin-hintLine(holdings.keys, r.W).Width())
+	cards := []card{holdings, nextBarCard(s, bar, r.W, false), outlookCard(s, r.W, false)}
+	if chart.plotRows = 5; r.H >= stackHeight(cards)+chart.height() {
 		cards = slices.Insert(cards, 0, chart)
 	}
-	if r.H >= 34 {
-		cards[0].plotRows = 8
-		cards = append(cards, trustCard(s, r.W, false), bars)
-	}
 	stack(r, cards...)
-}
-
-var barColumns = []column{
-	{title: "time", left: true}, {title: "close", spare: 4}, {title: "mean", width: 5}, {title: "sigma"},
-	{title: "actual", spare: 5}, {title: "miss", width: 6, spare: 2}, {title: "gate", left: true, width: 16},
-	{title: "size", width: 8, spare: 3}, {title: "", left: true, width: 8, spare: 6},
-}
-
-// barsCard lists the bars, newest first, each with the forecast made at its close.
-func barsCard(s *scene, selected int) card {
-	bars := s.symbol.Bars
-	row := func(i int) line {
-		bar := bars[len(bars)-1-i]
-		l := make(line, len(barColumns))
-		l[0], l[1] = dim.Text(s.barTime(bar.OpenTime)), plain.Text(s.price(bar.Close))
-		if f := bar.Forecast; f != nil {
-			l[2], l[3], l[4] = plain.Text(signedBps(f.Mean)), plain.Text(bps(f.Sigma)), dim.Text(pick(i == 0, "…", "gap"))
-		}
-		if o := bar.Outcome; o != nil {
-			l[4] = bySign(o.Return).Text(signedBps(o.Return))
-		}
-		l[5], l[6], l[7] = missCell(bar.Outcome), shortVerdict(bar), sizeCell(bar)
-		if bar.Phase != record.PhaseLive {
-			l[8] = dim.Text(string(bar.Phase))
-		}
-		return l
-	}
-	return card{
-		title: titled("Bars"), aside: line{dim.Text("next move, in bp")}, plotRows: 4,
-		plot: func(r region) { list(r, barColumns, len(bars), len(bars)-1-selected, row) },
-	}
-}
-
-// forecastCard shows the forecast made at a bar's close.
-func forecastCard(s *scene, bar view.Bar, width int, roomy bool) card {
-	c := card{title: titled("Next bar")}
-	if bar.OpenTime != s.symbol.Last().OpenTime {
-		c.title = line{accent.Bold("Forecast"), warn.Text(" after " + s.barTime(bar.OpenTime))}
-	} else if s.stale() {
-		c.title = append(c.title, bad.Bold(" OUT OF DATE"))
-	}
-	f := bar.Forecast
-	if f == nil {
-		c.lines = paragraph(dim.Text("No forecast yet: the model needs a few hundred bars first."), width)
-		return c
-	}
-	c.aside = line{dim.Text("up "), plain.Text(page.Percent(f.ProbUp, 0))}
-	c.lines = []line{{
-		dim.Text("mean "), bySign(f.Mean).Bold(signedBps(f.Mean)), dim.Text(" bp  sigma "), plain.Bold(bps(f.Sigma)), dim.Text(" bp"),
-	}}
-	band := func(label string, lo, hi float64) {
-		l := labelled(label, pick(roomy, 9, 5), plain.Text(s.priceRange(bar, lo, hi)))
-		if half := dim.Text("  ±" + page.Percent(math.Expm1((hi-lo)/2), 2)); l.Width()+9 <= width-cardMargin {
-			l = append(l, half)
-		}
-		c.lines = append(c.lines, l)
-	}
-	if !roomy {
-		band("95%", f.Bands.Lo(2), f.Bands.Hi(2))
-		return c
-	}
-	for k, label := range []string{"1σ 68%", "2σ 95%", "3σ 99.7%"} {
-		band(label, f.Bands.Lo(k+1), f.Bands.Hi(k+1))
-	}
-	for _, ahead := range f.Ahead {
-		band("2σ "+s.barsAhead(ahead.Bars), ahead.Bands.Lo(2), ahead.Bands.Hi(2))
-	}
-	return c
 }

@@ -25,7 +25,7 @@ func (c *confirmation) hints() []binding { return []binding{keyYes, keyNo} }
 
 func (c *confirmation) press(_ *scene, k tea.KeyMsg) reaction {
 	if key.Matches(k, keyYes) {
-		return reaction{close: true, command: c.command}
+		return reaction{close: true, commands: []record.Command{c.command}}
 	}
 	return reaction{close: key.Matches(k, keyNo)}
 }

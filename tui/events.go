@@ -7,7 +7,6 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"gptui/exchange"
 	"gptui/internal/view"
 	"gptui/journal"
 	"gptui/journal/record"
@@ -17,7 +16,7 @@ import (
 
 // eventsView lists what has happened, newest first.
 type eventsView struct {
-	bars   *cursor[exchange.Time]
+	why    whyPane // what enter opens
 	at     cursor[journal.Seq]
 	filter string // lower case
 }
@@ -26,9 +25,9 @@ func kindColor(kind record.Kind) canvas.Color {
 	switch kind {
 	case record.KindStale, record.KindRefused:
 		return bad
-	case record.KindHalt, record.KindGap:
+	case record.KindHalt, record.KindGap, record.KindMarket:
 		return warn
-	case record.KindMiss, record.KindNote:
+	case record.KindMiss, record.KindNote, record.KindAlert:
 		return special
 	case record.KindGate, record.KindFill:
 		return good
@@ -68,9 +67,15 @@ func (v *eventsView) press(s *scene, k tea.KeyMsg) reaction {
 	case key.Matches(k, keyBack):
 		v.filter, v.at = "", cursor[journal.Seq]{}
 	case key.Matches(k, keyOpen) && len(events) > 0:
-		// A note names its own bar. Anything else follows from the bar that closed before it.
 		event := events[len(events)-1-v.at.row(len(events), seq)]
-		return explain(s, v.bars, event.Book, event.Symbol, event.Time-s.Interval.Span(pick(event.Kind == record.KindNote, 0, 1)))
+		// A fill's event directly follows it.
+		if at := slices.IndexFunc(s.Fills, func(f view.Fill) bool { return f.Seq == event.Seq-1 }); at >= 0 && event.Kind == record.KindFill {
+			return explainFill(s, v.why, s.Fills[at])
+		}
+		// A note names its own bar. Anything else follows from the bar that closed before it.
+		pane := v.why
+		pane.book = event.Book
+		return explain(s, pane, event.Symbol, event.Time-s.Interval.Span(pick(event.Kind == record.KindNote, 0, 1)))
 	}
 	return reaction{}
 }

@@ -24,8 +24,8 @@ func TestARuleWithNoWordsGoesByItsName(t *testing.T) {
 		}
 	}
 	m.commit()
-	o := m.live().resize(200, 60).sees("FLAT funding_window check failed", "✗ funding_window 3.00 > 2.00")
-	o.keys("5").sees("Bars skipped", "funding_window")
+	o := m.live().resize(200, 60).sees("shut: funding_window check failed")
+	o.keys("enter").sees("✗ funding_window 3.00 > 2.00").keys("5").sees("Bars skipped", "funding_window")
 }
 
 func TestAnotherViewGetsItsKey(t *testing.T) {

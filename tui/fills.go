@@ -5,6 +5,7 @@ import (
 
 	"gptui/exchange/decimal"
 	"gptui/journal/record"
+	"gptui/risk"
 
 	"gptui/internal/page"
 )
@@ -36,10 +37,11 @@ func (v *booksView) fillsCard(s *scene) card {
 func (v *booksView) auditCard(s *scene, width int) card {
 	fill, _, found := v.selected(s)
 	if !found {
-		return card{title: titled("Audit"), lines: paragraph(dim.Text("Nothing has traded. An honest gate stays shut on most bars."), width)}
+		return card{title: titled("Audit"), lines: paragraph(dim.Text("Nothing has traded yet."), width)}
 	}
 	fine := func(v decimal.Decimal, decimals int) string { return page.Fixed(v.Float(), decimals) }
 	decimals := s.Symbol(fill.Symbol).Decimals() + 2
+	costDecimals := risk.MoneyDecimals(s.Start.Settings.Capital) + 2
 	closed := s.Interval.Floor(fill.Time)
 	return card{
 		title: append(titled("Audit "), plain.Text(fill.Book+" "+fill.Symbol+" "), fillSide(fill.Fill)),
@@ -48,9 +50,9 @@ func (v *booksView) auditCard(s *scene, width int) card {
 			paragraph(plain.Textf("%s at %s against a mid of %s, %s after the %s close.", fill.Quantity.Abs(),
 				fine(fill.Price, decimals), fine(fill.Mid, decimals), fill.Time.Sub(closed), s.barTime(closed)), width),
 			paragraph(plain.Textf("Fee %s + spread %s + slippage %s = %s %s.",
-				fine(fill.Fee, 4), fine(fill.Spread, 4), fine(fill.Slippage, 4), fine(fill.Cost(), 4), s.Currency()), width),
+				fine(fill.Fee, costDecimals), fine(fill.Spread, costDecimals), fine(fill.Slippage, costDecimals), fine(fill.Cost(), costDecimals), s.Currency()), width),
 			paragraph(dim.Textf("Held after it: %s%s. Net of that position: %s.",
-				fill.Held, pick(fill.Held.IsNegative(), ", a simulated short", ""), s.result(fill.Result).Text), width),
+				fill.Held, pick(fill.Held.IsNegative(), ", a short", ""), s.result(fill.Result).Text), width),
 		),
 	}
 }

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"maps"
+	"slices"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -33,6 +34,7 @@ type follower struct {
 	round     int // counts polls, so that a timer that was overtaken is ignored
 	// reading says that a poll is under way, and hurried that the next should follow at once.
 	reading, hurried bool
+	sending          int // counts the commands that await their answer
 }
 
 // message replaces the bottom line until the next key, or for a time.
@@ -64,7 +66,7 @@ func (m *model) poll() tea.Cmd {
 	}
 	m.live.reading, m.live.round = true, m.live.round+1
 	desk, reader, place := m.live.desk, m.reader, m.live.session.Cursor()
-	want := view.Want{Symbol: m.wanted(m.live.session).Symbol, MostInFull: mostInFull, Curves: m.tabs[m.tab].curves && m.past == nil}
+	want := m.want(m.wanted(m.live.session).Symbol, mostInFull, m.past == nil)
 	return func() tea.Msg {
 		var p polled
 		began := time.Now()
@@ -100,14 +102,16 @@ func (m *model) polled(p polled) tea.Cmd {
 	return tea.Batch(cmds...)
 }
 
-// looksDifferent reports whether two pulses differ in anything that is drawn.
+// looksDifferent reports whether two states differ in anything that is drawn.
 func looksDifferent(a, b session.LiveState) bool {
-	return a.Now/1000 != b.Now/1000 || !maps.EqualFunc(a.Tickers, b.Tickers, func(a, b session.Ticker) bool {
-		return a.State == b.State && a.Loaded == b.Loaded && a.Forming == b.Forming
+	return a.Now/1000 != b.Now/1000 || a.Speed != b.Speed || !slices.Equal(a.AlertFailures, b.AlertFailures) || !maps.EqualFunc(a.Tickers, b.Tickers, func(a, b session.Ticker) bool {
+		return a.State == b.State && a.Loaded == b.Loaded && a.Forming == b.Forming && a.Quote.Bid == b.Quote.Bid && a.Quote.Ask == b.Quote.Ask
 	})
 }
 
-// announce puts what became of the operator's orders on the bottom line, and reports
+var announced = []record.Kind{record.KindHalt, record.KindMarket, record.KindAlert}
+
+// announce puts the announced kinds of event, and what became of the operator's orders, on the bottom line, and reports
 // whether any event after heard should ring.
 func (m *model) announce(entries []journal.Entry, heard journal.Seq) (ring bool) {
 	for _, entry := range entries {
@@ -116,22 +120,46 @@ func (m *model) announce(entries []journal.Entry, heard journal.Seq) (ring bool)
 			continue
 		}
 		ring = ring || m.options.Bell != nil && m.options.Bell(event)
-		if isOrderOf(m.live.session.FirstBook(risk.RoleManual).Name, event) || event.Kind == record.KindHalt {
-			m.message = message{text: kindColor(event.Kind).Text(event.Text()), left: newsLasts}
+		if isOrderOf(m.live.session.FirstBook(risk.RoleManual).Name, event) || slices.Contains(announced, event.Kind) {
+			about := pick(event.Symbol == "", "", event.Symbol+": ")
+			m.message = message{text: kindColor(event.Kind).Text(about + event.Text()), left: newsLasts}
 		}
 	}
 	return ring
 }
 
-func (m *model) send(command record.Command, from dialog) tea.Cmd {
+func (m *model) send(commands []record.Command, from dialog) tea.Cmd {
 	desk := m.live.desk
-	return func() tea.Msg { return sent{command, from, desk.Send(command)} }
+	m.live.sending++
+	return func() tea.Msg {
+		answer := sent{from: from}
+		for _, answer.command = range commands {
+			if answer.err = desk.Send(answer.command); answer.err != nil {
+				break
+			}
+		}
+		return answer
+	}
+}
+
+// listSymbols asks the venue what it trades.
+func (m *model) listSymbols() tea.Cmd {
+	desk, lists := m.live.desk.(interface{ Symbols() ([]string, error) })
+	if !lists {
+		return nil
+	}
+	m.catalogue = catalogue{asked: true}
+	return func() tea.Msg {
+		symbols, err := desk.Symbols()
+		return catalogue{symbols, err, true}
+	}
 }
 
 // done has words for the commands whose effect may not be on screen.
 var done = map[record.Action]string{
 	record.ActionFlatten: "Flattening: each position closes at its next fresh quote.",
 	record.ActionClose:   "Closing at the next fresh quote.",
+	record.ActionProtect: "The exits are set.",
 	record.ActionNote:    "Noted.",
 	record.ActionWatch:   "Added to the watchlist.",
 	record.ActionUnwatch: "Removed from the watchlist.",
@@ -139,6 +167,7 @@ var done = map[record.Action]string{
 
 // sent shows a refusal, and reopens the dialog so that nothing typed is lost.
 func (m *model) sent(s sent) {
+	m.live.sending--
 	if s.err == nil {
 		if words := done[s.command.Action]; words != "" && m.message.text.Text == "" {
 			m.message = message{text: good.Text(words), left: newsLasts}

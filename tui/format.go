@@ -3,12 +3,11 @@ package tui
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 	"time"
 
-	"gptui/exchange/decimal"
 	"gptui/internal/page"
+	"gptui/journal/record"
 	"gptui/risk"
 	"gptui/tui/canvas"
 )
@@ -18,14 +17,32 @@ func bps(fraction float64) string { return page.Fixed(1e4*fraction, 1) }
 
 func signedBps(fraction float64) string { return page.Signed(1e4*fraction, 1) }
 
-func signedPercent(fraction float64, decimals int) string {
-	return page.Signed(100*fraction, decimals) + "%"
+// percent writes a share to two or three digits.
+func percent(share float64) string {
+	size := math.Abs(share)
+	return page.Percent(share, pick(size >= 0.0995, 0, pick(size >= 0.00995, 1, 2)))
+}
+
+// chance writes a probability. Nothing in a market is certain, or impossible.
+func chance(p float64) string {
+	switch {
+	case p < 0.005:
+		return "<1%"
+	case p > 0.995:
+		return ">99%"
+	}
+	return page.Percent(p, 0)
+}
+
+// halfWidth is how far the 95% band reaches either way, as a share of the price.
+func halfWidth(bands record.Bands) float64 {
+	return (math.Exp(bands.Hi(2)) - math.Exp(bands.Lo(2))) / 2
 }
 
 // signedMoney writes a gain or a loss, with its sign and colour, to as many decimals as the capital calls for.
-func signedMoney(amount decimal.Decimal, capital float64) span {
+func signedMoney(amount, capital float64) span {
 	decimals := risk.MoneyDecimals(capital)
-	return bySign(math.Round(amount.Float() * math.Pow10(decimals))).Text(page.Signed(amount.Float(), decimals))
+	return bySign(math.Round(amount * math.Pow10(decimals))).Text(page.Signed(amount, decimals))
 }
 
 // change writes a price change with an arrow.
@@ -37,40 +54,18 @@ func change(fraction float64) span {
 	return bySign(fraction).Text(arrow + page.Percent(math.Abs(fraction), 2))
 }
 
-// formatDuration writes a duration in its two largest units, such as 1h30m.
-func formatDuration(d time.Duration) string {
-	units := []time.Duration{24 * time.Hour, time.Hour, time.Minute, time.Second}
-	for i, unit := range units[:3] {
-		if d < unit {
-			continue
-		}
-		text := fmt.Sprintf("%d%c", d/unit, "dhms"[i])
-		if rest := d % unit / units[i+1]; rest > 0 {
-			text += fmt.Sprintf("%d%c", rest, "dhms"[i+1])
-		}
-		return text
+// timeLeft writes a duration no more finely than matters: to the minute, until the last one.
+func timeLeft(d time.Duration) string {
+	if d >= time.Minute {
+		d = d.Round(time.Minute)
 	}
-	return fmt.Sprintf("%ds", max(d, 0)/time.Second)
-}
-
-// parseDuration reads what time.ParseDuration does, with whole days before it: 2d12h.
-func parseDuration(text string) (time.Duration, error) {
-	days, rest, found := strings.Cut(text, "d")
-	if !found {
-		return time.ParseDuration(text)
-	}
-	n, err := strconv.ParseUint(days, 10, 15)
-	if err != nil {
-		return 0, err
-	}
-	d, err := time.ParseDuration("0s" + rest)
-	return d + time.Duration(n)*24*time.Hour, err
+	return page.Duration(d)
 }
 
 // countdown writes a duration as a clock does.
 func countdown(d time.Duration) string {
 	if d >= time.Hour {
-		return formatDuration(d)
+		return page.Duration(d)
 	}
 	d = max(d, 0)
 	return fmt.Sprintf("%d:%02d", d/time.Minute, d%time.Minute/time.Second)
@@ -83,6 +78,8 @@ func pick[T any](condition bool, yes, no T) T {
 	}
 	return no
 }
+
+func clamp(v, least, most int) int { return max(min(v, most), least) }
 
 // gauge is a line filled to a share of its width.
 func gauge(share float64, width int, fg canvas.Color) line {

@@ -2,8 +2,6 @@ package tui
 
 import (
 	"math"
-	"slices"
-	"strings"
 
 	"gptui/internal/page"
 	"gptui/internal/view"
@@ -14,13 +12,13 @@ import (
 
 // ruleWords says of each rule why it shuts the gate, and what its value measures.
 var ruleWords = map[risk.Rule]struct{ shut, measures string }{
-	risk.RuleFeed:        {"the feed is stale", "prices are arriving"},
-	risk.RuleSettled:     {"market not settled", "traded bars since a gap"},
-	risk.RuleModel:       {"the fit is too old", "bars since the fit"},
-	risk.RuleInput:       {"unfamiliar market", "0 familiar, 1 unknown"},
-	risk.RuleCalibration: {"bands were wrong", "evidence of wrong bands"},
-	risk.RuleConfidence:  {"confidence too low", "|mean| ÷ sigma"},
-	risk.RuleCost:        {"edge is under cost", "|mean| against a round trip"},
+	risk.RuleFeed:        {"prices have stopped", "prices at this close"},
+	risk.RuleSettled:     {"too soon after a break", "bars traded since a break"},
+	risk.RuleModel:       {"the model is out of date", "bars since it was fitted"},
+	risk.RuleInput:       {"an unfamiliar market", "0 familiar, 1 unknown"},
+	risk.RuleCalibration: {"recent bands were wrong", "evidence of wrong bands"},
+	risk.RuleConfidence:  {"no clear direction", "the mean over sigma"},
+	risk.RuleCost:        {"not worth its costs", "the mean against its costs"},
 	risk.RuleHalt:        {"entries are halted", "by you or a loss limit"},
 }
 
@@ -37,7 +35,7 @@ func comparison(check risk.Check) string {
 	decimals, unit := 2, ""
 	switch check.Rule {
 	case risk.RuleFeed:
-		return pick(check.Pass, "fresh", "stale")
+		return pick(check.Pass, "was fresh", "was stale")
 	case risk.RuleHalt:
 		return pick(check.Pass, "none", "halted")
 	case risk.RuleSettled, risk.RuleModel:
@@ -80,13 +78,12 @@ func checkLine(policy risk.Policy, check risk.Check, width int, explained bool) 
 	return l
 }
 
-// sideWord names a side. Spot markets have no shorts.
 func sideWord(side risk.Side) span {
 	switch side {
 	case risk.Long:
 		return good.Bold("LONG")
 	case risk.Short:
-		return bad.Bold("SHORT (sim)")
+		return bad.Bold("SHORT")
 	}
 	return plain.Bold("FLAT")
 }
@@ -109,7 +106,7 @@ func shortVerdict(bar view.Bar) span {
 	case bar.Decision == nil:
 		return dim.Text("–")
 	case bar.Decision.Side == risk.Flat:
-		return dim.Text("flat: " + string(bar.Decision.Reason))
+		return dim.Text(shutWords(bar.Decision.Reason))
 	case bar.Phase != record.PhaseLive:
 		return dim.Text("would be " + string(bar.Decision.Side))
 	}
@@ -121,7 +118,7 @@ func sizeCell(bar view.Bar) span {
 	if bar.Decision == nil {
 		return span{}
 	}
-	size := signedPercent(bar.Decision.Size.Share, 1)
+	size := page.SignedPercent(bar.Decision.Size.Share, 1)
 	if bar.Decision.Side == risk.Flat || bar.Phase != record.PhaseLive {
 		return dim.Text("(" + size + ")")
 	}
@@ -136,38 +133,27 @@ func hypothetical(bar view.Bar) line {
 	return line{warn.Text(string(bar.Phase) + " bar: never traded")}
 }
 
-// gateCard shows why the first book is or is not in the market. Without room for every
-// check it shows the two that measure the signal, and sums up the rest.
-func gateCard(s *scene, bar view.Bar, width int, roomy bool) card {
-	c := card{title: slices.Concat(titled("Gate "), verdict(bar)), footer: hypothetical(bar)}
-	if bar.Decision == nil {
-		c.lines = paragraph(dim.Text("The gate judges each forecast. There is none for this bar."), width)
-		return c
+// gateLines say why the first book is or is not in the market, and what size it would take. With room,
+// they show the two checks that measure the signal.
+func gateLines(s *scene, bar view.Bar, width int, roomy bool) []line {
+	decision := bar.Decision
+	lines := []line{{dim.Text("gate "), plain.Bold("open: "), sideWord(decision.Side)}}
+	switch {
+	case s.outdated(bar):
+		lines[0] = line{dim.Text("gate "), bad.Text(shutWords(risk.RuleFeed))}
+	case decision.Side == risk.Flat:
+		lines[0] = line{dim.Text("gate "), plain.Bold("shut"), plain.Text(": " + shutWords(decision.Reason))}
 	}
-	width -= cardMargin
-	var failed []string
-	for _, check := range bar.Decision.Checks {
-		if roomy || check.Rule.OfSignal() {
-			c.lines = append(c.lines, checkLine(bar.Settings.Books[bar.Settings.FirstBook(risk.RoleModel)], check, width, false))
-		} else if !check.Pass {
-			failed = append(failed, string(check.Rule))
+	for _, check := range decision.Checks {
+		if roomy && check.Rule.OfSignal() {
+			lines = append(lines, checkLine(bar.Settings.Books[bar.Settings.FirstBook(risk.RoleModel)], check, width, false))
 		}
 	}
-	if failed != nil {
-		c.lines = append(c.lines, line{bad.Text("✗ "), plain.Text(strings.Join(failed, ", "))})
-	} else if !roomy {
-		c.lines = append(c.lines, line{good.Text("✓ "), dim.Text("every other check")})
+	size := line{dim.Text("size "), plain.Bold(page.SignedPercent(decision.Size.Share, 1)), dim.Text(" of equity")}
+	if decision.Side == risk.Flat {
+		size = append(size, dim.Text(" if open"))
 	}
-
-	size := bar.Decision.Size
-	l := line{dim.Text(pick(bar.Decision.Side == risk.Flat, "if open ", "size ")), plain.Bold(signedPercent(size.Share, 1))}
-	for _, more := range []span{plain.Text(" = " + s.quantity(size.Quantity.Abs())), dim.Text(", set by " + string(size.Cap))} {
-		if l.Width()+canvas.Width(more.Text) <= width {
-			l = append(l, more)
-		}
-	}
-	c.lines = append(c.lines, l)
-	return c
+	return append(lines, fitting(size, width, line{plain.Text(" = " + s.quantity(decision.Size.Quantity.Abs()))}))
 }
 
 // missCell shows how far out an outcome lay.

@@ -46,7 +46,7 @@ func differ(got, want string) string {
 // Scripts that lead from any screen to each view, and to everything else.
 var (
 	toViews  = []string{"1", "2", "3", "4", "5", "6", "1 j j enter"}
-	toOthers = []string{"5 v", "5 v", "3 G", "?", "1 b", "s tab 1", "f", "m hello", "tab", "shift+tab space left"}
+	toOthers = []string{"5 v", "5 v", "3 G", "?", "1 b", "s tab 1", "1 o", "1 o enter", "1 o w", "1 p k k", "1 +", "- A", "a pe", "f", "m hello", "tab", "shift+tab space left"}
 )
 
 func TestGoldenFrames(t *testing.T) {

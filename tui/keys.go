@@ -34,6 +34,11 @@ var (
 	keyZoomOut   = bind("[ ]", "zoom", "[")
 	keyZoomIn    = bind("", "", "]")
 	keySheet     = bind("v", "next sheet", "v")
+	keyLonger    = bind("+/-", "timeframe", "+", "=")
+	keyShorter   = bind("", "", "-", "_")
+	keyCursor    = bind("p", "price odds", "p")
+	keyOrders    = bind("o", "orders", "o")
+	keyWhy       = bind("w", "why", "w")
 	keyFilter    = bind("/", "filter", "/")
 
 	keyBuy     = bind("b/s", "ticket", "b")
@@ -43,6 +48,7 @@ var (
 	keyHalt    = bind("h", "halt", "h")
 	keyClear   = bind("c", "clear drawdown", "c")
 	keyNote    = bind("m", "note", "m")
+	keyAlert   = bind("A", "alert", "A")
 	keyAdd     = bind("a", "add", "a")
 	keyRemove  = bind("d", "remove", "d")
 
@@ -61,10 +67,10 @@ var (
 	keyConfirm   = bind("enter", "confirm", "enter")
 	keyYes       = bind("y", "yes", "y", "Y")
 	keyNo        = bind("n", "no", "n", "N", "q")
-	keyField     = bind("tab", "next field", "tab", "down")
+	keyField     = bind("tab", "next", "tab", "down")
 	keyFieldUp   = bind("", "", "shift+tab", "up")
-	keyEdgeIn    = bind("[ ]", "band edge", "[")
-	keyEdgeOut   = bind("", "", "]")
+	keyLess      = bind("[ ]", "less, more", "[")
+	keyMore      = bind("", "", "]")
 	keyClearText = bind("ctrl+u", "clear", "ctrl+u")
 )
 
@@ -89,19 +95,22 @@ func keyGroups(views int) []keyGroup {
 	return []keyGroup{
 		{"Look", []binding{
 			keyView(views), saying(keySymbol, "next symbol"), saying(keyDown, "move; so do arrows and the wheel"), keyPageDown, keyTop,
-			saying(keyOpen, "why this bar traded or did not"), saying(keyZoomOut, "zoom the chart"),
-			saying(keySheet, "next sheet of the books; in why, the next book"), saying(keyFilter, "filter the events"), keyBack, saying(keyQuit, "quit, or detach"),
+			saying(keyCursor, "price cursor: the chance of touching a price; so does a click"), saying(keyLonger, "longer, shorter bars on the chart"),
+			saying(keyZoomOut, "zoom the chart"), saying(keyOpen, "why this bar traded or did not, or why this fill"),
+			saying(keySheet, "next rule on the chart, order of the watchlist, sheet of the books, or book in why"),
+			saying(keyFilter, "filter the events"), keyBack, saying(keyQuit, "quit, or detach"),
 		}},
 		{"Act, on paper", []binding{
-			saying(keyBuy, "ticket to buy, to sell"), saying(keyClose, "close the manual position, or write off a halted symbol"),
+			saying(keyBuy, "ticket to buy, to sell"), saying(keyOrders, "choose a position or an order: then enter amends it, x ends it, w explains it"),
+			saying(keyClose, "close your position in this symbol, or write off a halted one"), saying(keyAlert, "set or remove a price alert"),
 			saying(keyFlatten, "flatten every book"), saying(keyHalt, "halt or resume entries"),
 			saying(keyClear, "clear a drawdown halt"), saying(keyNote, "note on the selected bar"),
 			saying(keyAdd, "add a symbol"), saying(keyRemove, "remove this symbol"),
 		}},
 		{"Travel in time", []binding{
-			saying(keyPause, "pause or resume the view"), saying(keyStep, "one bar back, forward"), saying(keySeek, "go to a time"),
+			saying(keyPause, "pause or resume the view; in a demo, the market"), saying(keyStep, "one bar back, forward"), saying(keySeek, "go to a time"),
 			saying(keyJump, "jump forward, back"), saying(keyJumpKind, "choose what to jump to"), keyFirst,
-			saying(keySlower, "replay slower, faster"),
+			saying(keySlower, "slower, faster, in a replay or a demo"),
 		}},
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"gptui/exchange"
 	"gptui/internal/session"
+	"gptui/internal/ticket"
 	"gptui/internal/view"
 	"gptui/journal"
 	"gptui/journal/record"
@@ -34,17 +35,32 @@ type dialog interface {
 	hints() []binding
 }
 
+// A dialog may draw the whole body of the screen, and a pane may take a key that would otherwise act on the symbol.
+type (
+	coverer interface{ covers(r region) bool }
+	claimer interface{ claims(k tea.KeyMsg) bool }
+)
+
 // reaction is what a pane or a dialog asks of the model. Its zero value asks nothing.
 type reaction struct {
-	close   bool
-	open    pane
-	ask     dialog
-	command record.Command
-	seek    *seek
-	focus   string // a symbol
-	show    string // a view
-	say     string
+	close bool
+	open  pane
+	ask   dialog
+	// commands are sent in order, until one is refused.
+	commands []record.Command
+	// read runs aside, and what it returns is then asked how to go on.
+	read             func(*journal.Reader) func(*scene) reaction
+	reread, nextRule bool // the chart needs other bars; it is to show the next rule
+	seek             *seek
+	focus            string // a symbol
+	show             string // a view
+	say              string
 }
+
+func sending(command record.Command) reaction { return reaction{commands: []record.Command{command}} }
+
+// hasRead is the message that ends a reaction's read.
+type hasRead func(*scene) reaction
 
 // tab is one of the numbered views.
 type tab struct {
@@ -66,8 +82,12 @@ type model struct {
 	over   pane // shown instead of the view, if not nil
 	dialog dialog
 	bars   cursor[exchange.Time]
-	zoom   int
+	look   chartLook
+	rule   string // see scene
 	focus  string
+
+	catalogue catalogue
+	pacer     *pacer // nil unless the market is for practice
 
 	message message
 	touched bool // by a key, which dismisses the greeting
@@ -82,18 +102,21 @@ type model struct {
 
 func newModel(reader *journal.Reader, desk session.Control, options Options, theme *theme) *model {
 	options.Zone = cmp.Or(options.Zone, time.UTC)
-	m := &model{options: options, theme: theme, reader: reader, focus: options.Focus, zoom: defaultZoom}
+	m := &model{options: options, theme: theme, reader: reader, focus: options.Focus, look: chartLook{zoom: defaultZoom}}
 	m.after = func(d time.Duration, msg tea.Msg) tea.Cmd { return tea.Tick(d, func(time.Time) tea.Msg { return msg }) }
 	if desk != nil {
 		m.live = &follower{desk: desk, session: view.New(reader.Header())}
 	}
+	if options.Pace != nil {
+		m.pacer = &pacer{Pace: options.Pace}
+	}
 	m.tabs = []tab{
-		{name: "desk", short: "desk", pane: &deskView{bars: &m.bars, zoom: &m.zoom}},
-		{name: "watchlist", short: "watch", pane: &watchlistView{zoom: &m.zoom}},
+		{name: "desk", short: "desk", pane: &deskView{bars: &m.bars, look: &m.look}},
+		{name: "watchlist", short: "watch", pane: &watchlistView{look: &m.look}},
 		{name: "calibration", short: "calib", pane: &calibrationView{}, curves: true},
 		{name: "model", short: "model", pane: &modelView{}},
-		{name: "books", short: "books", pane: &booksView{bars: &m.bars}, curves: true},
-		{name: "events", short: "events", pane: &eventsView{bars: &m.bars}},
+		{name: "books", short: "books", pane: &booksView{why: whyPane{bars: &m.bars, look: &m.look}}, curves: true},
+		{name: "events", short: "events", pane: &eventsView{why: whyPane{bars: &m.bars, look: &m.look}}},
 	}
 	return m
 }
@@ -120,9 +143,11 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyMsg:
 		cmd = m.typed(msg)
 	case tea.MouseMsg:
-		if rows := wheelRows[msg.Button]; rows != 0 && m.dialog == nil {
-			cmd = m.react(m.top().move(m.scene(), rows))
-		}
+		cmd = m.pointed(msg)
+	case hasRead:
+		cmd = m.react(msg(m.scene()))
+	case catalogue:
+		m.catalogue = msg
 	case sent:
 		m.sent(msg)
 		cmd = m.poll()
@@ -130,6 +155,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		cmd = m.playOn(msg)
 	case arrived:
 		cmd = m.arrived(msg)
+	}
+	if m.pacer != nil {
+		m.complain(m.pacer.waitFor(m.dialog != nil || m.live.sending > 0 && m.pacer.forDialog))
 	}
 	m.frame = ""
 	return m, cmd
@@ -141,6 +169,32 @@ func sizeOf(msg tea.WindowSizeMsg) (width, height int) {
 }
 
 var wheelRows = map[tea.MouseButton]int{tea.MouseButtonWheelDown: 2, tea.MouseButtonWheelUp: -2}
+
+// pointed scrolls by the wheel, and puts the price cursor where the desk's chart is clicked.
+func (m *model) pointed(msg tea.MouseMsg) tea.Cmd {
+	cursor, isCursor := m.dialog.(*priceCursor)
+	at, onChart := m.look.area.Find(msg.X, msg.Y)
+	switch rows := wheelRows[msg.Button]; {
+	case rows != 0 && isCursor:
+		cursor.moveBy(m.present(), rows/2)
+	case rows != 0 && m.dialog == nil:
+		return m.react(m.top().move(m.scene(), rows))
+	case msg.Button != tea.MouseButtonLeft || msg.Action == tea.MouseActionRelease || !onChart:
+	case isCursor:
+		cursor.moveTo(m.scene(), at.Y)
+	case m.dialog == nil && m.over == nil && m.tab == 0:
+		cursor = newPriceCursor(m.scene(), &m.look)
+		cursor.moveTo(m.scene(), at.Y)
+		m.dialog = cursor
+	}
+	return nil
+}
+
+func (m *model) complain(err error) {
+	if err != nil {
+		m.message = message{text: bad.Text(err.Error())}
+	}
+}
 
 func (m *model) typed(k tea.KeyMsg) tea.Cmd {
 	var cmds []tea.Cmd
@@ -159,7 +213,7 @@ func (m *model) press(k tea.KeyMsg) tea.Cmd {
 	case m.dialog != nil && key.Matches(k, keyBack):
 		m.dialog = nil
 	case m.dialog != nil:
-		return m.react(m.dialog.press(m.present(), k))
+		return m.react(m.dialog.press(m.dialogScene(), k))
 	case key.Matches(k, keyQuit):
 		return tea.Quit
 	case key.Matches(k, keyHelp):
@@ -172,11 +226,21 @@ func (m *model) press(k tea.KeyMsg) tea.Cmd {
 	case key.Matches(k, keySymbol, keySymbolUp):
 		return m.react(reaction{focus: m.nextSymbol(s, pick(key.Matches(k, keySymbol), 1, -1))})
 	case key.Matches(k, keyZoomIn, keyZoomOut):
-		m.zoom = max(min(m.zoom+pick(key.Matches(k, keyZoomIn), 1, -1), len(pitches)-1), 0)
+		m.look.stepZoom(pick(key.Matches(k, keyZoomIn), 1, -1))
+	case key.Matches(k, keyLonger, keyShorter):
+		m.look.stepTimeframe(s.Interval, pick(key.Matches(k, keyLonger), 1, -1))
+		return m.react(reaction{reread: true})
+	case key.Matches(k, keyCursor) && s.lastPrice() > 0:
+		m.dialog = newPriceCursor(s, &m.look)
+	case claims(m.top(), k):
+		return m.react(m.top().press(s, k))
+	case m.pacer != nil && m.past == nil && key.Matches(k, keyPause, keySlower, keyFaster):
+		m.complain(m.pacer.press(s, k))
+		return m.poll()
 	case rows != 0:
 		return m.react(m.top().move(s, rows))
 	case key.Matches(k, actionKeys...):
-		return m.react(act(m.present(), s, &m.bars, k))
+		return m.react(act(m.present(), s, &m.bars, &m.look, k))
 	case key.Matches(k, replayKeys...):
 		return m.handleReplayKey(s, k)
 	default:
@@ -185,10 +249,22 @@ func (m *model) press(k tea.KeyMsg) tea.Cmd {
 	return nil
 }
 
+func claims(p pane, k tea.KeyMsg) bool {
+	c, can := p.(claimer)
+	return can && c.claims(k)
+}
+
 func (m *model) react(r reaction) tea.Cmd {
 	var cmds []tea.Cmd
-	if r.command.Action != "" {
-		cmds = append(cmds, m.send(r.command, m.dialog))
+	if len(r.commands) > 0 {
+		cmds = append(cmds, m.send(r.commands, m.dialog))
+	}
+	if r.read != nil {
+		reader := m.reader
+		cmds = append(cmds, func() tea.Msg { return hasRead(r.read(reader)) })
+	}
+	if _, adds := r.ask.(*addDialog); adds && (!m.catalogue.asked || m.catalogue.err != nil) {
+		cmds = append(cmds, m.listSymbols())
 	}
 	if r.close {
 		m.dialog = nil
@@ -207,7 +283,7 @@ func (m *model) react(r reaction) tea.Cmd {
 		m.tab, m.over = slices.IndexFunc(m.tabs, func(t tab) bool { return t.name == r.show }), nil
 		m.bars = cursor[exchange.Time]{} // so that the desk never opens on an old verdict
 	}
-	switch lacking := r.focus != "" || r.show != "" && m.tabs[m.tab].curves; {
+	switch lacking := r.reread || r.nextRule || r.focus != "" || r.show != "" && m.tabs[m.tab].curves; {
 	case r.seek != nil:
 		cmds = append(cmds, m.startSeek(*r.seek))
 	case lacking && m.past != nil:
@@ -258,8 +334,24 @@ func (m *model) present() *scene {
 	return m.sceneOf(m.live.session, &m.live.liveState)
 }
 
+// dialogScene is the present, but for the price cursor, which reads the chart that is on screen.
+func (m *model) dialogScene() *scene {
+	if _, reads := m.dialog.(*priceCursor); reads {
+		return m.scene()
+	}
+	return m.present()
+}
+
+// want says what to read for the view on screen.
+func (m *model) want(symbol string, inFull int, curves bool) view.Want {
+	return view.Want{Symbol: symbol, MostInFull: inFull, Curves: curves && m.tabs[m.tab].curves, Timeframe: m.look.timeframe}
+}
+
 func (m *model) sceneOf(session *view.Session, liveState *session.LiveState) *scene {
-	return scene{Session: session, liveState: liveState, zone: m.options.Zone, shaded: m.theme.shaded, tradable: m.live != nil}.about(m.wanted(session))
+	return scene{
+		Session: session, liveState: liveState, zone: m.options.Zone, shaded: m.theme.shaded, tradable: m.live != nil,
+		rule: m.rule, catalogue: &m.catalogue, risks: map[string]ticket.Risk{},
+	}.about(m.wanted(session))
 }
 
 func (m *model) View() string {
@@ -285,9 +377,11 @@ func (m *model) draw(screen region) {
 		m.drawTransport(transport, s)
 	}
 	r = m.drawBanners(r, s)
-	m.top().draw(r, s)
+	if c, can := m.dialog.(coverer); !can || !c.covers(r) {
+		m.top().draw(r, s)
+	}
 	if m.dialog != nil {
-		m.dialog.draw(r, m.present())
+		m.dialog.draw(r, m.dialogScene())
 	}
 	m.drawMessage(screen)
 }

@@ -93,7 +93,7 @@ func (p *picker) row(i int) line {
 		row[4], row[5] = dim.Text(s.First.UTC().In(p.zone).Format(layout)), plain.Text(s.Last.UTC().In(p.zone).Format(layout))
 	}
 	if len(s.Books) > 0 {
-		row[7] = signedMoney(s.Books[0].Net, s.Books[0].Capital.Float())
+		row[7] = signedMoney(s.Books[0].Net.Float(), s.Books[0].Capital.Float())
 	}
 	return row
 }

@@ -71,7 +71,7 @@ type (
 	}
 )
 
-// handleReplayKey takes one of travelKeys. In a live session, any of them first pauses the view.
+// handleReplayKey takes one of replayKeys. In a live session, any of them first pauses the view.
 func (m *model) handleReplayKey(s *scene, k tea.KeyMsg) tea.Cmd {
 	switch {
 	case key.Matches(k, keySeek):
@@ -94,7 +94,7 @@ func (m *model) handleReplayKey(s *scene, k tea.KeyMsg) tea.Cmd {
 		p.playing, p.run = !p.playing, p.run+1
 		return m.playOn(playDue{p.run})
 	case key.Matches(k, keySlower, keyFaster):
-		p.speed = max(min(p.speed+pick(key.Matches(k, keyFaster), 1, -1), len(speeds)-1), 0)
+		p.speed = clamp(p.speed+pick(key.Matches(k, keyFaster), 1, -1), 0, len(speeds)-1)
 	case key.Matches(k, keyJumpKind):
 		p.jump = (p.jump + 1) % len(jumpKinds)
 		m.message = message{text: plain.Text("n and N jump to the next and the last " + jumpKinds[p.jump].name + "."), left: newsLasts}
@@ -147,7 +147,7 @@ func (m *model) startSeek(t seek) tea.Cmd {
 func (m *model) depart() tea.Cmd {
 	reader, a := m.reader, arrived{player: m.past}
 	move, place, from := m.past.seeks[0].move, m.past.session.Cursor(), m.scene().Seq
-	want := view.Want{Symbol: m.scene().symbol.Symbol, MostInFull: 1, Curves: m.tabs[m.tab].curves}
+	want := m.want(m.scene().symbol.Symbol, 1, true)
 	return func() tea.Msg {
 		a.err = a.read(reader, move, place, from, want)
 		return a

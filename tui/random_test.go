@@ -43,7 +43,7 @@ const awkward = "\x1b]0;title\a\x1b[2J\r\n\t\u009b31m\u202e 日本語 e\u0301 �
 
 func TestRandomKeysAndSizes(t *testing.T) {
 	seeds := pick(os.Getenv("GPTUI_LONG") == "", 3, 300)
-	words := slices.Concat(slices.Sorted(maps.Keys(namedKeys)), strings.Split("123456jkgG?[]v/bsxfhcmadtnNe<>y0.-日", ""), []string{"enter", "esc", "esc"})
+	words := slices.Concat(slices.Sorted(maps.Keys(namedKeys)), strings.Split("123456jkgG?[]v/bsxfhcmadtnNe<>y0.-+popwA%日", ""), []string{"enter", "esc", "esc"})
 	for seed := range uint64(seeds) {
 		random, m := rand.New(rand.NewPCG(seed, 0)), newMarket(t)
 		prices := [][2]float64{{0.00000001, 0.00000001}, {1_000_000, 0.01}, {1, 0.0001}}[seed%3]

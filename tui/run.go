@@ -28,6 +28,8 @@ type Options struct {
 	Theme    string // "dark" or "light"; anything else asks the terminal
 	Focus    string // the symbol shown first; empty for the session's first
 	Attached bool   // quitting leaves the session running
+	// Pace, if not nil, lets the operator change the market's speed.
+	Pace Pace
 	// Bell chooses the new events that ring the terminal's bell. It may be nil.
 	Bell func(record.Event) bool
 }
@@ -36,7 +38,7 @@ type Options struct {
 var ErrNoTerminal = errors.New("the screen needs a terminal")
 
 // Live shows a running session until the operator quits or ctx ends, and then returns nil.
-// If the session ends first, it returns the error of its Pulse.
+// If the session ends first, it returns the error of its LiveState.
 func Live(ctx context.Context, reader *journal.Reader, desk session.Control, options Options) error {
 	m := newModel(reader, desk, options, newTheme(lipgloss.DefaultRenderer(), options))
 	if err := run(ctx, m); err != nil || ctx.Err() != nil {
@@ -60,6 +62,7 @@ func run(ctx context.Context, m tea.Model) error {
 	}
 	program := tea.NewProgram(m, tea.WithAltScreen(), tea.WithMouseCellMotion(),
 		tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
+	defer followJobControl(program)()
 	defer context.AfterFunc(ctx, program.Quit)()
 	if _, err := program.Run(); ctx.Err() == nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"gptui/exchange"
 	"gptui/internal/page"
 	"gptui/internal/session"
+	"gptui/internal/ticket"
 	"gptui/internal/view"
 	"gptui/risk"
 )
@@ -26,6 +27,10 @@ type scene struct {
 	// tradable says that there is a running session to send commands to.
 	tradable bool
 	decimals int
+	// rule names the book whose indicators and fills the chart shows, if the operator has chosen one.
+	rule      string
+	catalogue *catalogue
+	risks     map[string]ticket.Risk // by book, once worked out
 }
 
 // about returns the same moment with another symbol in focus.
@@ -80,16 +85,33 @@ func (s *scene) forming() (exchange.Bar, bool) {
 	return bar, !s.stale() && bar.Close > 0 && bar.OpenTime == s.closeOf(s.symbol.Last())
 }
 
-// lastChange is the change of the newest price from the close before it.
-func (s *scene) lastChange() float64 {
-	before := len(s.symbol.Bars) - 2
-	if _, ok := s.forming(); ok {
-		before++
+// dayChange is the change of the newest price over 24 hours.
+func (s *scene) dayChange() (change float64, known bool) {
+	return s.lastPrice()/s.symbol.DayAgo - 1, s.symbol.DayAgo > 0
+}
+
+// desk is a book as package ticket sees it.
+func (s *scene) desk(book *risk.Book) ticket.Desk {
+	return ticket.Desk{Session: s.Session, Book: book, Now: s.now(), Ticker: func(symbol string) exchange.Ticker {
+		if s.liveState == nil {
+			return exchange.Ticker{}
+		}
+		return s.liveState.Tickers[symbol].Ticker
+	}}
+}
+
+// outlook is the symbol's over some bars, or nil if it has no forecast.
+func (s *scene) outlook(bars int) *ticket.Outlook {
+	return ticket.Desk{Session: s.Session, Now: s.now()}.Outlook(s.symbol.Symbol, bars)
+}
+
+func (s *scene) riskOf(book *risk.Book) ticket.Risk {
+	together, known := s.risks[book.Name]
+	if !known {
+		together = s.desk(book).Risk()
+		s.risks[book.Name] = together
 	}
-	if before < 0 {
-		return 0
-	}
-	return s.lastPrice()/s.symbol.Bars[before].Close - 1
+	return together
 }
 
 func (s *scene) policy(book string) risk.Policy { return s.Start.Settings.Books[book] }
@@ -146,13 +168,18 @@ func (s *scene) briefly(t exchange.Time) string {
 	return s.format(t, pick(s.isToday(t), "15:04", "Jan 02"))
 }
 
+// briefMoment writes a time to the minute, with its day unless that is today.
+func (s *scene) briefMoment(t exchange.Time) string {
+	return s.format(t, pick(s.isToday(t), "15:04", "Jan 02 15:04"))
+}
+
 func (s *scene) isToday(t exchange.Time) bool {
 	return s.format(t, time.DateOnly) == s.format(s.now(), time.DateOnly)
 }
 
 // barsAhead writes a number of bars as a length of time.
 func (s *scene) barsAhead(bars int) string {
-	return formatDuration(time.Duration(bars) * s.Interval.Duration())
+	return page.Duration(time.Duration(bars) * s.Interval.Duration())
 }
 
 // quantity writes an amount of the symbol's base asset.
@@ -166,10 +193,22 @@ func (s *scene) leader() *risk.Book { return s.FirstBook(risk.RoleModel) }
 // manual is the book that takes tickets.
 func (s *scene) manual() *risk.Book { return s.FirstBook(risk.RoleManual) }
 
-func (s *scene) money(amount decimal.Decimal) string {
-	return page.Fixed(amount.Float(), risk.MoneyDecimals(s.Start.Settings.Capital))
+// charted is the book whose fills the chart marks beside the operator's.
+func (s *scene) charted() *risk.Book {
+	if s.rule != "" {
+		return s.Book(s.rule)
+	}
+	return s.leader()
 }
 
-func (s *scene) result(amount decimal.Decimal) span {
-	return signedMoney(amount, s.Start.Settings.Capital)
+// amount writes money to as many decimals as the capital calls for.
+func (s *scene) amount(money float64) string {
+	return page.Fixed(money, risk.MoneyDecimals(s.Start.Settings.Capital))
 }
+
+// gain is amount with a sign and its colour.
+func (s *scene) gain(money float64) span { return signedMoney(money, s.Start.Settings.Capital) }
+
+func (s *scene) money(amount decimal.Decimal) string { return s.amount(amount.Float()) }
+
+func (s *scene) result(amount decimal.Decimal) span { return s.gain(amount.Float()) }

@@ -1,225 +1,281 @@
 package tui
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"time"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"gptui/exchange/decimal"
-	"gptui/journal/record"
-
 	"gptui/exchange"
 	"gptui/internal/page"
+	"gptui/internal/ticket"
+	"gptui/journal/record"
 	"gptui/risk"
 )
 
 // The ticket's fields, in order.
 const (
-	fieldHold = iota
-	fieldQuantity
+	fieldEntry = iota
+	fieldHold
+	fieldSize
 	fieldStop
 	fieldTarget
+	fieldTrail
+	fieldNote
 	fieldCount
 )
 
-var fieldNames = [fieldCount]string{"hold for", "quantity", "stop", "target"}
+var fieldNames = [fieldCount]string{"entry", "hold for", "size", "stop", "target", "trail", "note"}
 
-// ticketDialog is the operator's own order. A field follows the market until it is typed over.
+// ticketDialog places the operator's own order, amends a resting one, or changes a position's exits.
 type ticketDialog struct {
-	symbol string
-	short  bool
-	focus  int
-	fields [fieldCount]field
-	typed  [fieldCount]bool
-	// edges has the band at whose edge the stop and the target lie; 0 is none.
-	edges [fieldCount]int
-	moved [fieldCount]bool // to another edge, by the operator
+	look *chartLook
+	// about has the book, the symbol, and the order that is amended, if any.
+	about    holding
+	protects bool // it changes the exits of a position, and trades nothing
+	short    bool
+	order    []int // the fields that it has
+	focus    int
+	fields   [fieldCount]field
+	// typed says which fields the operator has set. The rest hold proposals, which follow the market.
+	typed [fieldCount]bool
+	// editing says that the field in focus has been typed in since it got the focus.
+	editing bool
+	// was has what the fields of an amendment began with.
+	was ticket.Form
 }
 
-func newTicket(s *scene, short bool) *ticketDialog {
-	t := &ticketDialog{symbol: s.symbol.Symbol, short: short}
-	for i := range t.fields {
-		t.fields[i] = newField(24)
+func newTicket(s *scene, look *chartLook, short bool) *ticketDialog {
+	t := &ticketDialog{
+		look: look, about: holding{book: s.manual().Name, symbol: s.symbol.Symbol}, short: short, focus: fieldHold,
+		order: []int{fieldEntry, fieldHold, fieldSize, fieldStop, fieldTarget, fieldTrail, fieldNote},
 	}
-	t.edges[fieldStop], t.edges[fieldTarget] = 2, 2
+	for i := range t.fields {
+		t.fields[i] = newField(pick(i == fieldNote, record.MaxNoteBytes/utf8.UTFMax, 32))
+	}
 	return t
 }
 
-// draft is a ticket as it stands at one moment.
-type draft struct {
-	risk.Ticket
-	texts, remarks [fieldCount]string
-	quote          exchange.Quote
-	// held is the position now. Exits are those that it will have: the ticket's, or else its own.
-	held    risk.Position
-	exits   risk.Exits
-	bands   *record.Bands // for the holding time; nil without a forecast
-	problem error         // the first reason why it cannot be placed
+// amendTicket opens a position's exits, or a resting entry.
+func amendTicket(s *scene, look *chartLook, h holding) *ticketDialog {
+	book := s.Book(h.book)
+	t := newTicket(s, look, book.Position(h.symbol).Quantity.IsNegative())
+	t.about = h
+	if h.order == 0 {
+		t.protects, t.order, t.focus = true, []int{fieldHold, fieldStop, fieldTarget, fieldTrail}, fieldStop
+		return t
+	}
+	t.was = formOf(s, book.Orders[book.OrderIndex(h.order)])
+	t.short, t.order, t.focus = t.was.Short, t.order[:fieldNote], fieldEntry
+	return t
 }
 
-func (d *draft) fault(err error) {
-	if d.problem == nil {
-		d.problem = err
+// formOf writes a resting entry as it could have been typed.
+func formOf(s *scene, o risk.Order) ticket.Form {
+	form := ticket.Form{
+		Symbol: o.Symbol, Short: !o.Buys(), Replaces: o.ID,
+		Entry: s.plainPrice(o.Price) + " " + string(o.Type), Size: o.Quantity.Abs().String(),
 	}
+	if o.Plan.Hold > 0 {
+		form.Hold = page.Duration(o.Plan.Hold)
+	}
+	if o.Plan.Stop > 0 {
+		form.Stop = s.plainPrice(o.Plan.Stop)
+	}
+	if o.Plan.Target > 0 {
+		form.Target = s.plainPrice(o.Plan.Target)
+	}
+	if o.Plan.Trail > 0 {
+		form.Trail = strconv.FormatFloat(100*o.Plan.Trail, 'f', -1, 32) + "%"
+	}
+	return form
 }
 
-// work fills in what was not typed, reads what was, and checks the whole.
-func (t *ticketDialog) work(s *scene) *draft {
-	d := &draft{quote: s.ticker().Quote, held: s.manual().Position(t.symbol)}
-	adds := !d.held.Quantity.IsZero() && d.held.Quantity.IsNegative() == t.short
-	if adds {
-		d.exits = d.held.Exits
-	}
-	for i := range t.fields {
-		d.texts[i] = t.fields[i].text()
-	}
-	if s.ticker().State != exchange.StateLive {
-		d.fault(errors.New(pick(s.stale(), "the feed is stale, so nothing fills", "history is still loading")))
-	}
-	bars := t.workHold(s, d, adds)
-	if f := s.symbol.Last().Forecast; f != nil && d.quote.Valid() {
-		d.bands = new(f.BandsAhead(bars))
-	}
-	t.workQuantity(s, d)
-	d.Stop, d.Target = t.workLevel(s, d, fieldStop, &d.exits.Stop), t.workLevel(s, d, fieldTarget, &d.exits.Target)
-	d.Ticket = d.Rounded(s.symbol.Market)
-	d.fault(s.manual().CheckTicket(d.Ticket, s.policy(s.manual().Name), s.symbol.Market, d.quote))
-	return d
+func (t *ticketDialog) set(i int, text string) {
+	t.typed[i] = true
+	t.fields[i].SetValue(text)
+	t.fields[i].CursorEnd()
 }
 
-// workHold reads the holding time, and returns the bars over which risk is judged. Adding to a
-// position leaves its deadline alone, unless one is typed.
-func (t *ticketDialog) workHold(s *scene, d *draft, adds bool) (bars int) {
-	if !t.typed[fieldHold] && !adds {
-		d.texts[fieldHold] = formatDuration(max(time.Hour, s.Interval.Duration()))
+// proposals is the form before anything is typed. What a position has already is left as it is.
+func (t *ticketDialog) proposals(s *scene) ticket.Form {
+	if t.about.order != 0 {
+		return t.was
 	}
-	if d.texts[fieldHold] != "" {
-		var err error
-		if d.Hold, err = parseDuration(d.texts[fieldHold]); err != nil || d.Hold <= 0 {
-			d.fault(errors.New("write the holding time like 45m, 4h or 2d"))
+	form, held := ticket.Form{Symbol: t.about.symbol}, s.Book(t.about.book).Position(t.about.symbol)
+	if t.protects {
+		return form
+	}
+	if held.Quantity.IsZero() || held.Quantity.IsNegative() != t.short {
+		held.Exits, form.Hold = risk.Exits{}, page.Duration(max(time.Hour, s.Interval.Duration()))
+	}
+	if s.symbol.Last().Forecast != nil {
+		trails := t.typed[fieldTrail] && !ticket.IsNone(t.fields[fieldTrail].text())
+		form.Stop = pick(held.Exits.Stop == 0 && !trails, "2 sigma", "")
+		form.Target = pick(held.Exits.Target == 0, "2 sigma", "")
+	}
+	return form
+}
+
+// textsOf gives a form's fields by their numbers. It has no note.
+func textsOf(form *ticket.Form) [fieldCount]*string {
+	return [fieldCount]*string{&form.Entry, &form.Hold, &form.Size, &form.Stop, &form.Target, &form.Trail, new(string)}
+}
+
+// worked is a ticket as it stands at one moment.
+type worked struct {
+	*ticket.Draft
+	form     ticket.Form
+	commands []record.Command
+}
+
+func (t *ticketDialog) work(s *scene) worked {
+	w, desk := worked{form: t.proposals(s)}, s.desk(s.Book(t.about.book))
+	w.form.Short = t.short
+	for i, text := range textsOf(&w.form) {
+		if t.typed[i] {
+			*text = t.fields[i].text()
 		}
-		d.remarks[fieldHold] = page.Counted(d.HoldBars(s.Interval), "bar") + pick(d.exits.Until > 0, ", a new deadline", "")
-		return d.HoldBars(s.Interval)
 	}
-	if d.exits.Until == 0 {
-		d.remarks[fieldHold] = "no deadline"
-		return d.HoldBars(s.Interval)
+	if t.protects {
+		emptied := func(i int) bool { return t.typed[i] && ticket.IsNone(t.fields[i].text()) }
+		w.Draft, w.commands = desk.Protect(w.form, ticket.Removal{
+			Stop: emptied(fieldStop), Target: emptied(fieldTarget), Trail: emptied(fieldTrail), Deadline: emptied(fieldHold),
+		})
+		return w
 	}
-	left := max(d.exits.Until.Sub(s.now()), time.Second)
-	d.remarks[fieldHold] = "stays: " + formatDuration(left) + " left"
-	return risk.Plan{Hold: left}.HoldBars(s.Interval)
-}
-
-func (t *ticketDialog) workQuantity(s *scene, d *draft) {
-	held := d.held.Quantity
+	w.Draft = desk.Draft(w.form)
+	w.commands = desk.Place(w.form, w.Draft)
+	w.commands[len(w.commands)-1].Text = t.fields[fieldNote].text()
 	switch {
-	case t.typed[fieldQuantity]:
-	case !held.IsZero() && held.IsNegative() != t.short:
-		d.texts[fieldQuantity], d.remarks[fieldQuantity] = held.Abs().String(), ", all that is held"
-	case d.bands != nil:
-		size := t.largest(s, d)
-		d.texts[fieldQuantity] = decimal.Max(size.Quantity.Abs().Sub(held.Abs()), decimal.Zero).String()
-		d.remarks[fieldQuantity] = ", set by " + string(size.Cap)
-	case d.quote.Valid():
-		d.fault(errors.New("there is no forecast to size from: type a quantity"))
+	case s.stale():
+		w.Problem = errors.New("the feed is stale, so nothing fills")
+	case s.ticker().State != exchange.StateLive:
+		w.Problem = errors.New("history is still loading")
+	case t.about.order != 0 && desk.Book.OrderIndex(t.about.order) < 0:
+		w.Problem = errors.New("that order has filled or ended")
 	}
-	d.Quantity = risk.RoundToLot(decimal.FromFloat(pick(t.short, -1.0, 1)*d.number(fieldQuantity)), s.symbol.Market)
-	value := math.Abs(d.Quantity.Float()) * d.quote.Mid()
-	d.remarks[fieldQuantity] = page.Percent(value/s.manual().Equity.Float(), 1) + " of equity" + d.remarks[fieldQuantity]
+	return w
 }
 
-// largest is the most that the manual book's caps allow over the holding time.
-func (t *ticketDialog) largest(s *scene, d *draft) risk.Size {
-	book, policy := s.manual(), s.policy(s.manual().Name)
-	var recent []exchange.Bar
-	for _, bar := range s.symbol.Bars[max(len(s.symbol.Bars)-risk.RecentBars, 0):] {
-		recent = append(recent, bar.Bar)
+// shown is the text of a field that has not been typed in.
+func (t *ticketDialog) shown(s *scene, w worked, i int) string {
+	switch text := *textsOf(&w.form)[i]; {
+	case text != "":
+		return text
+	case i == fieldEntry:
+		return string(risk.Market)
+	case i == fieldSize:
+		return w.Quantity.Abs().String()
+	case i == fieldStop && w.Exits.Stop > 0:
+		return s.plainPrice(w.Exits.Stop)
+	case i == fieldTarget && w.Exits.Target > 0:
+		return s.plainPrice(w.Exits.Target)
+	case i == fieldTrail && w.Exits.Trail > 0:
+		return percent(w.Exits.Trail)
+	case i == fieldHold && w.Exits.Until > 0:
+		return timeLeft(w.Exits.Until.Sub(s.now()))
 	}
-	return policy.Size(book.Stake(policy), book.Exposure(t.symbol), risk.Opportunity{
-		Market: s.symbol.Market, Short: t.short, Recent: recent,
-		// Priced with its costs, so that a size at the leverage cap survives a tick against it.
-		Price:      d.quote.Ask * (1 + s.Start.Settings.Costs.RoundTrip()),
-		TailMove:   risk.TailMove(t.short, d.bands.Lo(3), d.bands.Hi(3)),
-		Confidence: risk.Unlimited,
-	})
-}
-
-// workLevel returns the stop or the target that the ticket asks for, or zero, and brings the position's own up to date.
-func (t *ticketDialog) workLevel(s *scene, d *draft, i int, own *float64) float64 {
-	if k := t.edges[i]; !t.typed[i] && k > 0 && d.bands != nil && (*own == 0 || t.moved[i]) {
-		d.texts[i] = strconv.FormatFloat(d.edge(k, (i == fieldTarget) != t.short), 'f', s.decimals, 64)
-		d.remarks[i] = fmt.Sprintf(", the %dσ edge", k)
-	}
-	level := d.number(i)
-	switch {
-	case level == 0 && *own == 0:
-		d.remarks[i] = "none"
-	case level == 0:
-		d.remarks[i] = "stays at " + s.price(*own)
-	case *own != 0:
-		d.remarks[i] = signedPercent(level/d.quote.Mid()-1, 2) + ", was " + s.price(*own)
-	default:
-		d.remarks[i] = signedPercent(level/d.quote.Mid()-1, 2) + d.remarks[i]
-	}
-	*own = cmp.Or(level, *own)
-	return level
-}
-
-// edge is the price at one edge of the k-sigma band, kept to what can be typed.
-func (d *draft) edge(k int, upper bool) float64 {
-	return min(d.quote.Mid()*math.Exp(pick(upper, d.bands.Hi(k), d.bands.Lo(k))), largestFigure)
-}
-
-const largestFigure = 1e15
-
-// number reads a field. An empty one is zero.
-func (d *draft) number(i int) float64 {
-	if d.texts[i] == "" {
-		return 0
-	}
-	v, err := strconv.ParseFloat(d.texts[i], 64)
-	if err != nil || !(v >= 0 && v <= largestFigure) {
-		d.fault(fmt.Errorf("write the %s as a plain positive number, like 1234.5", fieldNames[i]))
-		return 0
-	}
-	return v
+	return ""
 }
 
 func (t *ticketDialog) hints() []binding {
-	return []binding{saying(keyConfirm, "place"), keyField, saying(keyBuy, "side"), keyEdgeIn, keyClearText}
+	if t.protects || t.about.order != 0 {
+		return []binding{saying(keyConfirm, "amend"), keyField, keyLess, saying(keyClearText, "none")}
+	}
+	return []binding{saying(keyConfirm, "place"), keyField, keyLess, saying(keyBuy, "side"), saying(keyClearText, "none")}
 }
 
 func (t *ticketDialog) press(s *scene, k tea.KeyMsg) reaction {
-	s = s.about(s.Symbol(t.symbol))
-	d, i := t.work(s), t.focus
-	// An s after a figure in the holding time means seconds.
-	seconds := i == fieldHold && t.typed[i] && key.Matches(k, keySell)
+	s = s.about(s.Symbol(t.about.symbol))
+	w, i := t.work(s), t.focus
+	// Within a word, as in "2 sigma", b and s are letters.
+	changesSide := !t.editing && i != fieldNote && !t.protects && t.about.order == 0
 	switch {
 	case key.Matches(k, keyConfirm):
-		if d.problem == nil {
-			return reaction{close: true, command: record.Command{Action: record.ActionTicket, Symbol: t.symbol, Ticket: d.Ticket}}
+		if w.Problem == nil {
+			return reaction{close: true, commands: w.commands}
 		}
 	case key.Matches(k, keyField, keyFieldUp):
-		t.focus = (i + pick(key.Matches(k, keyField), 1, fieldCount-1)) % fieldCount
-	case key.Matches(k, keyBuy, keySell) && !seconds:
+		step := pick(key.Matches(k, keyField), 1, len(t.order)-1)
+		t.focus, t.editing = t.order[(slices.Index(t.order, i)+step)%len(t.order)], false
+	case key.Matches(k, keyBuy, keySell) && changesSide:
 		t.short = key.Matches(k, keySell)
-	case key.Matches(k, keyEdgeIn, keyEdgeOut):
-		t.edges[i] = max(min(t.edges[i]+pick(key.Matches(k, keyEdgeOut), 1, -1), 3), 0)
-		t.typed[i], t.moved[i] = false, true
-		t.fields[i].Reset()
+	case key.Matches(k, keyLess, keyMore) && i != fieldNote:
+		t.step(s, w, key.Matches(k, keyMore))
+	case k.Type == tea.KeyRunes && !t.editing && i != fieldNote:
+		t.set(i, "") // typing replaces what is there
+		fallthrough
 	default:
-		// Typing replaces a proposal; any other key edits it.
-		if !t.typed[i] && k.Type != tea.KeyRunes {
-			t.fields[i].SetValue(d.texts[i])
+		if !t.typed[i] {
+			t.set(i, t.shown(s, w, i))
 		}
-		t.typed[i] = true
+		t.editing = true
 		t.fields[i].press(k)
 	}
 	return reaction{}
+}
+
+// holdSteps are the holding times that [ and ] go through. Past the last there is no deadline.
+var holdSteps = []time.Duration{
+	5 * time.Minute, 15 * time.Minute, time.Hour, 4 * time.Hour, 12 * time.Hour, 24 * time.Hour, 72 * time.Hour, 168 * time.Hour, 720 * time.Hour,
+}
+
+// step makes the field in focus the next round value, up or down. The size gets its proposal back.
+func (t *ticketDialog) step(s *scene, w worked, up bool) {
+	t.editing = false
+	switch i := t.focus; {
+	case i == fieldSize:
+		t.typed[i] = false
+	case i == fieldHold:
+		t.set(i, stepHold(w.Exits.Until, s.now(), up))
+	case w.Outlook != nil:
+		from, price := w.Entry, [fieldCount]float64{fieldStop: w.Exits.Stop, fieldTarget: w.Exits.Target}[i]
+		if i == fieldEntry {
+			from, price = s.lastPrice(), w.Price
+		} else if i == fieldTrail && w.Exits.Trail > 0 {
+			price = from * (1 + pick(t.short, 1.0, -1)*w.Exits.Trail)
+		}
+		t.set(i, stepSigmas(ticket.Sigmas(w.Outlook.Bands, from, price), pick(i == fieldEntry, 0.25, 1), up))
+	}
+}
+
+func stepHold(until, now exchange.Time, up bool) string {
+	at := len(holdSteps)
+	if until > 0 {
+		var exact bool
+		if at, exact = slices.BinarySearch(holdSteps, until.Sub(now)); up && !exact {
+			at--
+		}
+	}
+	if at = max(at+pick(up, 1, -1), 0); at >= len(holdSteps) {
+		return ""
+	}
+	return page.Duration(holdSteps[at])
+}
+
+func stepSigmas(sigmas, step float64, up bool) string {
+	const most = 3
+	if sigmas = min((math.Round(sigmas/step)+pick(up, 1.0, -1))*step, most); sigmas <= 0 {
+		return ""
+	}
+	return strconv.FormatFloat(sigmas, 'f', -1, 64) + " sigma"
+}
+
+// examples shows what the field in focus takes.
+func (t *ticketDialog) examples(s *scene) string {
+	return [fieldCount]string{
+		fieldEntry:  "market, a price, or -1%; add limit or stop to say which",
+		fieldHold:   "45m, 4h, 2d, or none for no deadline",
+		fieldSize:   ticket.SizeExamples(s.symbol.Market),
+		fieldStop:   "a price, 2%, 2 sigma, or none",
+		fieldTarget: "a price, 3%, 2 sigma, 2r for twice the stop, or none",
+		fieldTrail:  "1% or 1 sigma: the stop follows the best price",
+		fieldNote:   "why you are taking this trade, for the review",
+	}[t.focus]
 }

@@ -3,97 +3,275 @@ package tui
 import (
 	"slices"
 
+	"gptui/exchange"
 	"gptui/exchange/decimal"
-
 	"gptui/internal/page"
+	"gptui/internal/ticket"
 	"gptui/risk"
 	"gptui/tui/canvas"
 )
 
-const ticketLabel = 11
+const (
+	ticketLabel = 10
+	// dockedWidth is the ticket's beside a chart of at least leastChart columns.
+	dockedWidth, leastChart = 64, 50
+)
+
+func (t *ticketDialog) covers(r region) bool { return r.W >= dockedWidth+leastChart }
 
 func (t *ticketDialog) draw(r region, s *scene) {
-	s = s.about(s.Symbol(t.symbol))
-	d, width := t.work(s), min(dialogWidth+4, r.W)
-	c := card{title: line{good.Bold("BUY "), plain.Bold(t.symbol)}, aside: line{dim.Text(s.manual().Name + " book, on paper")}}
-	held := d.held.Quantity
-	after := held.Add(d.Quantity)
-	if t.short {
-		c.title = line{bad.Bold("SELL "), plain.Bold(t.symbol), warn.Text(pick(after.IsNegative(), " simulated short", ""))}
+	s = s.about(s.Symbol(t.about.symbol))
+	w := t.work(s)
+	if !t.covers(r) {
+		width := min(dockedWidth+16, r.W)
+		overlay(r, width, t.card(s, w, width, r.H))
+		return
 	}
-	if d.quote.Valid() {
-		c.lines = []line{labelled("  bid, ask", ticketLabel+2, plain.Text(s.price(d.quote.Bid)+"  "+s.price(d.quote.Ask)))}
+	holdings := (&deskView{chosen: pick(t.protects || t.about.order != 0, t.about, holding{})}).holdingsCard(s, r.W, r.H/8)
+	if r.H >= 30 {
+		var bottom region
+		r, bottom = r.CutBottom(holdings.height())
+		holdings.keys = nil
+		holdings.draw(bottom)
 	}
-	c.lines = slices.Concat(c.lines, t.fieldLines(d, pick(width >= dialogWidth, 16, 9)), []line{nil})
-	if !held.IsZero() && d.problem == nil {
-		c.lines = append(c.lines, labelled("  position", ticketLabel+2, plain.Text(held.String()+" → "+s.quantity(after))))
-	}
-	switch {
-	case d.problem != nil:
-		c.lines = append(c.lines, paragraph(bad.Text("✗ "+d.problem.Error()), width)...)
-	case !held.IsZero() && after.Abs().LessThan(held.Abs()) && after.Sign() != -held.Sign():
-		cost := s.Start.Settings.Costs.Take(d.Quantity, d.quote, 0).Cost()
-		c.lines = append(c.lines, labelled("  cost", ticketLabel+2, plain.Text(s.money(cost)+" "+s.Currency())))
-		c.lines = append(c.lines, paragraph(dim.Text("This only reduces the position, so its stop, target and time stay as they are."), width)...)
-	default:
-		c.lines = append(c.lines, t.stakes(s, d, width)...)
-	}
-	if d.problem == nil {
-		c.footer = hintLine(t.hints()[:1], width)
-	}
-	overlay(r, width, c)
+	left, right := r.CutRight(dockedWidth)
+	chartCard(s, t.look, -1, draftLevels(w)...).draw(left)
+	c := t.card(s, w, right.W, right.H)
+	c.border = accent
+	stack(right, c, outlookCard(s, right.W, true), newsCard(s))
 }
 
-func (t *ticketDialog) fieldLines(d *draft, valueWidth int) []line {
-	var lines []line
-	for i, name := range fieldNames {
-		mark, value := spaces(2), line{plain.Text(d.texts[i])}
+// draftLevels are the prices that a ticket sets.
+func draftLevels(w worked) []level {
+	levels := []level{
+		{"new entry", w.Price, accent, draftPull}, {"new stop", w.Stop, bad, draftPull}, {"new target", w.Target, good, draftPull},
+	}
+	return slices.DeleteFunc(levels, func(l level) bool { return l.price <= 0 })
+}
+
+func (t *ticketDialog) card(s *scene, w worked, width, height int) card {
+	c := card{title: t.title(s, w), aside: line{dim.Text("on paper")}}
+	if quote := s.ticker().Quote; quote.Valid() {
+		c.aside = line{dim.Text("bid "), plain.Text(s.price(quote.Bid)), dim.Text("  ask "), plain.Text(s.price(quote.Ask))}
+	}
+	fields, examples := t.fieldLines(s, w, width-cardMargin), paragraph(accent.Text(t.examples(s)), width-2)
+	for i := range examples {
+		examples[i] = append(line{spaces(2)}, examples[i]...)
+	}
+	var warnings, stakes []line
+	for _, warning := range t.warnings(s, w) {
+		warnings = append(warnings, paragraph(warn.Text("! "+warning), width)...)
+	}
+	if w.Problem != nil {
+		warnings = append(paragraph(bad.Text("✗ "+w.Problem.Error()), width), warnings...)
+	} else {
+		stakes, c.footer = stakeLines(s, w, t.protects, width-cardMargin), hintLine(t.hints()[:1], width)
+	}
+	// A short screen loses the spacing, then the examples, and never a warning.
+	gap := []line{nil}
+	c.lines = slices.Concat(fields, examples, gap, stakes, pick(stakes != nil && warnings != nil, gap, nil), warnings)
+	if c.height() > height {
+		c.lines = slices.Concat(fields, examples, stakes, warnings)
+	}
+	if c.height() > height {
+		c.lines = slices.Concat(fields, warnings, stakes)
+	}
+	return c
+}
+
+func (t *ticketDialog) title(s *scene, w worked) line {
+	symbol := plain.Bold(t.about.symbol)
+	switch {
+	case t.protects:
+		return line{accent.Bold("EXITS "), symbol, plain.Text(" " + sideName(w.Held))}
+	case t.about.order != 0:
+		return line{accent.Bold("AMEND "), pick(t.short, bad.Bold("SELL "), good.Bold("BUY ")), symbol}
+	case t.short:
+		return line{bad.Bold("SELL "), symbol, warn.Text(pick(w.After.IsNegative() && s.symbol.Kind != exchange.Perpetual, " simulated short", ""))}
+	}
+	return line{good.Bold("BUY "), symbol}
+}
+
+func (t *ticketDialog) fieldLines(s *scene, w worked, width int) (lines []line) {
+	const valueWidth = 13
+	for _, i := range t.order {
+		mark, text := spaces(2), pick(t.typed[i] && t.fields[i].text() != "", t.fields[i].text(), t.shown(s, w, i))
+		value := line{pick(text == "", dim.Text("none"), plain.Text(text))}
 		if i == t.focus {
-			mark, value = accent.Text("▸ "), line{{Text: d.texts[i], Style: canvas.Style{Bg: selection, Bold: true}}}
-			if t.typed[i] {
-				value = t.fields[i].line(2 * valueWidth)
+			mark, value[0].Style = accent.Text("▸ "), canvas.Style{Bg: selection, Bold: true}
+			if t.editing {
+				value = t.fields[i].line(width - ticketLabel - 2)
 			}
 		}
-		remark := line{spaces(max(valueWidth-value.Width(), 1)), dim.Text(d.remarks[i])}
-		lines = append(lines, slices.Concat(line{mark}, labelled(name, ticketLabel, value...), remark))
+		l := slices.Concat(line{mark}, labelled(fieldNames[i], ticketLabel, value...))
+		if remark := t.remark(s, w, i); remark != "" {
+			l = append(l, spaces(max(valueWidth-value.Width(), 1)), dim.Text(remark))
+		}
+		lines = append(lines, l)
 	}
 	return lines
 }
 
-// stakes shows what the order costs, and what the whole position after it may lose and makes at its target, all after costs.
-func (t *ticketDialog) stakes(s *scene, d *draft, width int) []line {
-	costs, equity := s.Start.Settings.Costs, s.manual().Equity.Float()
-	entering, after := costs.Take(d.Quantity, d.quote, 0).Cost(), d.held.Quantity.Add(d.Quantity)
-	cost := entering.Add(costs.Take(d.Quantity.Neg(), d.quote, 0).Cost())
-	lines := []line{labelled("  cost", ticketLabel+2, spaces(10-len(s.money(cost))), plain.Text(s.money(cost)), dim.Text(" "+s.Currency()+" in and out"))}
-	soFar := entering.Neg()
-	if held := d.held; held.Quantity.Sign() == after.Sign() {
-		held.Revalue(risk.Price(d.quote.Mid()), s.now())
-		soFar = soFar.Add(held.Result)
-		lines = append(lines, line{dim.Text("  for the whole position, since it opened:")})
-	}
-	netAt := func(label string, price float64, maker bool) decimal.Decimal {
-		net := soFar.Add(costs.LeaveAt(after, d.quote, price, maker))
-		amount := s.result(net)
-		lines = append(lines, labelled("  "+label, ticketLabel+2, spaces(10-len(amount.Text)), amount,
-			dim.Text(" net, "+signedPercent(net.Float()/equity, 2)+" of equity")))
-		return net
-	}
-	var warnings []string
-	if d.exits.Target > 0 && !netAt("at target", d.exits.Target, true).IsPositive() {
-		warnings = append(warnings, "Even at its target this loses money: the costs are more than the move.")
-	}
-	if d.exits.Stop > 0 {
-		netAt("at stop", d.exits.Stop, false)
-	}
-	if d.bands != nil {
-		netAt("3σ against", d.edge(3, t.short), false)
-		if most := t.largest(s, d); after.Abs().GreaterThan(most.Quantity.Abs()) {
-			warnings = append(warnings, "This is over the "+page.Percent(max(most.Share, -most.Share), 1)+" of equity that the "+string(most.Cap)+" cap allows.")
+// remark says what a field comes to.
+func (t *ticketDialog) remark(s *scene, w worked, i int) string {
+	held := s.Book(t.about.book).Position(t.about.symbol).Exits
+	switch {
+	case w.Entry == 0 || i == fieldNote:
+		return ""
+	case i == fieldEntry && w.Rests:
+		words := string(w.Type) + " at " + s.price(w.Price)
+		return words + pick(w.Outlook == nil, "", ", "+chance(w.FillChance)+" in a day")
+	case i == fieldEntry:
+		return "fills now"
+	case i == fieldSize:
+		value := w.Quantity.Abs().Float() * w.Entry
+		words := s.amount(value) + " " + s.Currency() + ", " + page.Percent(value/s.Book(t.about.book).Equity.Float(), 1) + " of equity"
+		if typed := w.form.Size; typed != "" && typed != w.Quantity.Abs().String() {
+			return s.quantity(w.Quantity.Abs()) + " = " + s.amount(value)
 		}
+		return words
+	case w.Reduces():
+		return "not used"
+	case i == fieldHold && w.Exits.Until == 0:
+		return "no deadline; odds are for a day"
+	case i == fieldHold && w.Rests && w.Hold > 0:
+		return "from the fill"
+	case i == fieldHold:
+		return pick(w.Hold == 0, "stays: ", "") + "closes at " + s.briefMoment(w.Exits.Until)
+	case i == fieldStop:
+		return levelRemark(s, w, w.Exits.Stop, held.Stop)
+	case i == fieldTarget:
+		return levelRemark(s, w, w.Exits.Target, held.Target)
+	case w.Exits.Trail > 0:
+		return "follows " + percent(w.Exits.Trail) + " behind the best price"
 	}
-	for _, warning := range warnings {
-		lines = append(lines, paragraph(warn.Text("! "+warning), width)...)
+	return ""
+}
+
+func levelRemark(s *scene, w worked, price, was float64) string {
+	if price == 0 {
+		return ""
+	}
+	words := s.price(price) + "  " + page.SignedPercent(price/w.Entry-1, 2)
+	switch {
+	case was == 0 || w.After.Sign() != w.Held.Sign():
+		return words
+	case was == price:
+		return words + ", stays"
+	}
+	return words + ", was " + s.price(was)
+}
+
+// stakeLines shows how the whole position may end, and what it and the book become.
+func stakeLines(s *scene, w worked, protects bool, width int) (lines []line) {
+	add := func(label string, value ...span) {
+		lines = append(lines, labelled("  "+label, ticketLabel+2, value...))
+	}
+	if !w.Reduces() {
+		lines = oddsLines(s, w, width)
+	}
+	if !protects {
+		add("position", plain.Text(positionWords(s, w.Held)+" → "+positionWords(s, w.After)))
+		add("costs", plain.Text(s.amount(w.Cost)), dim.Text(" "+s.Currency()+pick(w.After.IsZero(), "", " in and out, counted above")))
+	}
+	if w.After.IsZero() {
+		add("result", s.gain(w.Net), dim.Text(" "+s.Currency()+" since it opened"))
+	}
+	if funding := fundingWords(s, w); funding != nil {
+		add("funding", funding...)
+	}
+	budget := pick(w.RiskAfter.Budget > 0, " of a budget of "+s.amount(w.RiskAfter.Budget), "")
+	add("book risk", plain.Text(s.amount(w.RiskBefore.TailLoss)+" → "+s.amount(w.RiskAfter.TailLoss)), dim.Text(budget))
+	if w.form.Size == "" && w.Cap != "" && !w.Reduces() {
+		add("sized", dim.Text("to the most that "+capWords(w.Cap)+" allows"))
 	}
 	return lines
+}
+
+func positionWords(s *scene, quantity decimal.Decimal) string {
+	if quantity.IsZero() {
+		return "flat"
+	}
+	return sideName(quantity) + " " + s.quantity(quantity.Abs())
+}
+
+func oddsLines(s *scene, w worked, width int) []line {
+	var rows []line
+	equity := s.manual().Equity.Float()
+	add := func(label string, odds, net float64) {
+		row := line{dim.Text("  " + label), {}, s.gain(net), dim.Text(page.SignedPercent(net/equity, 2))}
+		if w.Outlook != nil && odds >= 0 {
+			row[1] = roughly(w.Outlook, chance(odds))
+		}
+		rows = append(rows, row)
+	}
+	const noChance = -1
+	if w.Exits.Target > 0 {
+		add("target first", w.Odds.TargetFirst, w.AtTarget)
+	}
+	if w.StopsAt() > 0 {
+		add(pick(w.Limit == "", "stop first", "loss limit first"), w.Odds.StopFirst, w.AtStop)
+	}
+	if w.Outlook != nil {
+		if rows != nil {
+			rows = append(rows, line{dim.Text("  neither"), roughly(w.Outlook, chance(w.Odds.Neither)), {}, {}})
+		}
+		add("expected", noChance, w.Expected)
+		rows = append(rows, line{dim.Text("  a shock that no stop catches"), dim.Text("0.1%"), s.gain(w.AtTail), dim.Text(page.SignedPercent(w.AtTail/equity, 2))})
+	}
+	if rows == nil {
+		return nil
+	}
+	whole := pick(w.Held.Sign() == w.After.Sign(), "  the whole position", "")
+	return table(width, []column{{title: whole, left: true}, {title: "chance"}, {title: "net"}, {title: "of equity", spare: 1}}, rows)
+}
+
+// fundingWords says what a perpetual's position would pay at the present rate, or is nil.
+func fundingWords(s *scene, w worked) line {
+	ticker := s.ticker()
+	if s.symbol.Kind != exchange.Perpetual || w.After.IsZero() {
+		return nil
+	}
+	if ticker.FundingTime == 0 {
+		return line{dim.Text("the rate is not known yet")}
+	}
+	return line{
+		s.gain(-w.Funding), dim.Textf(" %s; %s at %s", pick(w.Exits.Until == 0, "a day", "in all"), page.SignedPercent(ticker.FundingRate, 4), s.format(ticker.FundingTime, "15:04")),
+	}
+}
+
+func (t *ticketDialog) warnings(s *scene, w worked) (warnings []string) {
+	if o := w.Outlook; o != nil && !w.Reduces() && !s.stale() {
+		switch {
+		case o.Doubt != "":
+			warnings = append(warnings, "Do not trust these odds: "+shutWords(o.Doubt)+". They and the size use the widest recent bands.")
+		case o.Unreliable:
+			warnings = append(warnings, "Bands for this holding time have lately been too narrow.")
+		}
+	}
+	if w.Problem != nil || w.Reduces() {
+		return warnings
+	}
+	if w.Limit != "" && w.Exits.Stop > 0 {
+		warnings = append(warnings, "The "+string(w.Limit)+" limit closes the book near "+s.price(w.LimitPrice)+", before your stop.")
+	}
+	if w.Exits.Target > 0 && w.AtTarget <= 0 {
+		warnings = append(warnings, "Even at its target this loses money.")
+	}
+	if w.Cap != "" && w.Quantity.Abs().GreaterThan(w.Largest) {
+		warnings = append(warnings, "This is over the "+s.quantity(w.Largest)+" that "+capWords(w.Cap)+" allows.")
+	}
+	if w.Exits.Trail > 0 && w.Outlook != nil {
+		warnings = append(warnings, "The odds take the stop where it starts; a trail is hit more often.")
+	}
+	return warnings
+}
+
+// capWords names a limit on size.
+func capWords(limit risk.Cap) string {
+	words, known := map[risk.Cap]string{
+		risk.CapConfidence: "its confidence", risk.CapLeverage: "the leverage limit", risk.CapTail: "the risk budget",
+		risk.CapVolume: "recent volume", ticket.CapLossLimit: "the loss limit",
+	}[limit]
+	return pick(known, words, string(limit))
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
@@ -17,29 +18,34 @@ import (
 
 // whyPane explains one bar: its checks, its size, what followed, and what the model saw.
 type whyPane struct {
-	bars *cursor[exchange.Time]
-	book string // whose gate it explains; any but a model-driven book's name means the first
+	bars  *cursor[exchange.Time]
+	look  *chartLook
+	book  string // whose gate it explains; one that the bar's run lacks means the first
+	story *story // nil unless it was opened on a fill
 	board
 }
 
-// explain opens the why pane on the symbol's last bar that opened by a time, and
+// explain opens a why pane on the symbol's last bar that opened by a time, and
 // travels there first if that bar is no longer kept.
-func explain(s *scene, bars *cursor[exchange.Time], book, symbol string, at exchange.Time) reaction {
+func explain(s *scene, pane whyPane, symbol string, at exchange.Time) reaction {
 	open := func(s *scene) reaction {
 		market := s.Symbol(symbol)
 		after, _ := market.Find(at + 1)
 		if after == 0 {
 			return reaction{say: "No bar had closed by then."}
 		}
-		*bars = cursor[exchange.Time]{key: market.Bars[after-1].OpenTime, held: true}
-		return reaction{open: &whyPane{bars: bars, book: book}}
+		*pane.bars = cursor[exchange.Time]{key: market.Bars[after-1].OpenTime, held: true}
+		if pane.story != nil {
+			pane.story.bar = pane.bars.key
+		}
+		return reaction{open: &pane}
 	}
 	kept := s.Symbol(symbol).Bars
 	switch {
 	case !s.Symbol(symbol).Watched:
 		return reaction{say: "That is not about a watched symbol."}
 	case !s.Knows(symbol):
-		again := func(s *scene) reaction { return pick(s.Knows(symbol), explain(s, bars, book, symbol, at), reaction{}) }
+		again := func(s *scene) reaction { return pick(s.Knows(symbol), explain(s, pane, symbol, at), reaction{}) }
 		return reaction{focus: symbol, seek: &seek{move: view.Stay, then: again}}
 	case len(kept) == view.KeepBars && at < kept[0].OpenTime:
 		return reaction{focus: symbol, seek: &seek{move: view.ToTime(at + s.Interval.Span(1)), then: open}}
@@ -57,19 +63,20 @@ func (p *whyPane) move(s *scene, rows int) reaction {
 	return moveAmongBars(s, p.bars, rows)
 }
 
-// gatedBooks lists the model-driven books of a bar's run.
+// gatedBooks lists the books that have a gate, among those of a bar's run.
 func gatedBooks(bar view.Bar) []string {
-	return slices.DeleteFunc(bar.Settings.BookNames(), func(name string) bool { return bar.Settings.Books[name].Role != risk.RoleModel })
+	return slices.DeleteFunc(bar.Settings.BookNames(), func(name string) bool { return bar.Settings.Books[name].Role == risk.RoleManual })
 }
 
 func (p *whyPane) bookOn(bar view.Bar) string {
-	return pick(bar.Settings.Books[p.book].Role == risk.RoleModel, p.book, bar.Settings.FirstBook(risk.RoleModel))
+	_, exists := bar.Settings.Books[p.book]
+	return pick(exists, p.book, bar.Settings.FirstBook(risk.RoleModel))
 }
 
 func (p *whyPane) press(s *scene, k tea.KeyMsg) reaction {
 	if selected := selectedBar(s, p.bars); selected >= 0 && key.Matches(k, keySheet) {
 		bar := s.symbol.Bars[selected]
-		if books := gatedBooks(bar); len(books) > 0 {
+		if books := bar.Settings.BookNames(); len(books) > 0 {
 			p.book = books[(slices.Index(books, p.bookOn(bar))+1)%len(books)]
 		}
 	}
@@ -95,16 +102,39 @@ func (p *whyPane) draw(r region, s *scene) {
 	if r.H >= 44 {
 		var top region
 		top, r = r.CutTop(r.H - pick(r.W >= 150, 21, 26))
-		chartCard(s, defaultZoom, selected).draw(top)
+		chartCard(s, p.look, selected).draw(top)
 	}
-	p.layOut(r, pick(r.W >= 150, 3, 2), func(width int) [][]card {
-		checks, size := checksCard(s, bar, book, width), sizeCard(s, bar, book, width)
-		forecast, outcome, inputs := forecastCard(s, bar, width, true), outcomeCard(s, bar, width), inputsCard(bar, width)
-		if r.W >= 150 {
-			return [][]card{{checks, size}, {forecast, outcome}, {candleCard(s, bar), inputs}}
+	p.layOut(r, pick(r.W >= 150, 3, pick(r.W >= 100, 2, 1)), func(width int) [][]card {
+		var own []card
+		if st := p.story; st != nil && st.bar == bar.OpenTime && st.fill.Book == book && st.fill.Symbol == s.symbol.Symbol {
+			own = append(own, storyCard(s, st, width))
 		}
-		return [][]card{{checks, size, candleCard(s, bar)}, {outcome, forecast, inputs}}
+		if bar.Settings.Books[book].Role == risk.RoleManual {
+			own = append(own, manualCard(s, bar, book, width))
+		} else {
+			own = append(own, checksCard(s, bar, book, width), sizeCard(s, bar, book, width))
+		}
+		forecast, outcome, inputs := bandsCard(s, bar, width), outcomeCard(s, bar, width), inputsCard(bar, width)
+		if r.W >= 150 {
+			return [][]card{own, {forecast, outcome}, {candleCard(s, bar), inputs}}
+		}
+		return [][]card{append(own, candleCard(s, bar)), {outcome, forecast, inputs}}
 	})
+}
+
+// manualCard stands in for the gate that a manual book does not have: it shows whether the bands could be believed.
+func manualCard(s *scene, bar view.Bar, book string, width int) card {
+	c := card{title: append(titled("At "+s.barTime(bar.OpenTime)+" "), plain.Text(book+" had no gate"))}
+	c.lines = paragraph(dim.Text("You decide this book's trades. A ticket trusts the bands when these pass:"), width)
+	if bar.Decision == nil {
+		return c
+	}
+	for _, check := range bar.Decision.Checks {
+		if !check.Rule.OfSignal() && check.Rule != risk.RuleHalt {
+			c.lines = append(c.lines, checkLine(risk.Policy{}, check, width-cardMargin, true))
+		}
+	}
+	return c
 }
 
 func checksCard(s *scene, bar view.Bar, book string, width int) card {
@@ -129,7 +159,7 @@ func checksCard(s *scene, bar view.Bar, book string, width int) card {
 
 // sizeCard shows the sizing arithmetic: the least of the caps, rounded down to the lot.
 func sizeCard(s *scene, bar view.Bar, book string, width int) card {
-	c := card{title: titled("Size"), aside: line{dim.Text("the least cap sets it")}}
+	c := card{title: titled("Size"), aside: line{dim.Text("the least of these")}}
 	if bar.Decision == nil || bar.Forecast == nil {
 		return c
 	}
@@ -143,12 +173,12 @@ func sizeCard(s *scene, bar view.Bar, book string, width int) card {
 	for _, bound := range size.Bounds {
 		least := bound.Cap == size.Cap
 		rows = append(rows, line{
-			pick(least, accent, plain).Text(pick(least, "▸ ", "  ") + string(bound.Cap)),
+			pick(least, accent, plain).Text(pick(least, "▸ ", "  ") + strings.TrimPrefix(strings.TrimPrefix(capWords(bound.Cap), "the "), "its ")),
 			pick(least, accent, plain).Text(page.Percent(bound.Share, pick(bound.Share < 10, 1, 0))), dim.Text(arithmetic(bound, bar.Forecast, width >= 60)),
 		})
 	}
 	c.lines = table(width-cardMargin, []column{{left: true}, {}, {left: true, spare: 1}}, rows)[1:]
-	c.lines = append(c.lines, line{plain.Bold(signedPercent(size.Share, 1)), dim.Text(" of equity = "), plain.Text(s.quantity(size.Quantity))})
+	c.lines = append(c.lines, line{plain.Bold(page.SignedPercent(size.Share, 1)), dim.Text(" of equity = "), plain.Text(s.quantity(size.Quantity))})
 	return c
 }
 
@@ -158,12 +188,12 @@ func arithmetic(bound risk.Bound, f *record.Forecast, roomy bool) string {
 	case risk.CapConfidence:
 		z := math.Abs(f.Mean) / f.Sigma
 		if z == 0 {
-			return "z is 0"
+			return "there is none"
 		}
-		return "z " + page.Fixed(z, 3) + " × " + pick(roomy, "risk fraction ", "") + page.Digits(bound.Share/z)
+		return page.Fixed(z, 3) + " × " + pick(roomy, "risk fraction ", "") + page.Digits(bound.Share/z)
 	case risk.CapTail:
 		move := risk.TailMove(f.Mean < 0, f.Bands.Lo(3), f.Bands.Hi(3))
-		return page.Percent(bound.Share*move, 2) + pick(roomy, " left to risk ÷ 3σ ", "÷") + page.Percent(move, 2)
+		return page.Percent(bound.Share*move, 2) + pick(roomy, " of equity ÷ a shock of ", " ÷ ") + page.Percent(move, 2)
 	case risk.CapLeverage:
 		return pick(roomy, "what other symbols leave free", "what is free")
 	}
@@ -175,12 +205,12 @@ func outcomeCard(s *scene, bar view.Bar, width int) card {
 	add := func(label string, value ...span) { c.lines = append(c.lines, labelled(label, 10, value...)) }
 	switch o := bar.Outcome; {
 	case o != nil:
-		where := "inside the 1σ band"
+		where := "inside the 68% band"
 		if k := o.Model.Outside(); k > 0 {
-			where = "past the " + strconv.Itoa(k) + "σ edge"
+			where = "outside the " + bandNames[k-1] + " band"
 		}
 		add("move", bySign(o.Return).Bold(signedBps(o.Return)), dim.Text(" bp, forecast "+signedBps(o.Mean)))
-		add("miss", missCell(o), dim.Text(", "+where))
+		add("surprise", missCell(o), dim.Text(", "+where))
 		add("baseline", dim.Text(page.Fixed(math.Abs(o.Baseline.Miss), 1)+"σ, "+o.Regime.String()+" market"))
 	case bar.OpenTime == s.symbol.Last().OpenTime:
 		add("move", dim.Text("not known yet"))

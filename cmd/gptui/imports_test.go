@@ -20,9 +20,9 @@ var layers = [][]string{
 	{"internal/sweep"},
 	{"internal/view", "internal/verify", "internal/config", "internal/export"},
 	{"internal/session", "internal/backtest"},
-	{"internal/runner"},
+	{"internal/runner", "internal/trades"},
 	{"internal/engine"},
-	{"internal/direction", "internal/trades"},
+	{"internal/direction"},
 	{"internal/forecast", "internal/strategy", "internal/trend"},
 	{"internal/research/timeseries", "internal/research/stats"},
 	{"journal"},
@@ -30,7 +30,7 @@ var layers = [][]string{
 	{"risk", "features"},
 	{"exchange", "gp"},
 	{"internal/table", "internal/page"},
-	{"internal/text", "internal/atomicfile", "internal/glossary", "internal/portable"},
+	{"internal/text", "internal/atomicfile", "internal/glossary", "internal/unqueried", "internal/portable"},
 }
 
 // placeOf finds the layer of the nearest listed folder at or above the given one.

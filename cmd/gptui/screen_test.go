@@ -127,7 +127,7 @@ func TestScreenFromStartToTicketToReplay(t *testing.T) {
 	x.start("demo", "--keep", "--model", "ewma", "--speed", "1", "--config", smallConfig(t))
 	x.press("", "DEMO")
 	x.press("", "● live")
-	x.press("b", "at target")
+	x.press("b", "target first")
 	x.press("9d\t0.002\t\x15\t\x15\r", "manual bought 0.002")
 	x.press("mfirst try\r", "Noted.")
 	x.press("q", "Saved in")

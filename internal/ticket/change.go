@@ -45,7 +45,7 @@ func (d Desk) Protect(form Form, remove Removal) (*Draft, []record.Command) {
 	outlook := d.readHold(draft, form, &exits)
 	draft.readExits(form, d.Session.Symbol(form.Symbol).Market, outlook, &exits)
 	draft.fail(draft.Plan.Check(form.Short, quote.Mid()))
-	draft.Stakes = d.stakes(trade{held: held, quote: quote, costs: d.costs()}, exits, outlook)
+	draft.Stakes = d.stakes(form.Symbol, trade{held: held, quote: quote, costs: d.costs()}, exits, outlook)
 	draft.RiskAfter = d.riskOf(d.holdingsWith(form.Symbol, form.Short, held.Quantity.Float()*quote.Mid(), outlook))
 
 	// A stop loses its trail, or starts afresh from one, only by being placed anew.
@@ -57,7 +57,7 @@ func (d Desk) Protect(form Form, remove Removal) (*Draft, []record.Command) {
 		commands = d.cancel(form.Symbol, risk.ReasonStop)
 	}
 	if plan != (risk.Plan{}) {
-		if !d.Quote(form.Symbol).Valid() {
+		if !d.Ticker(form.Symbol).Quote.Valid() {
 			draft.fail(risk.Refusal{Cause: risk.NoQuote})
 		}
 		commands = append(commands, record.Command{Action: record.ActionProtect, Book: d.Book.Name, Symbol: form.Symbol, Ticket: risk.Ticket{Plan: plan}})

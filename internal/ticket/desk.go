@@ -19,8 +19,8 @@ type Desk struct {
 	Session *view.Session
 	Book    *risk.Book
 	Now     exchange.Time
-	// Quote gives the market in a symbol. One that is not Valid means that there is none.
-	Quote func(symbol string) exchange.Quote
+	// Ticker gives the market in a symbol. A quote that is not Valid means that there is none.
+	Ticker func(symbol string) exchange.Ticker
 }
 
 func (d Desk) policy() risk.Policy { return d.Session.Start.Settings.Books[d.Book.Name] }
@@ -29,7 +29,7 @@ func (d Desk) costs() risk.Costs { return d.Session.Start.Settings.Costs }
 
 // lastQuote is the market in a symbol or, failing that, the one assumed at its last close.
 func (d Desk) lastQuote(symbol string) exchange.Quote {
-	if quote := d.Quote(symbol); quote.Valid() {
+	if quote := d.Ticker(symbol).Quote; quote.Valid() {
 		return quote
 	}
 	return d.costs().QuoteAround(d.Session.Symbol(symbol).Last().Close)
@@ -146,9 +146,9 @@ func (d Desk) position(symbol string, value float64, outlook *Outlook) joint.Pos
 	return p
 }
 
-// lossRoom is how much more the book may lose before a limit closes it, and which limit that is.
+// LossRoom is how much more the book may lose before a limit closes it, and which limit that is.
 // The cause is empty if it has none.
-func (d Desk) lossRoom() (room float64, limit record.Cause) {
+func (d Desk) LossRoom() (room float64, limit record.Cause) {
 	policy, equity, dayStart := d.policy(), d.Book.Equity.Float(), d.Book.DayStart.Float()
 	if d.Book.Day < exchange.Day.Floor(d.Now) {
 		dayStart = equity

@@ -90,11 +90,11 @@ func (d Desk) Draft(form Form) *Draft {
 		draft.Plan, exits = risk.Plan{}, t.held.Exits
 		outlook = d.Outlook(form.Symbol, d.barsUntil(exits.Until))
 	}
-	draft.fail(d.Book.CheckTicket(draft.Ticket, d.policy(), market, d.Quote(form.Symbol)))
+	draft.fail(d.Book.CheckTicket(draft.Ticket, d.policy(), market, d.Ticker(form.Symbol).Quote))
 	if !market.TradesIn(d.Session.Currency()) {
 		draft.Problem = risk.Refusal{Cause: risk.OtherCurrency, Unit: d.Session.Currency()}
 	}
-	draft.Stakes = d.stakes(t, exits, outlook)
+	draft.Stakes = d.stakes(form.Symbol, t, exits, outlook)
 	draft.RiskAfter = d.riskOf(d.holdingsWith(form.Symbol, form.Short, t.after().Float()*draft.Entry, outlook))
 	return draft
 }
@@ -261,7 +261,7 @@ func (d Desk) largest(form Form, t trade, stop float64, outlook *Outlook) (decim
 	if turnover, known := risk.RecentTurnover(symbol.RecentBars(risk.RecentBars)); known && policy.VolumeShare > 0 {
 		allow(risk.CapVolume, policy.VolumeShare*turnover-taken)
 	}
-	if room, limit := d.lossRoom(); limit != "" && stop > 0 && side*(price-stop) > 0 {
+	if room, limit := d.LossRoom(); limit != "" && stop > 0 && side*(price-stop) > 0 {
 		// The room is counted from the book's last marks, and a position's loss from its opening.
 		if t.held.Quantity.IsNegative() == form.Short {
 			room -= t.held.Result.Float()

@@ -93,6 +93,20 @@ func edge(bands record.Bands, sigmas float64, up bool) float64 {
 	return edges[k] + (sigmas-float64(k))*(edges[k+1]-edges[k])
 }
 
+// Sigmas is how far a price lies from another, on the scale of bands. It is zero for a price of zero.
+func Sigmas(bands record.Bands, from, price float64) float64 {
+	if price <= 0 {
+		return 0
+	}
+	distance, up := math.Abs(math.Log(price/from)), price > from
+	for k := range 3 {
+		if near, far := math.Abs(edge(bands, float64(k), up)), math.Abs(edge(bands, float64(k+1), up)); distance < far {
+			return float64(k) + (distance-near)/(far-near)
+		}
+	}
+	return 3 * distance / math.Abs(edge(bands, 3, up))
+}
+
 // Trail reads how far a stop follows behind the best price, and returns that as a share of the price.
 func Trail(typed string, price float64, short bool, bands *record.Bands) (float64, error) {
 	if IsNone(typed) {

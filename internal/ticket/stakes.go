@@ -3,6 +3,7 @@ package ticket
 import (
 	"cmp"
 	"math"
+	"time"
 
 	"gptui/exchange"
 	"gptui/exchange/decimal"
@@ -20,6 +21,9 @@ type Stakes struct {
 	LimitPrice float64
 	// AtStop is the result at LimitPrice, if there is one. A result is zero where there is no such level.
 	AtStop, AtTarget float64
+
+	// Funding is what a perpetual would pay at the present rate until its deadline, or else in a day.
+	Funding float64
 
 	// The rest needs a forecast, without which Outlook is nil.
 	Outlook *Outlook
@@ -73,10 +77,10 @@ func (t trade) netAt(exit float64, maker bool) float64 {
 func (d Desk) Standing(symbol string) Stakes {
 	held := d.Book.Position(symbol)
 	t := trade{held: held, quote: d.lastQuote(symbol), costs: d.costs()}
-	return d.stakes(t, held.Exits, d.Outlook(symbol, d.barsUntil(held.Exits.Until)))
+	return d.stakes(symbol, t, held.Exits, d.Outlook(symbol, d.barsUntil(held.Exits.Until)))
 }
 
-func (d Desk) stakes(t trade, exits risk.Exits, outlook *Outlook) Stakes {
+func (d Desk) stakes(symbol string, t trade, exits risk.Exits, outlook *Outlook) Stakes {
 	s := Stakes{Exits: exits, Outlook: outlook}
 	if !t.quote.Valid() {
 		return s
@@ -94,17 +98,27 @@ func (d Desk) stakes(t trade, exits risk.Exits, outlook *Outlook) Stakes {
 	if exits.Target > 0 {
 		s.AtTarget = t.netAt(exits.Target, true)
 	}
+	ticker := d.Ticker(symbol)
+	s.Funding = after.Float() * price * ticker.FundingRate * settlements(ticker, cmp.Or(exits.Until, d.Now+exchange.Day.Span(1)))
 	if outlook == nil {
 		return s
 	}
 	short := after.IsNegative()
 	s.Odds = outlook.Race(distance(price, s.StopsAt(), short), distance(price, exits.Target, !short))
-	s.Expected = s.Net - leaving + after.Float()*price*s.Odds.Expected
+	s.Expected = s.Net - leaving - s.Funding + after.Float()*price*s.Odds.Expected
 	if exits.Target > 0 { // a target pays the maker's fee and no spread
 		s.Expected += s.Odds.TargetFirst * (s.AtTarget - t.netAt(exits.Target, false))
 	}
 	s.AtTail = t.netAt(min(price*math.Exp(edge(outlook.Bands, 3, short)), risk.MaxPrice), false)
 	return s
+}
+
+// settlements counts the times that funding is paid before a deadline.
+func settlements(ticker exchange.Ticker, until exchange.Time) float64 {
+	if ticker.FundingTime == 0 || ticker.FundingEvery <= 0 || until < ticker.FundingTime {
+		return 0
+	}
+	return float64(1 + until.Sub(ticker.FundingTime)/time.Duration(ticker.FundingEvery))
 }
 
 // distance is the log return to a level that lies above the price or below it, and zero if there is
@@ -123,7 +137,7 @@ func distance(price, level float64, above bool) float64 {
 // limitBefore finds the price at which a loss limit closes the book, if that comes before the stop,
 // which may be zero. The book's other positions are taken to stand still.
 func (d Desk) limitBefore(stop float64, t trade) (record.Cause, float64) {
-	room, limit := d.lossRoom()
+	room, limit := d.LossRoom()
 	after := t.after().Float()
 	price := t.quote.Mid() - (room+t.sinceMark()-t.entryCost())/after
 	if limit == "" || !(price > 0 && price <= risk.MaxPrice) || stop > 0 && (stop-price)*after >= 0 {

@@ -34,6 +34,8 @@ type Session struct {
 	// Fills and Events are oldest first.
 	Fills  []Fill
 	Events []Event
+	// PriceAlerts are those that the latest event of their kind lists.
+	PriceAlerts []record.PriceAlert
 	// Curves are read only on demand, so they may be empty or earlier than Seq, but never later.
 	Curves Curves
 	// Candles are read on demand too, and then follow the session.
@@ -138,8 +140,11 @@ func (s *Session) addEvent(event Event) {
 		s.Events = slices.Delete(s.Events, oldest, oldest+1)
 	}
 	s.Events, s.LastEvent = append(s.Events, event), max(s.LastEvent, event.Time)
-	if event.Kind == record.KindNote {
+	switch event.Kind {
+	case record.KindNote:
 		s.Symbol(event.Symbol).addNote(event.Event)
+	case record.KindAlert:
+		s.PriceAlerts = event.Standing
 	}
 }
 

@@ -131,15 +131,25 @@ func (r Region) Fill(bg Color) {
 	}
 }
 
-// Dim redraws everything in one colour, to set it behind what comes next.
-func (r Region) Dim(fg Color) {
+// Dim redraws everything in one colour, to set it behind what comes next. Glyphs in the
+// colours of backgrounds go, as the backgrounds do.
+func (r Region) Dim(fg Color, grounds ...Color) {
 	for y := range r.H {
 		for x := range r.W {
 			if r.holds(x, y) {
-				r.at(x, y).style = Style{Fg: fg}
+				c := r.at(x, y)
+				if slices.Contains(grounds, c.style.Fg) {
+					c.glyph = ""
+				}
+				c.style = Style{Fg: fg}
 			}
 		}
 	}
+}
+
+// Find returns where in the region a cell of the canvas lies, and whether it does.
+func (r Region) Find(x, y int) (at image.Point, inside bool) {
+	return image.Pt(x, y).Sub(r.origin), image.Pt(x, y).In(r.clip)
 }
 
 func (r Region) holds(x, y int) bool { return r.origin.Add(image.Pt(x, y)).In(r.clip) }

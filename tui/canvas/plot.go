@@ -3,6 +3,8 @@ package canvas
 import (
 	"math"
 	"strings"
+
+	"gptui/internal/page"
 )
 
 // Scale maps values onto rows, with Hi at the top of the first and Lo at the bottom of the last.
@@ -27,22 +29,7 @@ func (s Scale) Step(v float64, perRow int) int {
 
 // Ticks returns round values on the scale, at least rowsApart apart, and the distance between them.
 func (s Scale) Ticks(rowsApart int) (ticks []float64, step float64) {
-	least := (s.Hi - s.Lo) / float64(s.Rows) * float64(rowsApart)
-	if !(least > 0) || math.IsInf(least, 0) {
-		return nil, 0
-	}
-	decade := math.Pow(10, math.Floor(math.Log10(least)))
-	for _, multiple := range []float64{1, 2, 5, 10} {
-		if step = multiple * decade; step >= least {
-			break
-		}
-	}
-	for i := range s.Rows {
-		if tick := (math.Ceil(s.Lo/step) + float64(i)) * step; tick <= s.Hi {
-			ticks = append(ticks, tick)
-		}
-	}
-	return ticks, step
+	return page.Ticks(s.Lo, s.Hi, (s.Hi-s.Lo)/float64(s.Rows)*float64(rowsApart))
 }
 
 var eighthsUp = strings.Split(" ▁▂▃▄▅▆▇█", "")
