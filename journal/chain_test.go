@@ -71,21 +71,25 @@ func TestChainCatchesAnEditOfAnyCell(t *testing.T) {
 
 func TestChainCatchesInsertionAndDeletion(t *testing.T) {
 	content := contentOf(t, written(t, append(oneOfEach(), record.Event{Particulars: record.Particulars{Detail: "a"}}, record.Event{Particulars: record.Particulars{Detail: "b"}})...))
+	seqOf := func(of Types) Seq { return Seq(slices.Index(tables[:], of.table()) + 1) }
+	last, event := Seq(len(tables)+2), seqOf(Events)
+	status := func(seq Seq) string { return fmt.Sprintf("INSERT INTO statuses VALUES (%d, 0, '', '', '', 0)", seq) }
+	swapLastTwo := fmt.Sprintf("UPDATE events SET seq = -seq; UPDATE events SET seq = iif(seq = -%d, %[1]d, %d + seq)", event, 2*last-1)
 	for edit, at := range map[string]Seq{
-		"DELETE FROM starts":                                                                 1,
-		"DELETE FROM fills":                                                                  16,
-		"DELETE FROM events WHERE seq = 22":                                                  22,
-		"UPDATE head SET seq = 21":                                                           21,
-		"UPDATE head SET seq = 28":                                                           23,
-		"UPDATE head SET hash = 0":                                                           22,
-		"UPDATE bars SET volume = NULL":                                                      6,
-		"UPDATE bars SET close = 'high'":                                                     6,
-		"INSERT INTO statuses VALUES (23, 0, '', '', '', 0)":                                 23,
-		"INSERT INTO statuses VALUES (-1, 0, '', '', '', 0)":                                 -1,
-		"INSERT INTO statuses VALUES (3, 0, '', '', '', 0)":                                  3,
-		"INSERT INTO statuses VALUES (12, 0, '', '', '', 0)":                                 12,
-		"UPDATE events SET seq = 23 WHERE seq = 21":                                          21,
-		"UPDATE events SET seq = -seq; UPDATE events SET seq = iif(seq = -19, 19, 43 + seq)": 21,
+		"DELETE FROM starts": 1,
+		"DELETE FROM fills":  seqOf(Fills),
+		fmt.Sprint("DELETE FROM events WHERE seq = ", last): last,
+		"UPDATE head SET seq = seq - 1":                     last - 1,
+		"UPDATE head SET seq = seq + 6":                     last + 1,
+		"UPDATE head SET hash = 0":                          last,
+		"UPDATE bars SET volume = NULL":                     seqOf(Bars),
+		"UPDATE bars SET close = 'high'":                    seqOf(Bars),
+		status(last + 1):                                    last + 1,
+		status(-1):                                          -1,
+		status(3):                                           3,
+		status(seqOf(Forecasts)):                            seqOf(Forecasts),
+		fmt.Sprint("UPDATE events SET seq = seq + 2 WHERE seq = ", last-1): last - 1,
+		swapLastTwo: last - 1,
 	} {
 		path := copied(t, content)
 		execute(t, path, edit)

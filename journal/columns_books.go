@@ -25,6 +25,7 @@ func orderColumns(c *row, r *record.Order) {
 	orNull(c, "plan_trail", &r.Plan.Trail, float)
 	orNull(c, "plan_hold_ns", &r.Plan.Hold, integer)
 	orNull(c, "tail_move", &r.TailMove, float)
+	orNull(c, "reference", &r.Reference, float)
 	listOrNull(c, "working", &r.Working)
 }
 
@@ -47,6 +48,15 @@ func fillColumns(c *row, r *record.Fill) {
 	})
 }
 
+func paymentColumns(c *row, r *record.Payment) {
+	timeAndSymbol(c, &r.Time, &r.Symbol)
+	text(c, "book", &r.Book)
+	exact(c, "quantity", &r.Quantity)
+	float(c, "rate", &r.Rate)
+	exact(c, "mark", &r.Mark)
+	exact(c, "amount", &r.Amount)
+}
+
 func positionColumns(c *row, r *record.Position) {
 	timeAndSymbol(c, &r.Time, &r.Symbol)
 	text(c, "book", &r.Book)
@@ -63,8 +73,15 @@ func positionColumns(c *row, r *record.Position) {
 	boolean(c, "late", &r.Exits.Late)
 	c.addedIn(2, func() {
 		orNull(c, "trail", &r.Exits.Trail, float)
+		orNull(c, "opened_ms", &r.OpenedAt, integer)
 		orNull(c, "marked_ms", &r.MarkedAt, integer)
 	})
+}
+
+func lockoutColumns(c *row, r *record.Lockout) {
+	timeAndSymbol(c, &r.Time, &r.Symbol)
+	text(c, "book", &r.Book)
+	text(c, "side", &r.Side)
 }
 
 func equityColumns(c *row, r *record.Equity) {
@@ -88,6 +105,7 @@ func equityColumns(c *row, r *record.Equity) {
 		orNull(c, "halted_until_ms", &r.HaltedUntil, integer)
 		orNull(c, "traded_ms", &r.TradedAt, integer)
 		orNull(c, "interim", &r.Interim, boolean)
+		c.nullable("", !r.Funding.IsZero(), func() { exact(c, "funding", &r.Funding) })
 	})
 	if c.purpose == loading && r.Halts.DailyLoss && r.HaltedUntil == 0 { // format 1
 		r.HaltedUntil = r.Day + exchange.Day.Span(1)

@@ -22,7 +22,10 @@ func startColumns(c *row, r *record.Start) {
 func completeFormat1(start *record.Start) {
 	start.RulesRevision = 1
 	for name, policy := range start.Settings.Books {
-		policy.Role = risk.DefaultPolicy(name).Role
+		policy.Role = risk.RoleModel
+		if name == risk.Manual {
+			policy.Role = risk.RoleManual
+		}
 		start.Settings.Books[name] = policy
 	}
 }
@@ -37,7 +40,13 @@ func listingColumns(c *row, r *record.Listing) {
 	exact(c, "max_quantity", &r.Market.MaxQuantity)
 	exact(c, "min_notional", &r.Market.MinNotional)
 	boolean(c, "watched", &r.Watched)
-	c.addedIn(2, func() { orNull(c, "max_market_quantity", &r.Market.MaxMarketQuantity, exact) })
+	c.addedIn(2, func() {
+		orNull(c, "max_market_quantity", &r.Market.MaxMarketQuantity, exact)
+		orNull(c, "venue", &r.Market.Venue, text)
+		orNull(c, "native_id", &r.Market.NativeID, text)
+		orNull(c, "kind", &r.Market.Kind, text)
+		orNull(c, "maintenance_margin", &r.Market.MaintenanceMargin, float)
+	})
 }
 
 func boundaryColumns(c *row, r *record.Boundary) {
@@ -50,7 +59,7 @@ func boundaryColumns(c *row, r *record.Boundary) {
 
 func checkpointColumns(c *row, r *record.Checkpoint) {
 	timeAndSymbol(c, &r.Time, &r.Symbol)
-	blob(c, "state", &r.State)
+	largeBlob(c, "state", &r.State)
 }
 
 func closeColumns(c *row, r *record.Close) {
@@ -63,6 +72,13 @@ func barColumns(c *row, r *record.Bar) {
 	timeAndSymbol(c, &r.OpenTime, &r.Symbol)
 	text(c, "phase", &r.Phase)
 	candleColumns(c, &r.Bar)
+	c.addedIn(2, func() { orNull(c, "mark", &r.Mark, float) })
+}
+
+func fundingColumns(c *row, r *record.Funding) {
+	timeAndSymbol(c, &r.Time, &r.Symbol)
+	float(c, "rate", &r.Rate)
+	orNull(c, "mark", &r.Mark, float)
 }
 
 func fineBarColumns(c *row, r *record.FineBar) {
@@ -112,7 +128,7 @@ func fitColumns(c *row, r *record.Fit) {
 	text(c, "failure", &r.Failure)
 	integer(c, "evaluations", &r.Evaluations)
 	nested(c, "parts", &r.Parts)
-	blob(c, "parameters", &r.Parameters)
+	largeBlob(c, "parameters", &r.Parameters)
 }
 
 func commandColumns(c *row, r *record.Command) {
@@ -130,6 +146,8 @@ func commandColumns(c *row, r *record.Command) {
 		orNull(c, "type", &r.Ticket.Type, text)
 		orNull(c, "price", &r.Ticket.Price, float)
 		orNull(c, "trail", &r.Ticket.Trail, float)
+		orNull(c, "side", &r.Side, text)
+		orNull(c, "new_per_old", &r.NewPerOld, float)
 		orNull(c, "bid", &r.Bid, float)
 		orNull(c, "ask", &r.Ask, float)
 		seenColumns(c, &r.Seen)

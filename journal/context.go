@@ -19,17 +19,18 @@ const (
 
 // How many points Curves returns at most.
 const (
-	curveTallies = 100
-	curvePoints  = 300 // of each book
+	curveTallies     = 100
+	curvePoints      = 300 // of each book
+	leastCurvePoints = 20  // of each symbol
 )
 
 // Context returns, in sequence, the few records whose fold is the state just after record at:
 //
 //   - the recent Starts, Fills and Events;
-//   - for each symbol its first and latest Listing, its latest Boundary and Status, its recent
+//   - for each symbol its first and latest Listing, its latest Boundary, Status and two Fundings, its recent
 //     Tallies and Fits and latest good Fit (without Parameters), its first live Bar, and its last
 //     Bars, as many as bars, with the Outcome, Forecast and Decision after each and any notes on them;
-//   - for each book its latest Equity, its latest Position in each symbol, and its working Orders;
+//   - for each book its latest Equity, its latest Position and Lockout in each symbol, and its working Orders;
 //   - the Order with the highest ID.
 //
 // The outcomes since a Tally are all there if bars is over TallyEveryBars.
@@ -62,6 +63,7 @@ func (s *search) context(history func(symbol string) []Entry) ([]Entry, error) {
 		found = append(found, s.first(Listings, ofSymbol, symbol)...)
 		found = append(found, s.latest(Listings, 1, ofSymbol, symbol)...)
 		found = append(found, s.latest(Statuses, 1, ofSymbol, symbol)...)
+		found = append(found, s.latest(Fundings, 2, ofSymbol, symbol)...)
 		found = append(found, history(symbol)...)
 	}
 	for _, book := range s.books() {
@@ -78,6 +80,9 @@ func (s *search) book(name string) []Entry {
 	for _, symbol := range s.distinct(Positions, "symbol", ofBook, name) {
 		found = append(found, s.latest(Positions, 1, inSymbol, name, symbol)...)
 	}
+	for _, symbol := range s.distinct(Lockouts, "symbol", ofBook, name) {
+		found = append(found, s.latest(Lockouts, 1, inSymbol, name, symbol)...)
+	}
 	for _, symbol := range s.distinct(Orders, "symbol", ofBook, name) {
 		for _, last := range s.latest(Orders, 1, inSymbol, name, symbol) {
 			found = append(found, last)
@@ -90,8 +95,8 @@ func (s *search) book(name string) []Entry {
 }
 
 // Curves returns records spread over the session up to record at, in sequence, for charts: one
-// symbol's Tallies, and from the first live Bar on, each book's Equity and for buy-and-hold the
-// first symbol's live Bars. The latest of each is among them.
+// symbol's Tallies, and from the first live Bar on, each book's Equity and for buy-and-hold each
+// symbol's first Listing, first live Forecast and live Bars. The latest of each is among them.
 func (r *Reader) Curves(at Seq, symbol string) ([]Entry, error) {
 	s := r.search(at)
 	found := s.spread(Tallies, curveTallies, 0, ofSymbol, symbol)
@@ -99,15 +104,31 @@ func (r *Reader) Curves(at Seq, symbol string) ([]Entry, error) {
 		live := s.seq("SELECT min(seq) "+AtLiveBar.rows(symbols[0]), symbols[0])
 		// Another symbol's warm-up can take up most of a young session's records, and so most of
 		// the even steps. The newest records are therefore all included.
-		curve := func(of Types, condition, name string) []Entry {
-			return append(s.spread(of, curvePoints, live, condition, name), s.latest(of, curvePoints, condition+" AND seq >= ?3", name, int64(live))...)
+		curve := func(of Types, points int, condition, name string) []Entry {
+			return append(s.spread(of, points, live, condition, name), s.latest(of, points, condition+" AND seq >= ?3", name, int64(live))...)
 		}
-		found = append(found, curve(Bars, liveOfSymbol, symbols[0])...)
+		for _, listed := range symbols {
+			found = append(found, s.first(Listings, ofSymbol, listed)...)
+			found = append(found, curve(Bars, max(curvePoints/len(symbols), leastCurvePoints), liveOfSymbol, listed)...)
+			found = append(found, s.firstLiveForecast(listed)...)
+		}
 		for _, book := range s.books() {
-			found = append(found, curve(Equities, "book = ?2", book)...)
+			found = append(found, curve(Equities, curvePoints, "book = ?2", book)...)
 		}
 	}
 	return inSequence(found), s.failure()
+}
+
+// firstLiveForecast finds a symbol's first live Forecast, and its Bar.
+func (s *search) firstLiveForecast(symbol string) []Entry {
+	live := s.seq("SELECT min(seq) "+AtLiveBar.rows(symbol), symbol)
+	if live == 0 {
+		return nil
+	}
+	for _, forecast := range s.first(Forecasts, "+symbol = ?2 AND seq > ?3", symbol, int64(live)) {
+		return append(s.latest(Bars, 1, ofSymbol+" AND seq < ?3", symbol, int64(forecast.Seq)), forecast)
+	}
+	return nil
 }
 
 // inSequence sorts entries in place and drops repeats.

@@ -11,7 +11,7 @@ type Filter struct {
 	Types Types // zero: AllTypes
 	// Symbol drops the records of other symbols. Those of no symbol, such as a Start, stay.
 	Symbol string
-	// Light leaves out what only a model can use: Checkpoint records and Fit.Parameters.
+	// Light leaves out what is large: Checkpoint and DirectionState records, Fit.Parameters and History.Bars.
 	Light bool
 }
 
@@ -42,7 +42,7 @@ func (r *Reader) merge(after, through Seq, filter Filter, visit func(stored) (mo
 	}
 	types := cmp.Or(filter.Types, AllTypes)
 	if filter.Light {
-		types &^= Checkpoints
+		types &^= Checkpoints | DirectionStates
 	}
 	var cursors []*cursor
 	for _, t := range r.tables(types) {
@@ -92,7 +92,7 @@ type cursor struct {
 
 func newCursor(t *table, format int, through Seq, filter Filter) *cursor {
 	c := &cursor{table: t, limit: pageRows}
-	if t.hasBlob() && !filter.Light {
+	if t.hasLarge() && !filter.Light {
 		c.limit = blobPageRows
 	}
 	c.query, c.args = t.selectSQL(format, filter.Light)+" WHERE seq > ?1 AND seq <= ?2", []any{nil, int64(through), c.limit}

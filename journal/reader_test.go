@@ -117,7 +117,7 @@ func testCurves(t *testing.T, r *Reader, all []Entry) {
 			}
 		}
 		same(t, "first live bar", head(where[record.Bar](got, "BBB"), 1), head(where(all[:at], "BBB", isLive), 1))
-		same(t, "bars of the second symbol", where[record.Bar](got, "AAA"), nil)
+		same(t, "last bar of the second symbol", tail(where[record.Bar](got, "AAA"), 1), tail(where(all[:at], "AAA", isLive), 1))
 	}
 }
 
@@ -184,7 +184,7 @@ func TestAWarmUpDoesNotThinOutAYoungCurve(t *testing.T) {
 		records = append(records, bar("B", record.PhaseWarmUp, minute))
 	}
 	must(t, w.Append(records...))
-	if entries, err := opened(t, path).Curves(End, "A"); len(entries) != 10 {
+	if entries, err := opened(t, path).Curves(End, "A"); len(where[record.Bar](entries, "A")) != 10 {
 		t.Errorf("got %d of 10 bars, %v", len(entries), err)
 	}
 }

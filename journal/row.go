@@ -36,7 +36,8 @@ const (
 type column struct {
 	name, sqlType string
 	nullable      bool
-	since         int // the format that added it; zero for one as old as its table
+	since         int  // the format that added it; zero for one as old as its table
+	large         bool // a light read leaves it out
 }
 
 // next moves to a column and says what to do with it.
@@ -47,7 +48,7 @@ func (c *row) next(name, sqlType string) purpose {
 		if c.group != "" {
 			name = c.group + "_" + name
 		}
-		c.columns = append(c.columns, column{name, sqlType, c.optional, c.since})
+		c.columns = append(c.columns, column{name, sqlType, c.optional, c.since, false})
 	case c.absent && c.purpose == storing:
 		c.put(nil)
 		return skipping
@@ -158,6 +159,13 @@ func blob(c *row, name string, field *[]byte) {
 			*field = take[[]byte](c)
 		}
 	})
+}
+
+// largeBlob is a blob that only some readers want.
+func largeBlob(c *row, name string, field *[]byte) {
+	if blob(c, name, field); c.purpose == declaring {
+		c.columns[len(c.columns)-1].large = true
+	}
 }
 
 // nested is a list or a tree of settings, as JSON.

@@ -43,7 +43,7 @@ func (s *search) names(query string, args ...any) (names []string) {
 	return names
 }
 
-// entries reads, without blobs, the records of one type that meet a condition.
+// entries reads, without large blobs, the records of one type that meet a condition.
 func (s *search) entries(of Types, condition string, args ...any) (entries []Entry) {
 	t := of.table()
 	if t.since > s.r.Format() {

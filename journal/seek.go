@@ -27,10 +27,7 @@ func (r *Reader) Latest(types Types, symbol string, at Seq) (Entry, error) {
 	if s.err != nil {
 		return Entry{}, s.failure()
 	}
-	for entry, err := range r.Range(seq-1, seq, Filter{Types: types}) {
-		return entry, err
-	}
-	return Entry{}, nil
+	return r.whole(types, seq)
 }
 
 // anyOr is the condition that picks a symbol, given as ?2, or all rows if there is none to pick.

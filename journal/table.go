@@ -44,8 +44,8 @@ func (t *table) has(name string) bool {
 	return slices.ContainsFunc(t.columns, func(c column) bool { return c.name == name })
 }
 
-func (t *table) hasBlob() bool {
-	return slices.ContainsFunc(t.columns, func(c column) bool { return c.sqlType == "BLOB" })
+func (t *table) hasLarge() bool {
+	return slices.ContainsFunc(t.columns, func(c column) bool { return c.large })
 }
 
 func (t *table) createSQL() string {
@@ -89,11 +89,11 @@ func (t *table) insertSQL() string {
 }
 
 // selectSQL reads whole rows from a journal of some format, with NULL for the columns that it lacks.
-// A light one has NULL for blobs too, and for the hash, which lies behind them.
+// A light one has NULL for large blobs too, and for the hash, which lies behind them.
 func (t *table) selectSQL(format int, light bool) string {
 	names := []string{"seq"}
 	for _, c := range t.columns {
-		if c.since > format || light && c.sqlType == "BLOB" {
+		if c.since > format || light && c.large {
 			c.name = "NULL"
 		}
 		names = append(names, c.name)

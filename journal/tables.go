@@ -19,10 +19,13 @@ const (
 	Listings
 	Boundaries
 	Checkpoints
+	Histories
+	DirectionStates
 	Closes
 	Bars
 	FineBars
 	Quotes
+	Fundings
 	Statuses
 	Fits
 	Commands
@@ -31,7 +34,9 @@ const (
 	Outcomes
 	Orders
 	Fills
+	Payments
 	Positions
+	Lockouts
 	Equities
 	Events
 	Tallies
@@ -46,10 +51,13 @@ var tables = [...]*table{
 	newTable("listings", 1, listingColumns, "(symbol)"),
 	newTable("boundaries", 1, boundaryColumns, "(symbol)"),
 	newTable("checkpoints", 1, checkpointColumns, "(symbol)"),
+	newTable("histories", 2, historyColumns, "(symbol)"),
+	newTable("direction_states", 2, directionStateColumns, "(book, symbol)"),
 	newTable("closes", 2, closeColumns),
 	newTable("bars", 1, barColumns, "(symbol)", "(symbol) WHERE phase = 'live'"),
 	newTable("fine_bars", 2, fineBarColumns),
 	newTable("quotes", 1, quoteColumns),
+	newTable("funding_rates", 2, fundingColumns, "(symbol)"),
 	newTable("statuses", 1, statusColumns, "(symbol)"),
 	newTable("fits", 1, fitColumns, "(symbol)"),
 	newTable("commands", 1, commandColumns),
@@ -58,7 +66,9 @@ var tables = [...]*table{
 	newTable("outcomes", 1, outcomeColumns),
 	newTable("orders", 2, orderColumns, "(book, symbol)"),
 	newTable("fills", 1, fillColumns, "(symbol)"),
+	newTable("funding", 2, paymentColumns),
 	newTable("positions", 1, positionColumns, "(book, symbol)"),
+	newTable("lockouts", 2, lockoutColumns, "(book, symbol)"),
 	newTable("equity", 1, equityColumns, "(book)"),
 	newTable("events", 1, eventColumns, "(kind)"),
 	newTable("tallies", 1, tallyColumns, "(symbol)"),

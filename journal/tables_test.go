@@ -1,12 +1,14 @@
 package journal
 
 import (
+	"encoding"
 	"math"
 	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"gptui/exchange/decimal"
 	"gptui/journal/record"
@@ -69,6 +71,14 @@ func scrambled(random *rand.Rand, of reflect.Type) record.Record {
 		r.Open, r.High, r.Low, r.Close, r.Volume, r.TakerBuyVolume, r.Missing = 2.1, 4.1, 1.1, 3.1, 6.1, 5.1, 0
 	case *record.FineBar:
 		r.Bar, r.Interval = exchange.Bar{Open: 2.1, High: 4.1, Low: 1.1, Close: 3.1}, exchange.Second
+	case *record.History:
+		r.Bars, r.Interval = []exchange.Bar{{OpenTime: 7, Open: 2.1, High: 4.1, Low: 1.1, Close: 3.1, Volume: 6.1, TakerBuyVolume: 5.1, Trades: 8}}, exchange.Hour
+	case *record.Start:
+		for name, policy := range r.Settings.Books {
+			policy.Interval, policy.Horizon = risk.Period{Duration: time.Hour}, risk.Period{Duration: 36 * time.Hour}
+			policy.Sizing, policy.Stop, policy.Target, policy.Trail = risk.Sizing{Percent: 7}, risk.Distance{Sigmas: 1.5}, risk.Distance{Percent: 0.1}, risk.Distance{}
+			r.Settings.Books[name] = policy
+		}
 	case *record.Forecast:
 		r.Ahead[0].Bars, r.Ahead[1].Bars = 15, 60
 	case *record.Outcome:
@@ -106,6 +116,7 @@ func TestTypesMatchTables(t *testing.T) {
 		Statuses: record.Status{}, Fits: record.Fit{}, Commands: record.Command{}, Forecasts: record.Forecast{}, Decisions: record.Decision{}, Outcomes: record.Outcome{},
 		Fills: record.Fill{}, Positions: record.Position{}, Equities: record.Equity{}, Events: record.Event{}, Tallies: record.Tally{},
 		Closes: record.Close{}, FineBars: record.FineBar{}, Orders: record.Order{},
+		Histories: record.History{}, DirectionStates: record.DirectionState{}, Fundings: record.Funding{}, Payments: record.Payment{}, Lockouts: record.Lockout{},
 	} {
 		if _, input := rec.(record.Input); types.table().holds != reflect.TypeOf(rec) || input != (Inputs&types != 0) {
 			t.Errorf("%T is paired with table %s", rec, types.table().name)
@@ -129,7 +140,7 @@ func TestEveryRuleAndHorizonHasColumns(t *testing.T) {
 func TestStoredJSONHasTags(t *testing.T) {
 	var check func(reflect.Type)
 	check = func(of reflect.Type) {
-		if of == reflect.TypeFor[decimal.Decimal]() {
+		if of.Implements(reflect.TypeFor[encoding.TextMarshaler]()) {
 			return
 		}
 		switch of.Kind() {

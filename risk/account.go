@@ -11,6 +11,8 @@ import (
 type Account struct {
 	Capital, Cash, Equity  decimal.Decimal
 	Fees, Spread, Slippage decimal.Decimal
+	// Funding is what its perpetuals have paid, less what they have received.
+	Funding decimal.Decimal
 	// Away is the part of the gross result made while nobody could act.
 	Away decimal.Decimal
 	// Trades counts positions opened, and TradedAt is the time of the latest fill.
@@ -33,8 +35,8 @@ func NewAccount(capital decimal.Decimal, now exchange.Time) Account {
 	return Account{Capital: capital, Cash: capital, Equity: capital, Peak: capital, DayStart: capital, Day: exchange.Day.Floor(now)}
 }
 
-// Costs is everything paid to trade.
-func (a *Account) Costs() decimal.Decimal { return a.Fees.Add(a.Spread).Add(a.Slippage) }
+// Costs is everything paid to trade and to hold.
+func (a *Account) Costs() decimal.Decimal { return a.Fees.Add(a.Spread).Add(a.Slippage).Add(a.Funding) }
 
 // Net is the result after costs, open positions included.
 func (a *Account) Net() decimal.Decimal { return a.Equity.Sub(a.Capital) }
@@ -67,7 +69,7 @@ func (a *Account) Apply(p *Position, e Execution, at exchange.Time, away bool) {
 	switch {
 	case p.Quantity.IsZero():
 		a.Trades++
-		p.Entry = e.Price
+		p.Entry, p.OpenedAt = e.Price, at
 	case p.Quantity.Sign() == e.Quantity.Sign():
 		paid := p.Entry.Mul(p.Quantity).Add(e.Price.Mul(e.Quantity))
 		p.Entry = Price(math.Abs(paid.Float() / p.Quantity.Add(e.Quantity).Float()))

@@ -13,9 +13,10 @@ const (
 	lullBars = 5
 )
 
-// SettledBars counts the traded bars since the last gap or lull among recent, oldest first.
-func SettledBars(recent []exchange.Bar, interval exchange.Interval) int {
-	traded, idle, step := 0, 0, interval.Span(1)
+// SettledBars counts the traded bars among recent, oldest first, since the last lull, and since
+// the bar that opened when the last outage ended.
+func SettledBars(recent []exchange.Bar, outageEnded exchange.Time) int {
+	traded, idle := 0, 0
 	for i := len(recent) - 1; i >= 0 && idle < lullBars; i-- {
 		bar := &recent[i]
 		if bar.Volume > 0 || !bar.Has(exchange.FieldVolume) {
@@ -23,7 +24,7 @@ func SettledBars(recent []exchange.Bar, interval exchange.Interval) int {
 		} else {
 			idle++
 		}
-		if i > 0 && bar.OpenTime-recent[i-1].OpenTime > step {
+		if bar.OpenTime == outageEnded {
 			break
 		}
 	}

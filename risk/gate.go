@@ -21,6 +21,9 @@ const (
 	RuleHalt        Rule = "halt"        // 1 if the book is halted
 )
 
+// RuleDirection is why a book with a strategy does nothing on most bars: it wants no new position. It has no check.
+const RuleDirection Rule = "direction"
+
 // OfSignal reports whether r measures the forecast's strength. The others are checks of health.
 func (r Rule) OfSignal() bool { return r == RuleConfidence || r == RuleCost }
 
@@ -39,6 +42,7 @@ type Facts struct {
 	Novelty, Miscalibration   float64
 	Mean, Sigma               float64
 	Tick                      float64 // as a share of the price
+	Funding                   float64 // that the position would pay, as a share of its value
 }
 
 // Confidence is z = |mean|/sigma.
@@ -60,7 +64,7 @@ func (g Gate) Checks(f Facts) []Check {
 		atMost(RuleInput, f.Novelty, g.Limits.MaxNovelty),
 		atMost(RuleCalibration, f.Miscalibration, 1),
 		atLeast(RuleConfidence, f.Confidence(), g.Policy.Confidence),
-		atLeast(RuleCost, 1e4*math.Abs(f.Mean), 1e4*g.Costs.WithSpread(f.Tick).RoundTrip()),
+		atLeast(RuleCost, 1e4*math.Abs(f.Mean), 1e4*(g.Costs.WithSpread(f.Tick).RoundTrip()+f.Funding)),
 		atMost(RuleHalt, indicator(f.Halted), 0),
 	}
 }
@@ -108,13 +112,10 @@ func (p Policy) Decide(checks []Check, halted bool, mean float64) (Side, Rule) {
 			return Flat, check.Rule
 		}
 	}
-	switch {
-	case mean > 0:
-		return Long, ""
-	case mean < 0:
-		return Short, ""
+	if mean == 0 {
+		return Flat, RuleConfidence
 	}
-	return Flat, RuleConfidence
+	return SideOf(mean), ""
 }
 
 // Side is the gate's decision.
@@ -126,6 +127,17 @@ const (
 	Long  Side = "long"
 	Short Side = "short"
 )
+
+// SideOf is the side that gains from a signed move.
+func SideOf(move float64) Side {
+	switch {
+	case move > 0:
+		return Long
+	case move < 0:
+		return Short
+	}
+	return Flat
+}
 
 func atLeast(rule Rule, value, limit float64) Check { return Check{rule, value, limit, value >= limit} }
 

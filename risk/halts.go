@@ -58,6 +58,9 @@ func (a *Account) lost(share float64, from decimal.Decimal) bool {
 	if share <= 0 || !a.Equity.LessThan(from) {
 		return false
 	}
+	if loss := from.Float() - a.Equity.Float(); loss < share*from.Float()/2 { // far from it, as on most bars
+		return false
+	}
 	limit := from.RoundDown(moneyDecimals).Mul(decimal.FromFloat(share))
 	return !from.Sub(a.Equity).LessThan(limit)
 }

@@ -39,6 +39,9 @@ type Order struct {
 	// Late marks an exit that was called for while nobody could act.
 	Late bool
 
+	// Reference is the price at which a book's market entry was sized, and its Plan laid out.
+	Reference float64
+
 	// An entry passes these on to its position.
 	Plan     Plan
 	TailMove float64
@@ -59,18 +62,22 @@ type Reason string
 
 // The reasons.
 const (
-	ReasonGate      Reason = "gate" // it opened, shut or changed sides
-	ReasonResize    Reason = "resize"
-	ReasonTicket    Reason = "ticket"
-	ReasonStop      Reason = "stop"
-	ReasonTarget    Reason = "target"
-	ReasonTime      Reason = "time"
-	ReasonOperator  Reason = "operator"
-	ReasonLossLimit Reason = "loss limit"
-	ReasonAbsence   Reason = "absence"
-	ReasonQuit      Reason = "quit"
-	ReasonFinerBars Reason = "finer bars" // only ever of an amendment
-	ReasonWriteOff  Reason = "write-off"
+	ReasonGate        Reason = "gate" // it opened, shut or changed sides
+	ReasonResize      Reason = "resize"
+	ReasonRule        Reason = "rule"
+	ReasonSignal      Reason = "signal"
+	ReasonTicket      Reason = "ticket"
+	ReasonStop        Reason = "stop"
+	ReasonTarget      Reason = "target"
+	ReasonTime        Reason = "time"
+	ReasonOperator    Reason = "operator"
+	ReasonLossLimit   Reason = "loss limit"
+	ReasonAbsence     Reason = "absence"
+	ReasonQuit        Reason = "quit"
+	ReasonFinerBars   Reason = "finer bars" // only ever of an amendment
+	ReasonWriteOff    Reason = "write-off"
+	ReasonLiquidation Reason = "liquidation"
+	ReasonSplit       Reason = "split" // out in the old units and in again in the new, at no cost
 )
 
 // Buys reports whether the order buys.
@@ -78,3 +85,12 @@ func (o Order) Buys() bool { return o.Quantity.IsPositive() }
 
 // Closing reports whether the order is an exit that takes the next price.
 func (o Order) Closing() bool { return o.Exit && o.Type == Market && o.Reason != ReasonTime }
+
+// PlanAt is the Plan of an entry that filled at a price. Exits that were laid out from a Reference keep their distance.
+func (o Order) PlanAt(price float64) Plan {
+	plan := o.Plan
+	if o.Reference > 0 {
+		plan.Stop, plan.Target = plan.Stop/o.Reference*price, plan.Target/o.Reference*price
+	}
+	return plan
+}

@@ -11,6 +11,7 @@ import (
 type Position struct {
 	Quantity decimal.Decimal // negative is a simulated short
 	Entry    decimal.Decimal // mean price paid
+	OpenedAt exchange.Time   // zero in a run from before it was recorded
 	Mark     decimal.Decimal
 	MarkedAt exchange.Time   // the close or the fill that Mark is from
 	Result   decimal.Decimal // since it opened, after costs so far
@@ -30,6 +31,9 @@ type Exits struct {
 	Late bool
 }
 
+// Side is the way that the position points.
+func (p *Position) Side() Side { return SideOf(float64(p.Quantity.Sign())) }
+
 // Value is the position's absolute worth at its mark.
 func (p Position) Value() float64 { return math.Abs(p.Quantity.Mul(p.Mark).Float()) }
 
@@ -40,13 +44,17 @@ func (p *Position) Revalue(price decimal.Decimal, at exchange.Time) (change deci
 	return change
 }
 
-// RevalueAtClose marks the position at a bar's close, unless a fill has given it a later price.
+// RevalueAtClose is MarkAtClose at a bar's last price.
 func (p *Position) RevalueAtClose(bar exchange.Bar, interval exchange.Interval) (change decimal.Decimal) {
-	closed := bar.OpenTime + interval.Span(1)
+	return p.MarkAtClose(Price(bar.Close), bar.OpenTime+interval.Span(1))
+}
+
+// MarkAtClose marks the position at a close, unless a fill has given it a later price.
+func (p *Position) MarkAtClose(price decimal.Decimal, closed exchange.Time) (change decimal.Decimal) {
 	if closed < p.MarkedAt {
 		return decimal.Zero
 	}
-	return p.Revalue(Price(bar.Close), closed)
+	return p.Revalue(price, closed)
 }
 
 // Reduces reports whether an order for quantity would only make held smaller, or close it.

@@ -28,6 +28,10 @@ const (
 	BadHold       Cause = "bad holding time"
 	BadPrice      Cause = "bad price"
 	BadTrail      Cause = "bad trail"
+	BadSplit      Cause = "bad split"
+	NotSignal     Cause = "not a signal book"
+	BadSide       Cause = "bad side"
+	GateShut      Cause = "gate shut" // Unit is the Rule
 	StopTooHigh   Cause = "stop too high"
 	StopTooLow    Cause = "stop too low"
 	TargetTooHigh Cause = "target too high"
@@ -54,6 +58,9 @@ var refusalWords = map[Cause]string{
 	BadHold:       "the holding time must be positive and at most a year",
 	BadPrice:      "the limit, the stop and the target must be prices",
 	BadTrail:      "the trail must be between 0 and 50% of the price",
+	BadSplit:      "a split gives from a billionth to a billion new units for each old one",
+	NotSignal:     `only a book with role = "signal" takes signals`,
+	BadSide:       "a signal is long, short or flat",
 	StopTooHigh:   "the stop must be below the price",
 	StopTooLow:    "the stop must be above the price",
 	TargetTooHigh: "the target must be below the price",
@@ -87,6 +94,8 @@ func (r Refusal) Error() string {
 		return fmt.Sprintf("at this spread a round trip costs %.1f bp, more than the %.1f bp forecast", r.Value, r.Limit)
 	case TooManyOrders:
 		return fmt.Sprintf("a book has at most %g resting entries in one symbol", r.Limit)
+	case GateShut:
+		return fmt.Sprintf("the gate's %s check fails: %.3g against a limit of %.3g", r.Unit, r.Value, r.Limit)
 	case OtherCurrency:
 		return "that symbol is not quoted in " + r.Unit + ", the session's currency"
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"gptui/exchange/decimal"
+	"gptui/risk/joint"
 
 	"gptui/exchange"
 )
@@ -103,7 +104,7 @@ func TestSizeTakesTheLeastCap(t *testing.T) {
 		{CapConfidence, 0.125, Opportunity{TailMove: 0.002, Recent: volume(100)}, Exposure{}, "0.025"},
 		{CapLeverage, 3, Opportunity{TailMove: 0.002, Short: true}, Exposure{Value: 7500}, "-0.05"},
 		{CapTail, 3, Opportunity{TailMove: 0.03}, Exposure{}, "0.03333"},
-		{CapTail, 3, Opportunity{TailMove: 0.03}, Exposure{TailLoss: 60}, "0"},
+		{CapTail, 3, Opportunity{TailMove: 0.03}, Exposure{Positions: []joint.Position{tailPosition("ETH", 2000, 0.03, 0)}}, "0"},
 		{CapVolume, 3, Opportunity{TailMove: 0.002, Recent: volume(0.5)}, Exposure{}, "0.025"},
 	} {
 		c.chance.Market, c.chance.Price, c.chance.Confidence = btc, 50_000, c.z
@@ -133,7 +134,7 @@ func TestSettledBarsRestartAfterAGapOrALull(t *testing.T) {
 				bars = append(bars, exchange.Bar{OpenTime: exchange.Minute.Span(i), Volume: indicator(c == 'x')})
 			}
 		}
-		if got := SettledBars(bars, exchange.Minute); got != want {
+		if got := SettledBars(bars, exchange.Minute.Span(strings.Index(pattern, " ")+1)); got != want {
 			t.Errorf("%q: got %d, want %d", pattern, got, want)
 		}
 	}

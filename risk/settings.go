@@ -5,6 +5,8 @@
 // feeds a sum is therefore wrapped in float64(), which forbids a fused multiply-add.
 package risk
 
+import "time"
+
 // Limits are the gate's thresholds that all books share.
 type Limits struct {
 	SettleBars      int     `toml:"settle_bars" json:"settle_bars"`
@@ -20,17 +22,25 @@ type Role string
 
 // The roles.
 const (
-	RoleModel  Role = "model"  // its gate, on each forecast
-	RoleManual Role = "manual" // the operator's tickets
+	RoleModel   Role = "model"   // its gate, on each next-bar forecast
+	RoleHorizon Role = "horizon" // its gate, on the trend over its horizon
+	RoleRule    Role = "rule"    // its long, short and exit expressions
+	RoleSignal  Role = "signal"  // directions from outside
+	RoleManual  Role = "manual"  // the operator's tickets
 )
 
 // Roles lists the roles.
-func Roles() []Role { return []Role{RoleModel, RoleManual} }
+func Roles() []Role { return []Role{RoleModel, RoleHorizon, RoleRule, RoleSignal, RoleManual} }
+
+// HasStrategy reports whether a book of this role trades by its Strategy: it sizes a position once,
+// and holds it across bars and restarts.
+func (r Role) HasStrategy() bool { return r == RoleHorizon || r == RoleRule || r == RoleSignal }
 
 // Policy is how a book trades. Shares are fractions of its equity; a zero tail budget,
 // volume share or loss limit does not apply.
 type Policy struct {
-	Role         Role    `toml:"role" json:"role"`
+	Role Role `toml:"role" json:"role"`
+	Strategy
 	Confidence   float64 `toml:"confidence" json:"confidence"` // least |mean|/sigma
 	Skip         []Rule  `toml:"skip" json:"skip"`             // checks that it ignores
 	RiskFraction float64 `toml:"risk_fraction" json:"risk_fraction"`
@@ -48,6 +58,7 @@ const (
 	Main     = "main"
 	Eager    = "eager"
 	Manual   = "manual"
+	Swing    = "swing"
 	Textbook = "textbook"
 )
 
@@ -62,6 +73,9 @@ func DefaultPolicy(book string) Policy {
 		p.Skip, p.FixedStake, p.DailyLoss, p.MaxDrawdown = []Rule{RuleCost}, true, 0, 0
 	case Manual:
 		p.Role = RoleManual
+	case Swing:
+		// The next-bar model's inputs say nothing of the trend's.
+		p.Role, p.Horizon, p.Skip = RoleHorizon, Period{5 * 24 * time.Hour}, []Rule{RuleInput}
 	case Textbook:
 		p = Policy{
 			Role: RoleModel, Confidence: 1, RiskFraction: 0.02, MaxLeverage: 1,

@@ -1,11 +1,13 @@
 package risk
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"gptui/exchange"
 	"gptui/exchange/decimal"
+	"gptui/risk/joint"
 )
 
 // Cap names what limits a size.
@@ -14,6 +16,7 @@ type Cap string
 // The caps. Leverage and tail are the whole book's, and its symbols share them.
 const (
 	CapConfidence Cap = "confidence" // z x risk fraction
+	CapSize       Cap = "size"       // the share that a strategy asks for
 	CapLeverage   Cap = "leverage"   // what the book's other symbols leave of its leverage
 	CapTail       Cap = "tail"       // what they leave of its tail budget
 	CapVolume     Cap = "volume"     // a share of recent volume
@@ -39,9 +42,12 @@ type Opportunity struct {
 	Price    float64
 	Short    bool
 	TailMove float64 // see TailMove
+	Cost     float64 // of getting in and out, as a share of its value
 	Recent   []exchange.Bar
 	// Confidence is z. A ticket wants as much as the caps allow, and has Unlimited.
 	Confidence float64
+	// Most, if set, is a further bound.
+	Most Bound
 }
 
 // Unlimited is the Confidence of an opportunity that only the other caps bound.
@@ -50,12 +56,16 @@ const Unlimited = -1
 // TailMove is the share of its value that a position loses at the 3-sigma edge against it,
 // given the edges as log returns.
 func TailMove(short bool, lo3, hi3 float64) float64 {
-	move := -math.Expm1(lo3)
+	move := -simpleReturn(lo3)
 	if short {
-		move = math.Expm1(hi3)
+		move = simpleReturn(hi3)
 	}
-	// Rounding hides the last digit, in which CPUs differ, so that sizes verify exactly.
-	return max(float64(float32(min(move, math.MaxFloat32))), 1e-6)
+	return max(move, 1e-6)
+}
+
+// simpleReturn converts a log return. Rounding hides the last digit, in which CPUs differ, so that orders verify exactly.
+func simpleReturn(logReturn float64) float64 {
+	return float64(float32(min(math.Expm1(logReturn), math.MaxFloat32)))
 }
 
 // Size proposes one position, given the book's stake and its exposure in other symbols.
@@ -63,8 +73,9 @@ func (p Policy) Size(stake float64, others Exposure, o Opportunity) Size {
 	return p.Allocate(stake, others, []Opportunity{o})[0]
 }
 
-// Allocate proposes a position for each opportunity. What others leaves of the tail budget, and
-// then of the leverage, is split equally, and what one symbol cannot use goes to the rest.
+// Allocate proposes a position for each opportunity. None may take more than the whole tail budget
+// alone, and all shrink alike until the book's joint tail loss, with costs, is within it. What others
+// leaves of the leverage is split equally, and what one symbol cannot use goes to the rest.
 // No size depends on the order of the opportunities.
 func (p Policy) Allocate(stake float64, others Exposure, wanted []Opportunity) []Size {
 	sizes := make([]Size, len(wanted))
@@ -78,9 +89,9 @@ func (p Policy) Allocate(stake float64, others Exposure, wanted []Opportunity) [
 		sizes[i].Bounds = p.ownBounds(stake, o)
 	}
 	if p.TailBudget > 0 {
-		shareCap(CapTail, p.TailBudget-others.TailLoss/stake, sizes, func(i int) float64 { return wanted[i].TailMove })
+		p.shareTail(stake, others, wanted, sizes)
 	}
-	shareCap(CapLeverage, p.MaxLeverage-others.Value/stake, sizes, func(int) float64 { return 1 })
+	shareLeverage(p.MaxLeverage-others.Value/stake, sizes)
 	for i, o := range wanted {
 		size := &sizes[i]
 		least := leastOf(size.Bounds)
@@ -93,15 +104,18 @@ func (p Policy) Allocate(stake float64, others Exposure, wanted []Opportunity) [
 	return sizes
 }
 
-// ownBounds lists the caps that apply. Those that symbols share are left open.
+// ownBounds lists the caps that apply. Those that symbols share are as for one alone, or left open.
 func (p Policy) ownBounds(stake float64, o Opportunity) []Bound {
 	bounds := make([]Bound, 0, 4)
 	if o.Confidence != Unlimited {
 		bounds = append(bounds, Bound{CapConfidence, o.Confidence * p.RiskFraction})
 	}
+	if o.Most.Cap != "" {
+		bounds = append(bounds, o.Most)
+	}
 	bounds = append(bounds, Bound{CapLeverage, math.Inf(1)})
 	if p.TailBudget > 0 {
-		bounds = append(bounds, Bound{CapTail, math.Inf(1)})
+		bounds = append(bounds, Bound{CapTail, p.TailBudget / (o.TailMove + o.Cost)})
 	}
 	if turnover, known := RecentTurnover(o.Recent); known && p.VolumeShare > 0 {
 		bounds = append(bounds, Bound{CapVolume, p.VolumeShare * turnover / stake})
@@ -119,18 +133,40 @@ func leastOf(bounds []Bound) Bound {
 	return least
 }
 
-// shareCap sets each size's bound for a cap to the most of room that it could get.
-// A share of equity in symbol i uses weight(i) of that room.
-func shareCap(name Cap, room float64, sizes []Size, weight func(i int) float64) {
-	demands := make([]float64, len(sizes))
-	for i, size := range sizes {
-		demands[i] = leastOf(size.Bounds).Share * weight(i)
+// shareTail lowers the tail bounds where the book as a whole would pass its budget.
+func (p Policy) shareTail(stake float64, others Exposure, wanted []Opportunity, sizes []Size) {
+	if len(others.Positions)+len(wanted) == 1 {
+		return
 	}
-	sorted := slices.Sorted(slices.Values(demands))
-	for i, size := range sizes {
-		at := slices.IndexFunc(size.Bounds, func(b Bound) bool { return b.Cap == name })
-		size.Bounds[at].Share = fairShare(max(room, 0), sorted, slices.Index(sorted, demands[i])) / weight(i)
+	positions := make([]joint.Position, len(wanted))
+	for i, o := range wanted {
+		value := min(leastOf(sizes[i].Bounds).Share, p.MaxLeverage) * stake
+		if o.Short {
+			value = -value
+		}
+		positions[i] = tailPosition(o.Market.Symbol, value, o.TailMove, o.Cost)
 	}
+	factor := cmp.Or(others.Returns, &joint.Window{}).Shrink(others.Positions, positions, p.TailBudget*stake)
+	for i := 0; factor < 1 && i < len(sizes); i++ {
+		sizes[i].bound(CapTail).Share = factor * math.Abs(positions[i].Value) / stake
+	}
+}
+
+// shareLeverage sets each size's bound for leverage to the most of room that it could get.
+func shareLeverage(room float64, sizes []Size) {
+	demands := make([]float64, 0, 8)
+	for _, size := range sizes {
+		demands = append(demands, leastOf(size.Bounds).Share)
+	}
+	slices.Sort(demands)
+	for _, size := range sizes {
+		own := slices.Index(demands, leastOf(size.Bounds).Share)
+		size.bound(CapLeverage).Share = fairShare(max(room, 0), demands, own)
+	}
+}
+
+func (s Size) bound(name Cap) *Bound {
+	return &s.Bounds[slices.IndexFunc(s.Bounds, func(b Bound) bool { return b.Cap == name })]
 }
 
 // fairShare is what one claimant, if it wanted everything, would get of room beside the other

@@ -1,118 +1,100 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 
+	"github.com/adrg/xdg"
 	"github.com/spf13/cobra"
 
 	"gptui/internal/backtest"
 	"gptui/internal/config"
-	"gptui/internal/forecast"
 	"gptui/internal/report"
-	"gptui/journal"
 )
 
 func backtestCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "backtest FILE...",
-		Short: "Walk forward over candle files or a journal",
+		Short: "Try a strategy or a model on candle files or a journal",
 		Long: `Walk forward over candle files with the engine of a live session, and report the results.
-Several models race on the same bars. Given a journal or a session's name, it reruns the
-recorded bars under the recorded settings, changed by --config and --model: a what-if.`,
-		Example: `  gptui backtest BTCUSDT-1m.csv --forecasts forecasts.csv
+Several models race on the same bars. Given a journal or a session's name, it reruns the recorded
+bars and your orders under the recorded settings, changed by --config and the flags: a what-if.`,
+		Example: `  gptui backtest BTCUSDT-4h.csv --strategy trend
+  gptui backtest BTCUSDT-4h.csv --strategy trend --sweep trend.fast=20:100:20 --sweep trend.slow=120,200,300
+  gptui backtest BTCUSDT-1h.csv --signals signals.csv
   gptui backtest BTCUSDT-1m.csv --model svgp,garch,ewma
   gptui backtest BTCUSDT-1m.csv --journal run.db && gptui replay run.db
   gptui backtest run.db --config low-fee.toml --from 2026-04-03 --to 2026-04-04`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	files, settings, models := historyFlags(cmd), configFlag(cmd).withKernel(cmd), modelsFlag(cmd)
-	outputs, show := backtestOutputFlags(cmd), pageFlags(cmd)
+	files, settings, models := historyFlags(cmd), configFlag(cmd).withKernel(cmd).withStrategies(cmd), modelsFlag(cmd)
+	outputs, book, show := backtestOutputFlags(cmd), reviewFlag(cmd), pageFlags(cmd)
+	signalFile := cmd.Flags().String("signals", "", "trade the directions in this `file` of time, symbol and side")
+	noCache := cmd.Flags().Bool("no-cache", false, "neither use nor keep the forecasts of earlier runs")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if len(*models) > 1 && *outputs != (backtestOutputs{}) {
+		if err := outputs.check(); err != nil {
+			return err
+		}
+		if len(*models) > 1 && outputs.any() {
 			return usageError{errors.New("--forecasts and --journal record one model: name only one with --model")}
 		}
 		source, err := openSource(cmd, files, args)
 		if err != nil {
 			return err
 		}
-		if source.reader != nil {
-			defer source.reader.Close()
+		defer source.Close()
+		each, err := settings.loadConfigs(source.base, *models)
+		if err == nil && *signalFile != "" {
+			err = source.addSignals(cmd, files, *signalFile)
+			for i := 0; i < len(each) && err == nil; i++ {
+				each[i], err = withSignalBook(each[i])
+			}
 		}
-		each, err := settings.loadEach(source.base, *models)
 		if err != nil {
 			return err
 		}
-		runs := make([]report.Run, len(each))
-		for i := range runs {
-			runs[i] = source.run
-			runs[i].Settings, runs[i].Program = each[i], version()
+		source.run.Program, source.run.Book = version(), *book
+		if !*noCache {
+			source.run.Cache = forecastCache()
 		}
-		var result report.Result
-		err = outputs.record(&runs[0], append(args, settings.path), func() (err error) {
-			bar := newProgress(cmd)
-			defer bar.clear()
-			result, err = report.RunRace(cmd.Context(), runs, func(share float64) { bar.show("walking forward", share) })
-			return err
-		})
+		result, err := source.race(cmd, each, outputs, append(args, settings.path, *signalFile))
 		if err != nil {
 			return err
-		}
-		if source.original != nil {
-			result = result.Against(*source.original)
 		}
 		return show(result)
 	}
 	return cmd
 }
 
-// source is the bars of a backtest and the settings that its flags change.
-type source struct {
-	run  report.Run
-	base config.Config
-	// A what-if has the journal, which stays open for the run, and its report.
-	reader   *journal.Reader
-	original *report.Result
+// race runs the backtest under each of some settings, and reports on the first beside the rest.
+func (s source) race(cmd *cobra.Command, each []config.Config, outputs *backtestOutputs, inputs []string) (result report.Result, err error) {
+	runs := make([]report.Run, len(each))
+	for i := range runs {
+		runs[i] = s.run
+		runs[i].Settings = each[i].Settings
+	}
+	err = outputs.record(&runs[0], inputs, func() (err error) {
+		bar := newProgress(cmd)
+		defer bar.clear()
+		result, err = report.RunRace(cmd.Context(), runs, func(share float64) { bar.show("walking forward", share) })
+		return err
+	})
+	if err == nil && s.original != nil {
+		result = result.Against(*s.original)
+	}
+	return result, err
 }
 
-func openSource(cmd *cobra.Command, files *history, args []string) (source, error) {
-	for i := range args {
-		path, err := journalPath(args[i:])
-		if err != nil || !journal.IsJournal(path) {
-			continue
-		}
-		if len(args) > 1 {
-			return source{}, usageError{errors.New("a what-if reruns one journal: name no other file")}
-		}
-		return openWhatIf(cmd, path, report.Span{From: files.options.From, To: files.options.To})
+// forecastCache is nil if there is no way to tell this build from another.
+func forecastCache() *backtest.Cache {
+	const maxBytes = 2 << 30
+	path, pathErr := os.Executable()
+	program, statErr := os.Stat(path)
+	if errors.Join(pathErr, statErr) != nil {
+		return nil
 	}
-	series, err := files.read(cmd, args)
-	if err != nil {
-		return source{}, err
-	}
-	s := source{base: config.Defaults()}
-	s.run.History, err = backtest.HistoryOfCandles(series)
-	return s, err
-}
-
-func openWhatIf(cmd *cobra.Command, path string, span report.Span) (source, error) {
-	for _, name := range []string{"symbol", "interval", "bars"} {
-		if cmd.Flags().Changed(name) {
-			return source{}, usageError{fmt.Errorf("--%s is for candle files: narrow a journal with --from and --to", name)}
-		}
-	}
-	reader, err := journal.Open(path)
-	if err != nil {
-		return source{}, err
-	}
-	history, historyErr := backtest.HistoryOfJournal(reader)
-	original, reportErr := report.OfJournal(cmd.Context(), reader, span)
-	if err := cmp.Or(historyErr, reportErr); err != nil {
-		return source{}, errors.Join(err, reader.Close())
-	}
-	s := source{run: report.Run{Span: span, Simulated: original.Simulated}, base: config.Defaults(), original: &original, reader: reader}
-	s.run.History, s.base.Settings = history.Between(span.From, span.To), original.Settings
-	s.base.Model = forecast.WithoutDefaults(s.base.Model)
-	return s, nil
+	build := fmt.Sprint(version(), program.Size(), program.ModTime().UnixNano())
+	return &backtest.Cache{Dir: filepath.Join(xdg.CacheHome, "gptui", "forecasts"), Build: build, MaxBytes: maxBytes}
 }

@@ -28,6 +28,7 @@ func TestMain(m *testing.M) {
 	defer os.RemoveAll(home)
 	os.Setenv("XDG_DATA_HOME", home)
 	os.Setenv("XDG_CONFIG_HOME", home)
+	os.Setenv("XDG_CACHE_HOME", home)
 	xdg.Reload()
 	m.Run()
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gptui/exchange"
+	"gptui/exchange/venue"
 	"gptui/internal/config"
 	"gptui/internal/forecast"
 	"gptui/journal/record"
@@ -21,7 +22,9 @@ type settingFlags struct {
 	symbols            []string
 	interval           string
 	model, kernel      string
+	venue              string
 	restURL, streamURL string
+	strategies         []string
 }
 
 // configFlag adds --config. The with methods add the flags that a command lets override it.
@@ -41,12 +44,19 @@ func (f *settingFlags) withModel(cmd *cobra.Command) *settingFlags {
 	return f.withKernel(cmd)
 }
 
+func (f *settingFlags) withStrategies(cmd *cobra.Command) *settingFlags {
+	cmd.Flags().StringSliceVar(&f.strategies, "strategy", nil, "add the books of built-in strategies, by their `names`: "+strings.Join(config.Strategies(), " "))
+	complete(cmd, "strategy", config.Strategies())
+	return f
+}
+
 func (f *settingFlags) withKernel(cmd *cobra.Command) *settingFlags {
 	cmd.Flags().StringVar(&f.kernel, "kernel", "", "the model's kernel, as an `expression` such as \"linear + matern32\"")
 	return f
 }
 
 func (f *settingFlags) withFeed(cmd *cobra.Command) *settingFlags {
+	nameFlag(cmd, &f.venue, "venue", "`name` of the exchange and its market", venue.Names())
 	cmd.Flags().StringVar(&f.restURL, "rest-url", "", "scheme and host of the exchange's REST API, as a `URL`")
 	cmd.Flags().StringVar(&f.streamURL, "stream-url", "", "scheme and host of its websocket streams, as a `URL`")
 	return f
@@ -56,6 +66,13 @@ func (f *settingFlags) withFeed(cmd *cobra.Command) *settingFlags {
 func (f *settingFlags) load() (config.Config, error) { return f.loadOver(config.Defaults()) }
 
 func (f *settingFlags) loadOver(base config.Config) (config.Config, error) {
+	base = base.OnVenue(f.venue)
+	for _, name := range f.strategies {
+		var err error
+		if base, err = base.WithStrategy(name); err != nil {
+			return config.Config{}, usageError{err}
+		}
+	}
 	c, err := config.Load(cmp.Or(f.path, config.DefaultPath()), base)
 	if f.path == "" && errors.Is(err, fs.ErrNotExist) {
 		c, err = base, nil
@@ -64,6 +81,7 @@ func (f *settingFlags) loadOver(base config.Config) (config.Config, error) {
 		return config.Config{}, err
 	}
 	unflagged := c
+	c = c.OnVenue(f.venue)
 	if len(f.symbols) > 0 {
 		c.Symbols = f.symbols
 	}
@@ -100,19 +118,28 @@ func modelsFlag(cmd *cobra.Command) *[]string {
 	return &models
 }
 
-// loadEach returns the settings in force under each model, or with none named, just those in force.
-func (f settingFlags) loadEach(base config.Config, models []string) ([]record.Settings, error) {
+// loadEach is loadConfigs for a command that needs only the engine's settings.
+func (f settingFlags) loadEach(base config.Config, models []string) (each []record.Settings, err error) {
+	configs, err := f.loadConfigs(base, models)
+	for _, c := range configs {
+		each = append(each, c.Settings)
+	}
+	return each, err
+}
+
+// loadConfigs returns the settings in force under each model, or with none named, just those in force.
+func (f settingFlags) loadConfigs(base config.Config, models []string) ([]config.Config, error) {
 	if len(models) == 0 {
 		models = []string{f.model}
 	}
-	each := make([]record.Settings, len(models))
+	each := make([]config.Config, len(models))
 	for i, model := range models {
 		f.model = model
 		c, err := f.loadOver(base)
 		if err != nil {
 			return nil, err
 		}
-		each[i] = c.Settings
+		each[i] = c
 	}
 	return each, nil
 }

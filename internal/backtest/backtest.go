@@ -2,10 +2,9 @@
 package backtest
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"runtime"
-	"slices"
 	"sync"
 
 	"gptui/exchange"
@@ -14,16 +13,15 @@ import (
 	"gptui/journal/record"
 )
 
-// emitRecords is how many records a backtest hands over at a time.
-const emitRecords = 4096
-
 // Backtest is one walk over some history.
 type Backtest struct {
 	History  History
 	Settings record.Settings // resolved
 	Program  string
-	// Checkpoints adds the records that let a journal be verified in stretches.
+	// Checkpoints adds the records that let a journal be verified and explained in stretches.
 	Checkpoints bool
+	// Cache, if set, keeps forecasts for the next walk over the same bars. A walk with Checkpoints leaves it alone.
+	Cache *Cache
 }
 
 // Header describes the backtest's journal.
@@ -31,9 +29,35 @@ func (b Backtest) Header(name string) record.Header {
 	return record.Header{Name: name, Venue: "files", Mode: record.ModeBacktest, Interval: b.History.Interval}
 }
 
-// Run passes all records to emit, in batches that are valid during the call. Each symbol's model
-// runs on a goroutine of its own, ahead of the books. What is open at the end stays marked at its last close.
+// Run passes all records to emit, in batches that are valid during the call. What is open at the end
+// stays marked at its last close.
 func (b Backtest) Run(ctx context.Context, emit func([]record.Record) error) error {
+	books, err := b.NewPlayer(b.Settings)
+	if err != nil {
+		return err
+	}
+	var closed exchange.Time
+	err = b.Walk(ctx, func(moments []Moment) error {
+		for i := range moments {
+			if err := books.Play(&moments[i]); err != nil {
+				return err
+			}
+			if steps := moments[i].Steps; len(steps) > 0 {
+				closed = steps[0].OpenTime + b.History.Interval.Span(1)
+			}
+		}
+		return emit(books.Take())
+	})
+	if err != nil {
+		return err
+	}
+	books.Say(closed, record.KindStop, "", "backtest ended")
+	return emit(books.Take())
+}
+
+// Walk passes the moments of the history to play, in batches that are valid during the call.
+// Each symbol's model runs on a goroutine of its own, ahead of the books.
+func (b Backtest) Walk(ctx context.Context, play func([]Moment) error) error {
 	began, err := b.History.firstOpen()
 	if err != nil {
 		return err
@@ -45,59 +69,32 @@ func (b Backtest) Run(ctx context.Context, emit func([]record.Record) error) err
 	defer models.Wait()
 	defer cancel()
 
-	books := &runner.Recorder{Portfolio: engine.NewPortfolio(b.History.Interval)}
-	books.Start(began, b.Program, "", b.Settings)
-	books.Say(began, record.KindStart, "", "backtest began")
-	var queues []*queue
+	m := merger{interval: b.History.Interval, cues: b.History.Cues}
 	for _, series := range b.History.Series {
-		model, err := pool.NewModel(began, series.Market.Symbol, "first bar", b.Settings.Model)
+		boundary, err := b.boundary(series, began)
 		if err != nil {
 			return err
 		}
-		books.Apply(record.Listing{Time: began, Market: series.Market, Watched: true})
-		books.Apply(model.Boundary())
-		books.Apply(record.Status{Time: began, Status: exchange.Status{Symbol: series.Market.Symbol, State: exchange.StateLive}})
+		source := forecaster{pool, boundary, series}.run
+		if b.Cache != nil && !b.Checkpoints {
+			source = b.Cache.around(source, boundary, series, b.History.Interval)
+		}
 		q := newQueue(series.Market)
-		queues = append(queues, q)
-		models.Go(func() { q.fill(ctx, model, series.Bars) })
+		m.queues = append(m.queues, q)
+		models.Go(func() { q.fill(ctx, source) })
 	}
-	return b.walk(books, queues, emit)
-}
-
-// walk merges the symbols' bars by time, and applies each close whole.
-func (b Backtest) walk(books *runner.Recorder, queues []*queue, emit func([]record.Record) error) error {
-	var steps []runner.Step
-	var closed exchange.Time
-	for {
-		var ended []*queue
-		for _, q := range queues {
-			more, err := q.advance()
-			if err != nil {
-				return err
-			}
-			if !more {
-				ended = append(ended, q)
-			}
+	for len(m.queues) > 0 {
+		moments, err := m.next()
+		if err == nil {
+			err = play(moments)
 		}
-		if len(ended) == len(queues) {
-			books.Say(closed, record.KindStop, "", "backtest ended")
-			return emit(books.Take())
-		}
-		for _, q := range ended {
-			queues = slices.DeleteFunc(queues, func(other *queue) bool { return other == q })
-			if _, begun := books.LastBar(q.market.Symbol); begun {
-				books.Apply(record.Listing{Time: closed, Market: q.market})
-			}
-		}
-		steps = takeEarliest(steps[:0], queues)
-		closed = steps[0].OpenTime + b.History.Interval.Span(1)
-		books.Close(steps, nil)
-		if len(books.Records) >= emitRecords {
-			if err := emit(books.Take()); err != nil {
-				return err
-			}
+		if err != nil {
+			return err
 		}
 	}
+	return nil
 }
 
-var errNoBars = errors.New("no bars to walk through")
+func (b Backtest) boundary(series Series, began exchange.Time) (record.Boundary, error) {
+	return engine.NewBoundary(cmp.Or(series.WarmUpEnds, began), series.Market.Symbol, "first bar", b.Settings.Model, b.History.Interval)
+}

@@ -94,7 +94,7 @@ func TestNamesChangeNoResult(t *testing.T) {
 	want := lastAccounts(backtestOf(t, smallSettings(), one, two))
 	one.Symbol, two.Symbol = two.Symbol, one.Symbol
 	for book, got := range lastAccounts(backtestOf(t, smallSettings(), two, one)) {
-		if w := want[book]; !got.Equity.Equal(w.Equity) || !got.Peak.Equal(w.Peak) || book != risk.Manual && got.Trades < 10 {
+		if w := want[book]; !got.Equity.Equal(w.Equity) || !got.Peak.Equal(w.Peak) || smallSettings().Books[book].Role == risk.RoleModel && got.Trades < 10 {
 			t.Errorf("%s: %+v became %+v", book, w, got)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"gptui/exchange"
-	"gptui/journal"
+	"gptui/exchange/candles"
 	"gptui/journal/record"
 )
 
@@ -16,6 +16,7 @@ import (
 type History struct {
 	Interval exchange.Interval
 	Series   []Series
+	Cues     []Cue // in order
 }
 
 // Series is one symbol's part of a History.
@@ -23,20 +24,81 @@ type Series struct {
 	Market exchange.Market
 	// Bars are in order. They may be ranged over more than once, and beside another series'.
 	Bars iter.Seq2[record.Bar, error]
+	// Count is how many there are at most, and First when the first opens.
+	Count int
+	First exchange.Time
+	// WarmUpEnds is the Time of the model's Boundary. Zero is the start of the history.
+	WarmUpEnds exchange.Time
+	// Longer has the longer bars that a session loaded, in the order in which it did.
+	Longer []record.History
 }
 
-// HistoryOfCandles takes series from candle files. Files hold no trading rules, so none apply.
+// longerBars returns the first History that the series has at an interval.
+func (s Series) longerBars(interval exchange.Interval) []exchange.Bar {
+	for _, history := range s.Longer {
+		if history.Interval == interval {
+			return history.Bars
+		}
+	}
+	return nil
+}
+
+// candleSeries is one symbol's bars from a file, which holds no trading rules.
+type candleSeries struct {
+	symbol   string
+	interval exchange.Interval
+	count    int
+	bars     iter.Seq2[exchange.Bar, error]
+}
+
+// HistoryOfCandles takes series that are in memory.
 func HistoryOfCandles(all []exchange.Series) (History, error) {
+	var files []candleSeries
+	for _, series := range all {
+		files = append(files, candleSeries{series.Symbol, series.Interval, len(series.Bars), func(yield func(exchange.Bar, error) bool) {
+			for i := 0; i < len(series.Bars) && yield(series.Bars[i], nil); i++ {
+			}
+		}})
+	}
+	return historyOf(files)
+}
+
+// HistoryOfFiles streams candle files. With a time to trade from, all their earlier bars warm the models up.
+func HistoryOfFiles(streams []*candles.Stream, from exchange.Time) (History, error) {
+	var files []candleSeries
+	for _, stream := range streams {
+		warmUp := 0
+		if from != 0 {
+			warmUp = stream.Earlier
+		}
+		files = append(files, candleSeries{stream.Symbol, stream.Interval, warmUp + stream.Count, stream.Bars(warmUp)})
+	}
+	history, err := historyOf(files)
+	if err != nil || from == 0 {
+		return history, err
+	}
+	return history.Between(from, 0), nil
+}
+
+func historyOf(all []candleSeries) (History, error) {
 	if len(all) == 0 || len(all) > exchange.MaxSymbols {
 		return History{}, fmt.Errorf("a backtest takes 1 to %d symbols, not %d", exchange.MaxSymbols, len(all))
 	}
-	history := History{Interval: all[0].Interval}
-	for _, series := range all {
-		if series.Interval != history.Interval {
+	history := History{Interval: all[0].interval}
+	for _, file := range all {
+		if file.interval != history.Interval {
 			return History{}, fmt.Errorf("%s has %s bars but %s has %s bars: run them apart, or resample with --interval",
-				all[0].Symbol, history.Interval, series.Symbol, series.Interval)
+				all[0].symbol, history.Interval, file.symbol, file.interval)
 		}
-		history.Series = append(history.Series, Series{Market: exchange.GuessMarket(series.Symbol), Bars: liveBars(series)})
+		series := Series{Market: exchange.GuessMarket(file.symbol), Count: file.count, Bars: file.liveBars}
+		for bar, err := range file.bars {
+			if err != nil {
+				return History{}, err
+			}
+			series.First = bar.OpenTime
+			break
+		}
+		history.Series = append(history.Series, series)
 	}
 	if history.Interval <= 0 {
 		return History{}, errors.New("too few bars to tell their interval")
@@ -45,12 +107,10 @@ func HistoryOfCandles(all []exchange.Series) (History, error) {
 	return history, nil
 }
 
-func liveBars(series exchange.Series) iter.Seq2[record.Bar, error] {
-	return func(yield func(record.Bar, error) bool) {
-		for _, bar := range series.Bars {
-			if !yield(record.Bar{Symbol: series.Symbol, Phase: record.PhaseLive, Bar: bar}, nil) {
-				return
-			}
+func (c candleSeries) liveBars(yield func(record.Bar, error) bool) {
+	for bar, err := range c.bars {
+		if !yield(record.Bar{Symbol: c.symbol, Phase: record.PhaseLive, Bar: bar}, err) {
+			return
 		}
 	}
 }
@@ -70,40 +130,18 @@ func putCommonCurrencyFirst(all []Series) {
 	})
 }
 
-// HistoryOfJournal walks a journal's bars again. Those that were not live start no trade.
-func HistoryOfJournal(reader *journal.Reader) (History, error) {
-	last, err := reader.Last()
-	if err != nil {
-		return History{}, err
-	}
-	symbols, err := reader.Symbols()
-	if err != nil {
-		return History{}, err
-	}
-	history := History{Interval: reader.Header().Interval}
-	for _, symbol := range symbols {
-		listing, err := reader.Latest(journal.Listings, symbol, journal.End)
-		if err != nil {
-			return History{}, err
-		}
-		bars := func(yield func(record.Bar, error) bool) {
-			for entry, err := range reader.Range(0, last, journal.Filter{Types: journal.Bars, Symbol: symbol}) {
-				bar, _ := entry.Record.(record.Bar)
-				if !yield(bar, err) {
-					return
-				}
-			}
-		}
-		history.Series = append(history.Series, Series{Market: listing.Record.(record.Listing).Market, Bars: bars})
-	}
-	return history, nil
-}
-
 // Between returns the history with only the bars that open in [from, to) live, and the one whose forecast
 // trades the first of them. Earlier bars warm the models up. Zero is no bound.
 func (h History) Between(from, to exchange.Time) History {
 	h.Series = slices.Clone(h.Series)
+	h.Cues = slices.DeleteFunc(slices.Clone(h.Cues), func(cue Cue) bool {
+		_, isCommand := cue.Input.(record.Command)
+		return isCommand && cue.At < from || to != 0 && cue.At >= to
+	})
 	for i, series := range h.Series {
+		if from != 0 {
+			h.Series[i].WarmUpEnds = max(series.WarmUpEnds, from-h.Interval.Span(1))
+		}
 		h.Series[i].Bars = func(yield func(record.Bar, error) bool) {
 			for bar, err := range series.Bars {
 				if from != 0 && bar.OpenTime+h.Interval.Span(1) < from {
@@ -121,29 +159,28 @@ func (h History) Between(from, to exchange.Time) History {
 // Count is the number of bars in all the series.
 func (h History) Count() (bars int, err error) {
 	for _, series := range h.Series {
-		for _, err := range series.Bars {
-			if err != nil {
-				return 0, err
-			}
-			bars++
-		}
+		bars += series.Count
 	}
 	return bars, nil
+}
+
+// Symbols names the series.
+func (h History) Symbols() (symbols []string) {
+	for _, series := range h.Series {
+		symbols = append(symbols, series.Market.Symbol)
+	}
+	return symbols
 }
 
 func (h History) firstOpen() (exchange.Time, error) {
 	var opens []exchange.Time
 	for _, series := range h.Series {
-		for bar, err := range series.Bars {
-			if err != nil {
-				return 0, err
-			}
-			opens = append(opens, bar.OpenTime)
-			break
+		if series.Count > 0 {
+			opens = append(opens, series.First)
 		}
 	}
 	if opens == nil {
-		return 0, errNoBars
+		return 0, errors.New("no bars to walk through")
 	}
 	return slices.Min(opens), nil
 }

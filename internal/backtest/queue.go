@@ -2,9 +2,9 @@ package backtest
 
 import (
 	"context"
-	"iter"
 
 	"gptui/exchange"
+	"gptui/internal/engine"
 	"gptui/internal/runner"
 	"gptui/journal/record"
 )
@@ -15,45 +15,72 @@ const (
 	queueBatches = 4
 )
 
+// source passes all of one symbol's steps to send, in batches that it never touches again.
+type source func(ctx context.Context, send func([]runner.Step) error) error
+
+// forecaster takes a series through its model.
+type forecaster struct {
+	pool     *runner.Pool
+	boundary record.Boundary
+	series   Series
+}
+
+func (f forecaster) run(ctx context.Context, send func([]runner.Step) error) error {
+	fresh, err := engine.NewSymbolModel(f.boundary, f.pool.Interval)
+	if err != nil {
+		return err
+	}
+	model, longer := f.pool.Adopt(fresh, 0), f.series.Longer
+	batch := make([]runner.Step, 0, batchBars)
+	for bar, err := range f.series.Bars {
+		var loaded []record.Input
+		for ; err == nil && len(longer) > 0 && longer[0].Time < bar.OpenTime; longer = longer[1:] {
+			loaded, err = append(loaded, longer[0]), model.Replay(longer[0])
+		}
+		if err != nil {
+			return err
+		}
+		step, err := model.Step(ctx, bar, true)
+		if err != nil {
+			return err
+		}
+		if loaded != nil {
+			step.Before = append(loaded, step.Before...)
+		}
+		if batch = append(batch, step); len(batch) == batchBars {
+			if err := send(batch); err != nil {
+				return err
+			}
+			batch = make([]runner.Step, 0, batchBars)
+		}
+	}
+	return send(batch)
+}
+
 // queue carries one symbol's bars from its model's goroutine to the books'.
 type queue struct {
 	market  exchange.Market
 	batches chan []runner.Step
 	err     error // why batches was closed early
 
-	ready []runner.Step // the books' side
+	// The books' side.
+	ready []runner.Step
+	begun bool
 }
 
 func newQueue(market exchange.Market) *queue {
 	return &queue{market: market, batches: make(chan []runner.Step, queueBatches)}
 }
 
-func (q *queue) fill(ctx context.Context, model *runner.Model, bars iter.Seq2[record.Bar, error]) {
+func (q *queue) fill(ctx context.Context, from source) {
 	defer close(q.batches)
-	batch := make([]runner.Step, 0, batchBars)
-	send := func() error {
+	q.err = from(ctx, func(batch []runner.Step) error {
 		select {
 		case q.batches <- batch:
-			batch = make([]runner.Step, 0, batchBars)
 		case <-ctx.Done():
 		}
 		return ctx.Err()
-	}
-	for bar, err := range bars {
-		if err == nil && len(batch) == batchBars {
-			err = send()
-		}
-		var step runner.Step
-		if err == nil {
-			step, err = model.Step(ctx, bar, true)
-		}
-		if err != nil {
-			q.err = err
-			return
-		}
-		batch = append(batch, step)
-	}
-	q.err = send()
+	})
 }
 
 // advance waits for the symbol's next bar, and reports whether there is one.
@@ -66,18 +93,4 @@ func (q *queue) advance() (more bool, err error) {
 		q.ready = batch
 	}
 	return true, nil
-}
-
-// takeEarliest moves to steps the bars that share the earliest open time. Every queue must have advanced.
-func takeEarliest(steps []runner.Step, queues []*queue) []runner.Step {
-	earliest := queues[0].ready[0].OpenTime
-	for _, q := range queues[1:] {
-		earliest = min(earliest, q.ready[0].OpenTime)
-	}
-	for _, q := range queues {
-		if q.ready[0].OpenTime == earliest {
-			steps, q.ready = append(steps, q.ready[0]), q.ready[1:]
-		}
-	}
-	return steps
 }

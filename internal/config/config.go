@@ -34,7 +34,7 @@ type Display struct {
 // Defaults returns the settings in force when there is no file.
 func Defaults() Config {
 	books := map[string]risk.Policy{}
-	for _, name := range []string{risk.Main, risk.Eager, risk.Manual} {
+	for _, name := range []string{risk.Main, risk.Eager, risk.Manual, risk.Swing} {
 		books[name] = risk.DefaultPolicy(name)
 	}
 	return Config{

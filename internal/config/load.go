@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -44,6 +45,7 @@ func Load(path string, base Config) (Config, error) {
 }
 
 func parse(document []byte, base Config) (Config, error) {
+	base = base.UnderFile(document)
 	// Each book is laid over its own defaults: decoding an inline table of books replaces them all.
 	books := maps.Clone(base.Books)
 	base.Books = nil
@@ -62,6 +64,7 @@ func parse(document []byte, base Config) (Config, error) {
 		if !known {
 			policy = risk.DefaultPolicy(name)
 		}
+		policy.Params, policy.Skip, policy.Symbols = maps.Clone(policy.Params), slices.Clone(policy.Skip), slices.Clone(policy.Symbols)
 		table, err := toml.Marshal(keys)
 		if err == nil {
 			err = toml.Unmarshal(table, &policy)
@@ -80,7 +83,7 @@ func decode(document []byte, into *Config) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := unknown.Errors[0]
 		line, _ := first.Position()
-		return fmt.Errorf("line %d: unknown key %s: `gptui config` prints every key", line, strings.Join(first.Key(), "."))
+		return fmt.Errorf("line %d: unknown key %s: `gptui config` prints every key", line, hideURLs(strings.Join(first.Key(), ".")))
 	}
 	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := malformed.Position()
@@ -93,7 +96,7 @@ func decode(document []byte, into *Config) error {
 		if strings.HasPrefix(cause, "cannot decode") { // the rest names Go types
 			cause = "wrong type of value: text takes quotes, numbers take none, and lists take brackets"
 		}
-		return fmt.Errorf("line %d, %.80q: %s", line, strings.TrimSpace(source), cause)
+		return fmt.Errorf("line %d, %.80q: %s", line, hideURLs(strings.TrimSpace(source)), hideURLs(cause))
 	}
 	return err
 }

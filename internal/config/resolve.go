@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,19 +13,10 @@ import (
 	"gptui/risk"
 )
 
-// MaxBooks limits the books of a session.
-const MaxBooks = 32
-
-var bookName = regexp.MustCompile(`^[\pL\pN_-]{1,24}$`)
-
 // Resolve validates the config and returns it with symbols in their normal spelling and
 // the model's own defaults filled in. Errors name the key.
 func (c Config) Resolve() (Config, error) {
-	c.Symbols = normalSymbols(c.Symbols)
-	if _, named := c.Books[risk.Textbook]; !named && c.Model.Name == risk.Textbook {
-		c.Books = maps.Clone(c.Books)
-		c.Books[risk.Textbook] = risk.DefaultPolicy(risk.Textbook)
-	}
+	c.Symbols, c.Alerts.Symbols, c.Books = c.venueSymbols(c.Symbols), c.venueSymbols(c.Alerts.Symbols), c.resolveBooks()
 	for _, name := range []string{"UTC", "Local"} {
 		if strings.EqualFold(c.Display.Zone, name) {
 			c.Display.Zone = name
@@ -46,6 +35,17 @@ func (c Config) Resolve() (Config, error) {
 
 // firstError picks from the results of checks that have all been made.
 func firstError(results ...error) error { return cmp.Or(results...) }
+
+// venueSymbols spells symbols as the config's venue names them.
+func (c Config) venueSymbols(names []string) []string {
+	names = slices.Clone(names)
+	for i, name := range names {
+		if name != "" {
+			names[i] = c.Venue().Symbol(name)
+		}
+	}
+	return normalSymbols(names)
+}
 
 func normalSymbols(names []string) []string {
 	normal := []string{}
@@ -75,36 +75,6 @@ func (c Config) checkTrading() error {
 		within("costs.spread_bps", c.Costs.SpreadBps, 0, 1000),
 		within("costs.slippage_bps", c.Costs.SlippageBps, 0, 1000),
 	)
-}
-
-func (c Config) checkBooks() error {
-	err := within("the number of books", len(c.Books), 1, MaxBooks)
-	for _, name := range c.BookNames() {
-		if !bookName.MatchString(name) {
-			return fmt.Errorf("books.%q: name a book with 1 to 24 letters, digits, - or _", name)
-		}
-		if _, taken := c.Books[strings.ToLower(name)]; taken && name != strings.ToLower(name) {
-			return fmt.Errorf("books.%s would be a second book beside %s: write that in lower case, or choose another name", name, strings.ToLower(name))
-		}
-		key, p := "books."+name+".", c.Books[name]
-		err = firstError(err,
-			among(key+"role", risk.Roles(), p.Role),
-			within(key+"confidence", p.Confidence, 0, 100),
-			within(key+"risk_fraction", p.RiskFraction, 0, 100),
-			within(key+"max_leverage", p.MaxLeverage, 0, 100),
-			within(key+"tail_budget", p.TailBudget, 0, 1),
-			within(key+"volume_share", p.VolumeShare, 0, 1),
-			within(key+"daily_loss", p.DailyLoss, 0, 1),
-			within(key+"max_drawdown", p.MaxDrawdown, 0, 1),
-			among(key+"skip", risk.SkippableRules(), p.Skip...),
-		)
-	}
-	for _, role := range risk.Roles() {
-		if err == nil && c.FirstBook(role) == "" {
-			err = fmt.Errorf("books: at least one must have role = %q", role)
-		}
-	}
-	return err
 }
 
 func (c Config) checkDisplay() error {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gptui/exchange"
+	"gptui/internal/direction"
 	"gptui/journal/record"
 	"gptui/risk"
 )
@@ -11,10 +12,37 @@ import (
 // book is a paper account and the policy that trades it.
 type book struct {
 	*risk.Book
-	policy risk.Policy
+	policy   risk.Policy
+	plan     *direction.Plan      // nil unless its direction comes from bars
+	trackers []*direction.Tracker // by symbol.index
 
 	changed bool     // the account differs from its last record
 	touched []string // symbols whose position differs from its last record by more than its mark
+}
+
+// holdsThroughAbsence reports whether the book's positions are meant to outlast the forecast of one bar.
+func (b *book) holdsThroughAbsence() bool {
+	return b.policy.Role == risk.RoleManual || b.policy.Role.HasStrategy()
+}
+
+// tracker is nil until the book has been given one for the symbol.
+func (b *book) tracker(s *symbol) *direction.Tracker {
+	if s.index >= len(b.trackers) {
+		return nil
+	}
+	return b.trackers[s.index]
+}
+
+func (b *book) setTracker(s *symbol, tracker *direction.Tracker) {
+	for len(b.trackers) <= s.index {
+		b.trackers = append(b.trackers, nil)
+	}
+	b.trackers[s.index] = tracker
+}
+
+// entering reports whether the book has a working entry in a symbol.
+func (b *book) entering(symbol string) bool {
+	return slices.ContainsFunc(b.Orders, func(o risk.Order) bool { return o.Symbol == symbol && !o.Exit })
 }
 
 // touch notes that the position in a symbol must be recorded.

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gptui/exchange"
 	"gptui/journal/record"
 	"gptui/risk"
 )
@@ -42,19 +41,28 @@ func (p *Portfolio) StepClose(c Close) []record.Record {
 			ended = p.endDay(b, ended)
 		}
 	}
+	p.closing = p.closing[:0]
 	for i := range c.Bars {
-		p.trade(&c.Bars[i].Bar)
+		p.closing = append(p.closing, p.symbols[c.Bars[i].Symbol])
+		p.trade(p.closing[i], &c.Bars[i])
 	}
 	p.now = closed
 	missed := slices.ContainsFunc(c.Bars, func(bar ClosedBar) bool { return bar.Phase != record.PhaseLive })
 	for _, b := range books {
 		if p.value(b, c) {
+			if p.perpetuals && len(b.Positions) > 0 && p.liquidate(b, c.Bars, missed) {
+				p.value(b, c)
+			}
 			p.testLimits(b, missed)
 			ended = p.endDay(b, ended)
 		}
 	}
 	p.reportDay(c, ended)
 	decisions := p.decide(c.Bars)
+	if p.Quiet {
+		return p.flush()
+	}
+	p.tellTurns(c.Bars)
 
 	// The bars are the input, so they and their forecasts go before all that they caused.
 	caused := append(p.caused[:0], p.out...)
@@ -63,7 +71,7 @@ func (p *Portfolio) StepClose(c Close) []record.Record {
 		p.out = append(p.out, record.Close{Time: opened, Bars: len(c.Bars), Awaited: c.Awaited})
 	}
 	for i := range c.Bars {
-		p.recordBar(&c.Bars[i], &decisions[i])
+		p.recordBar(p.closing[i], &c.Bars[i], &decisions[i])
 	}
 	p.out, p.caused = append(p.out, caused...), caused
 	return p.flush()
@@ -78,23 +86,33 @@ func (p *Portfolio) isHistory(c Close) bool {
 func awaits(b *book, c Close) bool { return slices.ContainsFunc(c.Awaited, b.Involves) }
 
 // trade takes one symbol's orders and positions through its bar.
-func (p *Portfolio) trade(in *record.Bar) {
-	s, bar, missed := p.symbols[in.Symbol], barOf(in.Bar, p.interval), in.Phase != record.PhaseLive
-	if last, found := p.LastBar(in.Symbol); found {
-		if missing := (in.OpenTime-last)/p.interval.Span(1) - 1; missing > 0 {
+func (p *Portfolio) trade(s *symbol, in *ClosedBar) {
+	bar, missed := barOf(in.Bar.Bar, p.interval), in.Phase != record.PhaseLive
+	recorded := in.Forecast != nil && !in.Unrecorded // nothing else may decide an order
+	closure := in.Forecast != nil && in.Forecast.AfterClosure
+	if len(s.recent) > 0 && !closure && !in.AfterClosure {
+		if missing := (in.OpenTime-s.last().OpenTime)/p.interval.Span(1) - 1; missing > 0 {
 			p.now = in.OpenTime
 			p.emit(record.KindGap, record.CauseMissingBars, in.Symbol, "", record.Particulars{Value: float64(missing)})
 		}
 	}
-	p.matchBar(in.Symbol, bar, in.Phase)
-	s.remember(in.Bar)
+	p.matchBar(s, bar, in.Phase, recorded && closure)
+	p.addBar(s, bar.Bar)
+	if recorded {
+		miss := 0.0
+		if in.Outcome != nil {
+			miss = in.Outcome.Model.Miss
+		}
+		p.addForecast(s, in.Forecast, miss)
+	}
 	p.now = bar.End
+	mark := risk.Price(in.MarkPrice())
 	for _, b := range p.books {
 		held := b.Positions[in.Symbol]
 		if held == nil {
 			continue
 		}
-		if change := held.RevalueAtClose(in.Bar, p.interval); !change.IsZero() {
+		if change := held.MarkAtClose(mark, bar.End); !change.IsZero() {
 			b.Gain(change, missed)
 			b.changed = true
 		}
@@ -103,12 +121,6 @@ func (p *Portfolio) trade(in *record.Bar) {
 			p.closeAfterAbsence(b, in.Symbol)
 		}
 	}
-}
-
-func (s *symbol) remember(bar exchange.Bar) {
-	s.recent = append(s.recent, bar)
-	s.recent = s.recent[max(len(s.recent)-risk.RecentBars, 0):]
-	s.barsSinceTally++
 }
 
 // value reports whether a book's equity is now what it was worth at this close: none of its
@@ -125,8 +137,7 @@ func (p *Portfolio) value(b *book, c Close) (known bool) {
 }
 
 // recordBar emits a bar with its outcome, forecast and decision, and keeps the symbol's score.
-func (p *Portfolio) recordBar(in *ClosedBar, decision *record.Decision) {
-	s := p.symbols[in.Symbol]
+func (p *Portfolio) recordBar(s *symbol, in *ClosedBar, decision *record.Decision) {
 	p.out = append(p.out, in.Bar)
 	if outcome := in.Outcome; outcome != nil {
 		s.tally.Add(*outcome, s.reason)

@@ -25,6 +25,10 @@ func (p *Portfolio) obey(in record.Command) error {
 		return p.obeyOnOrder(in)
 	case record.ActionWriteOff:
 		return p.writeOff(in.Symbol, in.Ticket.Price)
+	case record.ActionSignal:
+		return p.signal(in)
+	case record.ActionSplit:
+		return p.split(in.Symbol, in.NewPerOld)
 	case record.ActionFlatten:
 		for _, b := range p.books {
 			p.flatten(b, risk.ReasonOperator, false)
@@ -52,7 +56,7 @@ func (p *Portfolio) obey(in record.Command) error {
 func (p *Portfolio) obeyInSymbol(in record.Command) error {
 	b := p.book(cmp.Or(in.Book, p.settings.FirstBook(risk.RoleManual)))
 	switch {
-	case b == nil || b.policy.Role != risk.RoleManual:
+	case b == nil || b.policy.Role != risk.RoleManual && (in.Action != record.ActionClose || !b.policy.Role.HasStrategy()):
 		return risk.Refusal{Cause: risk.NotManual}
 	case !p.Watches(in.Symbol):
 		return risk.Refusal{Cause: risk.NotWatched}
@@ -89,7 +93,7 @@ func (p *Portfolio) writeOff(symbol string, price float64) error {
 		return risk.Refusal{Cause: risk.BadPrice}
 	}
 	p.closeEverywhere(symbol, risk.ReasonWriteOff, func(held *risk.Position) risk.Execution {
-		return risk.Execution{Quantity: held.Quantity.Neg(), Price: risk.Price(price), Mid: risk.Price(price)}
+		return costless(held.Quantity.Neg(), risk.Price(price))
 	})
 	return nil
 }

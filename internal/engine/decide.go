@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"math"
 	"slices"
 
 	"gptui/exchange"
@@ -25,18 +26,14 @@ func (p *Portfolio) decide(bars []ClosedBar) []record.Decision {
 	decisions := slices.Grow(p.decisions[:0], len(bars))[:len(bars)]
 	p.decisions = decisions
 	clear(decisions)
-	for i := range bars {
-		s := p.symbols[bars[i].Symbol]
-		s.forecast = bars[i].Forecast
-		if bars[i].Unrecorded { // no order may depend on it
-			s.forecast = nil
-		}
-	}
 	first := true
 	for _, b := range p.books {
-		if b.policy.Role == risk.RoleModel {
+		switch {
+		case b.policy.Role == risk.RoleModel:
 			p.decideFor(b, first, bars, decisions)
 			first = false
+		case b.plan != nil:
+			p.followPlan(b, bars, decisions)
 		}
 	}
 	return decisions
@@ -48,9 +45,9 @@ func (p *Portfolio) decideFor(b *book, first bool, bars []ClosedBar, decisions [
 	for i := range bars {
 		bar, d := &bars[i], &decisions[i]
 		side, reason := risk.Flat, risk.Rule("")
-		if bar.Forecast != nil {
+		if p.closing[i].forecast != nil {
 			if first {
-				*d = record.Decision{Time: bar.OpenTime, Symbol: bar.Symbol, Checks: p.checks(b, bar)}
+				d.Time, d.Symbol, d.Checks = bar.OpenTime, bar.Symbol, p.checks(b, p.closing[i], bar.Phase == record.PhaseLive)
 			}
 			side, reason = b.policy.Decide(d.Checks, halted, bar.Forecast.Mean)
 			if first {
@@ -62,7 +59,7 @@ func (p *Portfolio) decideFor(b *book, first bool, bars []ClosedBar, decisions [
 		live := bar.Phase == record.PhaseLive
 		if side != risk.Flat {
 			trades := live && p.symbols[bar.Symbol].market.TradesIn(p.currency)
-			wants = append(wants, want{Opportunity: p.opportunity(bar), bar: i, trades: trades})
+			wants = append(wants, want{Opportunity: p.opportunity(p.closing[i]), bar: i, trades: trades})
 		} else if live {
 			p.closePosition(b, bar.Symbol, risk.ReasonGate, false)
 		}
@@ -83,26 +80,30 @@ func (p *Portfolio) decideFor(b *book, first bool, bars []ClosedBar, decisions [
 	}
 	for i := range bars {
 		// The screen shows what the first book would trade if its gate were open.
-		if d := &decisions[i]; first && d.Side == risk.Flat && !bars[i].Unrecorded {
-			d.Size = b.policy.Size(b.Stake(b.policy), b.Exposure(d.Symbol), p.opportunity(&bars[i]))
+		if d := &decisions[i]; first && d.Side == risk.Flat && !p.Quiet {
+			d.Size = b.policy.Size(b.Stake(b.policy), p.exposure(b, d.Symbol), p.opportunity(p.closing[i]))
 		}
 	}
 }
 
-func (p *Portfolio) checks(b *book, bar *ClosedBar) []risk.Check {
-	s, f := p.symbols[bar.Symbol], bar.Forecast
-	return risk.Gate{Limits: p.settings.Gate, Costs: p.settings.Costs, Policy: b.policy}.Checks(risk.Facts{
-		FeedFresh: bar.Phase != record.PhaseLive || s.state == exchange.StateLive, Halted: b.Halts.Any(),
-		SettledBars: risk.SettledBars(s.recent, p.interval), ModelAgeBars: f.ModelAgeBars,
-		Novelty: f.Novelty, Miscalibration: f.Miscalibration, Mean: f.Mean, Sigma: f.Sigma, Tick: risk.Tick(s.market, s.recent),
-	})
+// checks runs a book's gate on a symbol's last bar. With no forecast, the model counts as too old.
+func (p *Portfolio) checks(b *book, s *symbol, live bool) []risk.Check {
+	facts := risk.Facts{
+		FeedFresh: !live || s.state == exchange.StateLive, Halted: b.Halts.Any(), Tick: s.tick(),
+		SettledBars: risk.SettledBars(s.recent, s.lastOutage()), ModelAgeBars: math.MaxInt32, Sigma: 1,
+	}
+	if f := s.forecast; f != nil {
+		facts.ModelAgeBars, facts.Novelty, facts.Miscalibration, facts.Mean, facts.Sigma = f.ModelAgeBars, f.Novelty, f.Miscalibration, f.Mean, f.Sigma
+		facts.Funding = s.funding.Cost(f.Mean < 0, p.now, p.now+p.interval.Span(1))
+	}
+	return risk.Gate{Limits: p.settings.Gate, Costs: p.settings.Costs, Policy: b.policy}.Checks(facts)
 }
 
-func (p *Portfolio) opportunity(bar *ClosedBar) risk.Opportunity {
-	s, f := p.symbols[bar.Symbol], bar.Forecast
+func (p *Portfolio) opportunity(s *symbol) risk.Opportunity {
+	f := s.forecast
 	short := f.Mean < 0
 	return risk.Opportunity{
-		Market: s.market, Price: bar.Close, Recent: s.recent, Short: short,
+		Market: s.market, Price: s.last().Close, Recent: s.recent, Short: short, Cost: p.costsIn(s).RoundTrip(),
 		TailMove: risk.TailMove(short, f.Bands.Lo(3), f.Bands.Hi(3)), Confidence: risk.Facts{Mean: f.Mean, Sigma: f.Sigma}.Confidence(),
 	}
 }
@@ -124,7 +125,7 @@ func (p *Portfolio) allocate(b *book, bars []ClosedBar, wants []want) {
 			open = append(open, w)
 			p.renewTailMove(b, w)
 		} else {
-			w.size = b.policy.Size(stake, b.Exposure(w.Market.Symbol), w.Opportunity)
+			w.size = b.policy.Size(stake, p.exposure(b, w.Market.Symbol), w.Opportunity)
 		}
 	}
 	for sharing := 0; len(open) > 0 && len(open) != sharing; {
@@ -133,7 +134,7 @@ func (p *Portfolio) allocate(b *book, bars []ClosedBar, wants []want) {
 		for i, w := range open {
 			except, wanted[i] = append(except, w.Market.Symbol), w.Opportunity
 		}
-		for i, size := range b.policy.Allocate(stake, b.Exposure(except...), wanted) {
+		for i, size := range b.policy.Allocate(stake, p.exposure(b, except...), wanted) {
 			open[i].size = size
 		}
 		open = slices.DeleteFunc(open, func(w *want) bool { return stays(b, w) })
@@ -173,7 +174,7 @@ func (p *Portfolio) follow(b *book, w *want) {
 		p.closePosition(b, name, risk.ReasonGate, false)
 	}
 	held := kept(b, name)
-	o := risk.Order{Symbol: name, Type: risk.Market, Reason: risk.ReasonResize, Quantity: target.Sub(held), From: p.now, TailMove: w.TailMove}
+	o := risk.Order{Symbol: name, Type: risk.Market, Reason: risk.ReasonResize, Quantity: target.Sub(held), From: p.now, TailMove: w.TailMove, Reference: w.Price}
 	if held.IsZero() {
 		o.Reason = risk.ReasonGate
 	}

@@ -29,7 +29,7 @@ func (p *Portfolio) execute(b *book, o risk.Order, trade broker.Trade, seen risk
 	p.fill(b, o, trade.Execution, late)
 	if entering {
 		b.Positions[o.Symbol].TailMove = o.TailMove
-		p.protect(b, o.Symbol, o.Plan, trade.Price.Float(), seen)
+		p.protect(b, o.Symbol, o.PlanAt(trade.Price.Float()).Rounded(p.Market(o.Symbol)), trade.Price.Float(), seen)
 	}
 }
 
@@ -39,17 +39,23 @@ func (p *Portfolio) fill(b *book, o risk.Order, execution risk.Execution, late b
 		position = &risk.Position{}
 		b.Positions[o.Symbol] = position
 	}
+	was := position.Side()
 	b.Apply(position, execution, p.now, late)
 	b.Interim, b.changed = len(b.Positions) > 1, true
 	b.touch(o.Symbol)
-	p.out = append(p.out, record.Fill{
+	fill := record.Fill{
 		Time: p.now, Book: b.Name, Symbol: o.Symbol, Order: o.ID, Reason: o.Reason, Late: late,
 		Execution: execution, Held: position.Quantity, Result: position.Result,
-	})
+	}
+	p.out = append(p.out, fill)
+	p.rememberFill(&fill)
 	result := decimal.Zero
 	if position.Quantity.IsZero() {
 		result = position.Result
 		delete(b.Positions, o.Symbol)
+		if b.plan != nil && overrules(o.Reason) {
+			p.lockOut(b, o.Symbol, was)
+		}
 	}
 	p.emit(record.KindFill, record.Cause(o.Reason), o.Symbol, b.Name, record.Particulars{
 		Order: o.ID, Quantity: execution.Quantity, Price: execution.Price, Held: position.Quantity, Amount: result, Late: late,

@@ -42,11 +42,10 @@ func (p *Portfolio) closeAtLastPrice(s *symbol) {
 // closeEverywhere ends every book's orders and position in a symbol, at a price that no market gave.
 func (p *Portfolio) closeEverywhere(symbol string, reason risk.Reason, price func(*risk.Position) risk.Execution) {
 	for _, b := range p.books {
-		p.cancelWhere(b, reason, func(o risk.Order) bool { return o.Symbol == symbol })
 		if held := b.Positions[symbol]; held != nil {
-			p.closePosition(b, symbol, reason, false)
-			p.execute(b, b.Orders[b.closing(symbol)], broker.Trade{Execution: price(held), Time: p.now}, risk.Range{}, false)
+			p.closeAt(b, symbol, reason, price(held), false)
 		}
+		p.cancelWhere(b, reason, func(o risk.Order) bool { return o.Symbol == symbol })
 	}
 }
 
@@ -129,14 +128,16 @@ func (p *Portfolio) trailStop(b *book, s *symbol, bar broker.Bar) {
 	}
 }
 
-// adoptExits places the orders that a position's Exits describe, where the book lacks them,
-// as it does when its journal is of format 1.
-func (p *Portfolio) adoptExits(b *book, symbol string) {
-	held := b.Positions[symbol]
-	exits := held.Exits
+// adoptExits places the orders that exits describe, where the book lacks them, as it does
+// after a split, and when its journal is of format 1.
+func (p *Portfolio) adoptExits(b *book, symbol string, exits risk.Exits) {
 	adopt := func(of risk.OrderType, reason risk.Reason, price float64, from exchange.Time) {
+		o := risk.Order{Symbol: symbol, Type: of, Reason: reason, Quantity: b.Positions[symbol].Quantity.Neg(), Price: price, Exit: true, From: from}
+		if of == risk.Stop {
+			o.Trail = exits.Trail
+		}
 		if b.exit(symbol, reason) < 0 {
-			p.place(b, risk.Order{Symbol: symbol, Type: of, Reason: reason, Quantity: held.Quantity.Neg(), Price: price, Exit: true, From: from})
+			p.place(b, o)
 		}
 	}
 	if exits.Closing != "" {
@@ -151,4 +152,11 @@ func (p *Portfolio) adoptExits(b *book, symbol string) {
 	if exits.Until > 0 {
 		adopt(risk.Market, risk.ReasonTime, 0, exits.Until)
 	}
+}
+
+// closeAt ends a book's orders and position in a symbol, at a price that no quote or bar gave.
+func (p *Portfolio) closeAt(b *book, symbol string, reason risk.Reason, price risk.Execution, late bool) {
+	p.cancelWhere(b, reason, func(o risk.Order) bool { return o.Symbol == symbol })
+	p.closePosition(b, symbol, reason, false)
+	p.execute(b, b.Orders[b.closing(symbol)], broker.Trade{Execution: price, Time: p.now}, risk.Range{}, late)
 }

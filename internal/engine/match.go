@@ -36,6 +36,9 @@ func (p *Portfolio) matchQuote(in record.Quote) {
 				p.fillAtQuote(b, o, in)
 			} else if lastsOnePrice(o) {
 				p.reject(b, o, record.OrderExpired, risk.Refusal{Cause: risk.NoQuote})
+				if tracker := b.tracker(s); tracker != nil {
+					tracker.Due = true
+				}
 			}
 		}
 	}
@@ -64,20 +67,21 @@ func enters(b *book, o risk.Order) bool {
 }
 
 // matchBar fills the orders that a closed bar reaches, in the order in which its price came to them.
-func (p *Portfolio) matchBar(symbol string, bar broker.Bar, phase record.Phase) {
-	missed := phase != record.PhaseLive
+// An entry on one bar's forecast expires in an outage, and waits out a closure.
+func (p *Portfolio) matchBar(s *symbol, bar broker.Bar, phase record.Phase, afterClosure bool) {
+	symbol, missed := s.market.Symbol, phase != record.PhaseLive
 	for _, b := range p.books {
 		for len(b.Orders) > 0 {
 			o, hit, fills := firstHit(b, symbol, bar, missed)
 			if !fills {
 				break
 			}
-			if lastsOnePrice(o) && o.From != bar.OpenTime {
+			if lastsOnePrice(o) && o.From != bar.OpenTime && !afterClosure && !b.policy.Role.HasStrategy() {
 				p.now = o.From
 				p.reject(b, o, record.OrderExpired, risk.Refusal{Cause: risk.NoPrice})
 				continue
 			}
-			costs := p.costsIn(p.symbols[symbol])
+			costs := p.costsIn(s)
 			p.execute(b, o, bar.Fill(o, hit, costs), risk.Range{}, missed || o.Late)
 			if at := b.exit(symbol, risk.ReasonStop); at >= 0 && !hit.AtOpen() && b.Orders[at].From == p.now {
 				if trade, stopped := bar.StopAfterEntry(b.Orders[at], o, costs); stopped {
@@ -92,7 +96,7 @@ func (p *Portfolio) matchBar(symbol string, bar broker.Bar, phase record.Phase) 
 // that lags, so it is dropped once finer bars have settled what followed that order.
 func (p *Portfolio) matchFineBar(in record.FineBar) {
 	bar := barOf(in.Bar, in.Interval)
-	p.matchBar(in.Symbol, bar, in.Phase)
+	p.matchBar(p.symbols[in.Symbol], bar, in.Phase, false)
 	for _, b := range p.books {
 		for _, o := range b.Orders {
 			if o.Symbol == in.Symbol && o.From < bar.End && o.Seen != (risk.Range{}) {
@@ -103,12 +107,16 @@ func (p *Portfolio) matchFineBar(in record.FineBar) {
 	}
 }
 
+// awaitsReturn reports whether an exit is one that nobody could have placed until an absence had ended.
+func awaitsReturn(o risk.Order) bool {
+	return o.Reason == risk.ReasonAbsence || o.Reason == risk.ReasonRule && o.Late
+}
+
 func firstHit(b *book, symbol string, bar broker.Bar, missed bool) (first risk.Order, earliest broker.Hit, found bool) {
 	held := b.Positions[symbol]
 	short := held != nil && held.Quantity.IsNegative()
 	for _, o := range b.Orders {
-		// Nobody could have placed an exit for an absence during that absence.
-		if o.Symbol != symbol || missed && o.Reason == risk.ReasonAbsence {
+		if o.Symbol != symbol || missed && awaitsReturn(o) {
 			continue
 		}
 		if hit, fills := bar.Find(o, short); fills && (!found || hit.Before(earliest)) {
@@ -125,7 +133,7 @@ func (p *Portfolio) NeedsFinerBars(symbol string, bar exchange.Bar, interval exc
 	return slices.ContainsFunc(p.books, func(b *book) bool {
 		begins, reached := false, false
 		for _, o := range b.Orders {
-			if o.Symbol == symbol && o.Reason != risk.ReasonAbsence {
+			if o.Symbol == symbol && !awaitsReturn(o) {
 				begins, reached = begins || whole.Holds(o.From), reached || whole.MayReach(o)
 			}
 		}

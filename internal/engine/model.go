@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"gptui/exchange"
+	"gptui/internal/direction"
 	"gptui/internal/forecast"
+	"gptui/internal/forecast/horizon"
 	"gptui/journal/record"
 )
 
@@ -28,7 +30,8 @@ type progress struct {
 	Bars      int
 	FittedBar int // Bars when the window of the fit in force ended; 0 if there is none
 	Last      exchange.Time
-	Phase     record.Phase // of the last bar; empty if its forecast was not recorded
+	Loaded    []exchange.Interval // of the longer bars that it has been given
+	Phase     record.Phase        // of the last bar; empty if its forecast was not recorded
 }
 
 // Refit is a refit that has started and not yet taken effect.
@@ -54,6 +57,8 @@ type ModelOutput struct {
 	Forecast *record.Forecast
 	// Unrecorded marks an early warm-up bar. Its scores are counted, and only the bar itself is recorded.
 	Unrecorded bool
+	// AfterClosure says that the gap before the bar was a regular closure, though there may be no Forecast to say so.
+	AfterClosure bool
 }
 
 // RecordedWarmUpBars is how many of the last warm-up bars have their forecasts recorded: what a screen holds.
@@ -86,7 +91,7 @@ func (m *SymbolModel) Step(bar record.Bar) (ModelOutput, error) {
 		return ModelOutput{}, fmt.Errorf("%s: %w", m.boundary.Symbol, err)
 	}
 	before := m.progress
-	m.progress = progress{Bars: before.Bars + 1, FittedBar: before.FittedBar, Last: bar.OpenTime, Phase: bar.Phase}
+	m.progress.Bars, m.progress.Last, m.progress.Phase = before.Bars+1, bar.OpenTime, bar.Phase
 
 	made := ModelOutput{Unrecorded: bar.Phase == record.PhaseWarmUp && m.WarmsUpOn(bar.OpenTime+m.interval.Span(RecordedWarmUpBars))}
 	if result.Score != nil && before.Phase != "" {
@@ -144,7 +149,7 @@ func (m *SymbolModel) Install(fit record.Fit) error {
 	return nil
 }
 
-// Replay applies a record that is already in the journal, for the state alone.
+// Replay applies a record for the state alone.
 func (m *SymbolModel) Replay(rec record.Record) (err error) {
 	switch r := rec.(type) {
 	case record.Checkpoint:
@@ -153,8 +158,23 @@ func (m *SymbolModel) Replay(rec record.Record) (err error) {
 		_, err = m.Step(r)
 	case record.Fit:
 		err = m.Install(r)
+	case record.History:
+		err = m.loadHistory(r)
 	}
 	return err
+}
+
+func (m *SymbolModel) loadHistory(h record.History) error {
+	if !slices.ContainsFunc(m.LacksHistory(), func(want horizon.Want) bool { return want.Interval == h.Interval }) {
+		return nil
+	}
+	m.progress.Loaded = append(m.progress.Loaded, h.Interval)
+	return m.stream.LoadHistory(h.Interval, direction.SinceSplit(h.Bars))
+}
+
+// LacksHistory lists the longer bars that the model wants and has not been given.
+func (m *SymbolModel) LacksHistory() []horizon.Want {
+	return slices.DeleteFunc(slices.Clone(m.stream.WantsHistory()), func(want horizon.Want) bool { return slices.Contains(m.progress.Loaded, want.Interval) })
 }
 
 // WarmUp walks a new model through bars that were recorded under another, fitting as it

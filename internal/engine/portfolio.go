@@ -4,20 +4,28 @@ import (
 	"slices"
 
 	"gptui/exchange"
+	"gptui/internal/direction"
 	"gptui/journal/record"
 	"gptui/risk"
+	"gptui/risk/joint"
 )
 
 // Portfolio holds the books and what they need to know of each symbol.
 type Portfolio struct {
-	interval  exchange.Interval
-	settings  record.Settings
-	currency  string
-	symbols   map[string]*symbol
-	listed    []string // in order of first listing
-	books     []*book  // in the order of record.CompareBooks
-	lastOrder risk.OrderID
-	today     exchange.Time // 00:00 UTC of the latest close that was not warm-up
+	// Quiet spares the records of bars, decisions, positions and balances, for a caller that reads the books themselves.
+	Quiet bool
+
+	interval   exchange.Interval
+	settings   record.Settings
+	currency   string
+	symbols    map[string]*symbol
+	listed     []string // in order of first listing
+	books      []*book  // in the order of record.CompareBooks
+	lastOrder  risk.OrderID
+	today      exchange.Time // 00:00 UTC of the latest close that was not warm-up
+	fills      []filled      // see rememberFill
+	returns    joint.Window  // of the recorded outcomes
+	perpetuals bool          // any symbol is one
 
 	// These last for one step.
 	now       exchange.Time
@@ -25,20 +33,8 @@ type Portfolio struct {
 	out       []record.Record
 	caused    []record.Record
 	decisions []record.Decision
-}
-
-// symbol is the portfolio's knowledge of one market.
-type symbol struct {
-	market   exchange.Market
-	watched  bool
-	state    exchange.State
-	recent   []exchange.Bar // the last risk.RecentBars
-	forecast *record.Forecast
-	reason   risk.Rule // of the last decision
-
-	tally          record.Tally
-	barsSinceTally int
-	unrecorded     bool // see ModelOutput; of the last bar
+	closing   []*symbol // of the close's bars
+	others    []direction.Market
 }
 
 // NewPortfolio returns a portfolio with no books and no symbols. Its first input must be a record.Start.
@@ -63,6 +59,10 @@ func (p *Portfolio) Step(input record.Input) []record.Record {
 		p.fitted(in)
 	case record.Status:
 		p.status(in)
+	case record.DirectionState:
+		p.adoptDirection(in)
+	case record.Funding:
+		p.settleFunding(in)
 	case record.Command:
 		p.command(in)
 	case record.Quote:
@@ -81,7 +81,11 @@ func (p *Portfolio) Step(input record.Input) []record.Record {
 // flush records every position and account that has changed.
 func (p *Portfolio) flush() []record.Record {
 	for _, b := range p.books {
-		p.out = b.flush(p.out, p.now)
+		if p.Quiet {
+			b.touched, b.changed = b.touched[:0], false
+		} else {
+			p.out = b.flush(p.out, p.now)
+		}
 	}
 	return p.out
 }
@@ -94,13 +98,13 @@ func (p *Portfolio) start(in record.Start) {
 	}
 	for _, b := range p.books {
 		for _, name := range b.Symbols() {
-			p.adoptExits(b, name)
-			if b.policy.Role != risk.RoleManual {
+			p.adoptExits(b, name, b.Positions[name].Exits)
+			if !b.holdsThroughAbsence() {
 				p.closeAfterAbsence(b, name)
 			}
 		}
 		if b.policy.Role != risk.RoleManual {
-			p.cancelWhere(b, risk.ReasonAbsence, func(o risk.Order) bool { return !o.Closing() })
+			p.cancelWhere(b, risk.ReasonAbsence, func(o risk.Order) bool { return !o.Exit || !o.Closing() && !b.holdsThroughAbsence() })
 		}
 	}
 }
@@ -118,7 +122,8 @@ func (p *Portfolio) configure(in record.Start) {
 		}
 	}
 	for _, b := range p.books {
-		b.policy = in.Settings.Books[b.Name]
+		b.policy, b.trackers = in.Settings.Books[b.Name], nil
+		b.plan, _ = direction.Compile(b.policy, p.interval) // see CheckSettings
 	}
 	slices.SortFunc(p.books, func(a, b *book) int { return record.CompareBooks(a.Name, b.Name) })
 }
@@ -130,6 +135,9 @@ func (p *Portfolio) haltedByOperator() bool {
 func (p *Portfolio) list(in record.Listing) {
 	p.now = in.Time
 	s := p.enlist(in)
+	for _, b := range p.books {
+		b.setTracker(s, nil)
+	}
 	switch {
 	case !in.Watched:
 		p.closeAtLastPrice(s)
@@ -145,10 +153,11 @@ func (p *Portfolio) enlist(in record.Listing) *symbol {
 	}
 	s := p.symbols[name]
 	if s == nil {
-		s = &symbol{}
+		s = &symbol{index: len(p.listed)}
 		p.symbols[name], p.listed = s, append(p.listed, name)
 	}
 	s.market, s.watched, s.state = in.Market, in.Watched, exchange.StateLoading
+	p.perpetuals = p.perpetuals || in.Market.Kind == exchange.Perpetual
 	return s
 }
 
@@ -196,5 +205,15 @@ func (p *Portfolio) book(name string) *book {
 
 // costsIn returns the costs of trading a symbol, whose spread is at least a tick.
 func (p *Portfolio) costsIn(s *symbol) risk.Costs {
-	return p.settings.Costs.WithSpread(risk.Tick(s.market, s.recent))
+	return p.settings.Costs.WithSpread(s.tick())
+}
+
+// exposure is what a book has at stake in every symbol but some.
+func (p *Portfolio) exposure(b *book, except ...string) risk.Exposure {
+	e := b.Exposure(except...)
+	e.Returns = &p.returns
+	for i := range e.Positions {
+		e.Positions[i].Cost = p.costsIn(p.symbols[e.Positions[i].Symbol]).RoundTrip()
+	}
+	return e
 }

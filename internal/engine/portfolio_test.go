@@ -19,14 +19,14 @@ func TestBooksFollowTheirGates(t *testing.T) {
 		r.wantFills(want...)
 		return d
 	}
-	// 0.5% of 10,000 over a loss of 1-exp(-0.04)
-	if d := trade(weak, "eager 12.75 gate 100"); d.Reason != risk.RuleCost || d.Size.Cap != risk.CapTail || d.Others[0].Side != risk.Long {
+	// 0.5% of 10,000 over a loss of 1-exp(-0.04) and a round trip
+	if d := trade(weak, "eager 12.07 gate 100"); d.Reason != risk.RuleCost || d.Size.Cap != risk.CapTail || d.Others[0].Side != risk.Long {
 		t.Errorf("under cost: %+v", d)
 	}
-	trade(strong, "main 12.75 gate 100")
-	trade(0.00101, "main -12.75 gate 100") // eager's target is within a quarter
-	trade(-strong, "main -12.24 gate 100", "eager -12.75 gate 100", "eager -12.25 gate 100")
-	trade(none, "main 12.24 gate 100", "eager 12.25 gate 100")
+	trade(strong, "main 12.07 gate 100")
+	trade(0.00101, "main -12.07 gate 100") // eager's target is within a quarter
+	trade(-strong, "main -11.62 gate 100", "eager -12.07 gate 100", "eager -11.62 gate 100")
+	trade(none, "main 11.62 gate 100", "eager 11.62 gate 100")
 
 	if main := r.book(risk.Main); main.Trades != 2 || !main.Gross().IsZero() || !main.Net().Equal(main.Costs().Neg()) || !main.Cash.Equal(main.Equity) {
 		t.Errorf("two round trips at one price: %+v", main.Account)
@@ -44,7 +44,7 @@ func TestOnlyLiveBarsOnAFreshFeedTrade(t *testing.T) {
 	r.wantFills() // the entry has expired
 	r.bar(100, weak)
 	r.quote("AUSD", 100)
-	r.wantFills("eager 12.75 gate 100")
+	r.wantFills("eager 12.07 gate 100")
 
 	r.feed("AUSD", exchange.StateStale)
 	if d := r.bar(100, strong); d.Reason != risk.RuleFeed {
@@ -54,7 +54,7 @@ func TestOnlyLiveBarsOnAFreshFeedTrade(t *testing.T) {
 	r.wantFills()
 	r.feed("AUSD", exchange.StateLive)
 	r.quote("AUSD", 100)
-	r.wantFills("eager -12.75 gate 100") // the exit has waited
+	r.wantFills("eager -12.07 gate 100") // the exit has waited
 }
 
 func TestAnAbsenceClosesAForecastsPositionAtTheFirstQuote(t *testing.T) {
@@ -68,9 +68,9 @@ func TestAnAbsenceClosesAForecastsPositionAtTheFirstQuote(t *testing.T) {
 	r.wantFills()
 	r.feed("AUSD", exchange.StateLive)
 	r.quote("AUSD", 102)
-	r.wantFills("eager -12.75 absence 102 late")
-	if away := r.book(risk.Eager).Away; !away.Equal(dec("25.5")) {
-		t.Errorf("made %s while away, want 25.5", away)
+	r.wantFills("eager -12.07 absence 102 late")
+	if away := r.book(risk.Eager).Away; !away.Equal(dec("24.14")) {
+		t.Errorf("made %s while away, want 24.14", away)
 	}
 }
 
@@ -82,7 +82,7 @@ func TestSymbolsShareTheCapsWhateverTheirNames(t *testing.T) {
 			sizes[d.Symbol] = d.Size
 		}
 		// Each has half of the tail budget, and a symbol that cannot be traded none of it.
-		if a, b := sizes[names[0]], sizes[names[1]]; !a.Quantity.Equal(dec("6.37")) || !b.Quantity.Equal(dec("12.75")) || r.WantsQuote("CEUR") {
+		if a, b := sizes[names[0]], sizes[names[1]]; !a.Quantity.Equal(dec("6.03")) || !b.Quantity.Equal(dec("12.07")) || r.WantsQuote("CEUR") {
 			t.Errorf("%v: sizes are %+v and %+v", names, a, b)
 		}
 	}
@@ -174,12 +174,12 @@ func TestALimitThatTripsAtMidnightHoldsForABar(t *testing.T) {
 	r.bar(100, strong)
 	r.quote("AUSD", 100)
 	r.skipFills()
-	if d := r.bar(80, strong); d.Reason != risk.RuleHalt {
+	if d := r.bar(81, strong); d.Reason != risk.RuleHalt {
 		t.Errorf("as the limit trips, the gate says %s %q", d.Side, d.Reason)
 	}
-	r.quote("AUSD", 80)
-	r.wantFills("main -12.75 loss limit 80")
-	if d := r.bar(80, strong); d.Side != risk.Long {
+	r.quote("AUSD", 81)
+	r.wantFills("main -12.07 loss limit 81")
+	if d := r.bar(81, strong); d.Side != risk.Long {
 		t.Errorf("a bar into the new day, the gate is shut by %q", d.Reason)
 	}
 }
@@ -213,7 +213,7 @@ func TestABookWithNothingLeftStops(t *testing.T) {
 	r.quote("AUSD", 1000)
 	r.bar(1000, -weak)
 	r.quote("AUSD", 1000)
-	r.wantFills("eager -12.25 gate 100", "eager 12.25 loss limit 1000")
+	r.wantFills("eager -11.62 gate 100", "eager 11.62 loss limit 1000")
 	r.wantRefusal(r.command("AUSD", 1000, record.Command{Action: record.ActionClearDrawdown, Book: risk.Eager}), risk.NoEquity)
 }
 
@@ -221,7 +221,7 @@ func TestTheCostCheckCountsTheTickAndTheRealSpread(t *testing.T) {
 	r := newRig(t, nil, "AUSD")
 	r.bar(100, strong)
 	records := r.apply(record.Quote{Symbol: "AUSD", Quote: exchange.Quote{Time: r.clock, Bid: 99.8, Ask: 100.2}})
-	r.wantFills("eager 12.75 gate 100.2")
+	r.wantFills("eager 12.07 gate 100.2")
 	if refusal := only[record.Event](records)[0].Refusal(); refusal.Cause != risk.WideSpread {
 		t.Errorf("main was told %v", refusal)
 	}

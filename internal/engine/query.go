@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gptui/exchange"
+	"gptui/internal/direction"
 	"gptui/journal/record"
 	"gptui/risk"
 )
@@ -82,8 +83,47 @@ func (p *Portfolio) Accepts(input record.Input) bool {
 		return p.Expects(in.Symbol, in.OpenTime)
 	case record.FineBar:
 		return p.Watches(in.Symbol)
+	case record.Funding:
+		return p.Watches(in.Symbol) && in.Time > p.symbols[in.Symbol].funding.Last.Time
+	case record.History:
+		return p.Watches(in.Symbol)
+	case record.DirectionState:
+		return p.Watches(in.Symbol) && p.book(in.Book) != nil
 	case record.Quote:
 		return p.Watches(in.Symbol)
 	}
 	return len(p.books) > 0
+}
+
+// Follower is a book whose direction comes from bars.
+type Follower struct {
+	Book string
+	*direction.Plan
+	policy *risk.Policy
+}
+
+// Covers reports whether the book trades a symbol.
+func (f Follower) Covers(symbol string) bool { return f.policy.Covers(symbol) }
+
+// Followers lists the books that need a record.DirectionState in each symbol that they cover.
+func (p *Portfolio) Followers() (followers []Follower) {
+	for _, b := range p.books {
+		if b.plan != nil {
+			followers = append(followers, Follower{b.Name, b.plan, &b.policy})
+		}
+	}
+	return followers
+}
+
+// Tracker returns a book's tracker in a listed symbol, or nil. The caller must not change it.
+func (p *Portfolio) Tracker(book, symbol string) *direction.Tracker {
+	return p.book(book).tracker(p.symbols[symbol])
+}
+
+// LastClose returns a listed symbol's newest bar, which is zero if it has none.
+func (p *Portfolio) LastClose(name string) exchange.Bar {
+	if s := p.symbols[name]; len(s.recent) > 0 {
+		return *s.last()
+	}
+	return exchange.Bar{}
 }

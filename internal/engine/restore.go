@@ -3,15 +3,17 @@ package engine
 import (
 	"gptui/exchange"
 	"gptui/journal/record"
+	"gptui/risk/joint"
 )
 
 // RestoreBars is how many bars of each symbol a Restorer needs.
-const RestoreBars = record.TallyEveryBars + 1
+const RestoreBars = max(record.TallyEveryBars, joint.Closes) + 2
 
 // Restorer rebuilds a portfolio from records: a whole journal's, or those of its context.
 type Restorer struct {
 	portfolio *Portfolio
 	Books     record.Books
+	miss      float64 // of the outcome that followed the last bar
 }
 
 // NewRestorer starts from nothing.
@@ -30,21 +32,26 @@ func (r *Restorer) Add(next record.Record) {
 		p.enlist(in)
 	case record.Bar:
 		s := p.symbols[in.Symbol]
-		s.remember(in.Bar)
-		s.forecast = nil
+		p.addBar(s, in.Bar)
+		r.miss = 0
 		if in.Phase != record.PhaseWarmUp {
 			p.today = max(p.today, exchange.Day.Floor(in.OpenTime+p.interval.Span(1)))
 		}
 	case record.Outcome:
 		s := p.symbols[in.Symbol]
 		s.tally.Add(in, s.reason)
+		r.miss = in.Model.Miss
 	case record.Tally:
 		s := p.symbols[in.Symbol]
 		s.tally, s.barsSinceTally = in.Clone(), 0
 	case record.Forecast:
-		p.symbols[in.Symbol].forecast = &in
+		p.addForecast(p.symbols[in.Symbol], &in, r.miss)
 	case record.Decision:
 		p.symbols[in.Symbol].reason = in.Reason
+	case record.Funding:
+		p.symbols[in.Symbol].funding.Add(in.Funding)
+	case record.Fill:
+		p.rememberFill(&in)
 	case record.Order:
 		p.lastOrder = max(p.lastOrder, in.ID)
 	}

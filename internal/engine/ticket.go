@@ -44,7 +44,7 @@ func (p *Portfolio) draft(b *book, id risk.OrderID, ticket risk.Ticket, quote re
 		From: p.now, Seen: quote.Seen, Plan: ticket.Plan,
 	}
 	if s.forecast != nil {
-		bands := s.forecast.BandsAhead(ticket.HoldBars(p.interval))
+		bands := s.forecast.Over(ticket.HoldBars(p.interval)).Bands
 		o.TailMove = risk.TailMove(ticket.Quantity.IsNegative(), bands.Lo(3), bands.Hi(3))
 	}
 	// The order that it replaces must not count against it.

@@ -74,6 +74,15 @@ func (b *barrier) forget(symbol string) { delete(b.lanes, symbol) }
 // holds reports whether any of a symbol's bars is waiting.
 func (b *barrier) holds(symbol string) bool { return len(b.lane(symbol).waiting) > 0 }
 
+// newest is the last of a symbol's bars that is waiting.
+func (b *barrier) newest(symbol string) (bar exchange.Bar, found bool) {
+	waiting := b.lane(symbol).waiting
+	if len(waiting) == 0 {
+		return bar, false
+	}
+	return waiting[len(waiting)-1].Bar, true
+}
+
 // holdsMissed reports whether a symbol's books are behind by more than the close of a moment ago.
 func (b *barrier) holdsMissed(symbol string) bool {
 	waiting := b.lane(symbol).waiting

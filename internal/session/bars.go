@@ -13,7 +13,14 @@ import (
 const backfillRecords = 4096
 
 func (s *Session) event(ctx context.Context, event exchange.Event) error {
+	if q := s.questions[symbolOf(event)]; q != nil {
+		q.later = append(q.later, event)
+		return nil
+	}
 	switch event := event.(type) {
+	case exchange.Funded:
+		s.fundings[event.Symbol] = append(s.fundings[event.Symbol], event.Funding)
+		s.settleFunding(event.Symbol)
 	case exchange.Status:
 		if event.Symbol == "" || s.books.Watches(event.Symbol) {
 			s.books.Apply(record.Status{Time: s.feed.Now(), Status: event})
@@ -21,9 +28,17 @@ func (s *Session) event(ctx context.Context, event exchange.Event) error {
 		if err := s.commit(ctx); err != nil {
 			return err
 		}
+		if event.State == exchange.StateLive && s.books.Watches(event.Symbol) {
+			if err := s.requestHistory(ctx, event.Symbol); err != nil {
+				return err
+			}
+		}
 	case exchange.Closed:
 		if !s.books.Expects(event.Symbol, event.Bar.OpenTime) {
 			return nil
+		}
+		if held, err := s.holdForQuestion(ctx, event); held || err != nil {
+			return err
 		}
 		if event.Backfilled {
 			s.loading = s.feed.Now()
@@ -34,6 +49,30 @@ func (s *Session) event(ctx context.Context, event exchange.Event) error {
 		s.barrier.add(event, time.Now())
 	}
 	return s.releaseCloses(ctx)
+}
+
+func symbolOf(event exchange.Event) string {
+	switch event := event.(type) {
+	case exchange.Closed:
+		return event.Symbol
+	case exchange.Funded:
+		return event.Symbol
+	case exchange.Status:
+		return event.Symbol
+	}
+	return ""
+}
+
+// settleFunding applies the settlements that no longer wait for an earlier bar.
+func (s *Session) settleFunding(symbol string) {
+	last, _ := s.books.LastBar(symbol)
+	waiting := s.fundings[symbol]
+	for ; len(waiting) > 0 && (waiting[0].Time <= last+s.interval.Span(1) || !s.barrier.holds(symbol)); waiting = waiting[1:] {
+		if funding := (record.Funding{Symbol: symbol, Funding: waiting[0]}); s.books.Accepts(funding) {
+			s.books.Apply(funding)
+		}
+	}
+	s.fundings[symbol] = waiting
 }
 
 // onlyWarmsUp reports whether a symbol's bar matters to nothing but its model, and so need keep no step with the others.
@@ -73,7 +112,7 @@ func (s *Session) peers() (peers []peer) {
 func (s *Session) close(ctx context.Context, bars []exchange.Closed, awaited []string) error {
 	steps, live := make([]runner.Step, len(bars)), false
 	for i, closed := range bars {
-		model, bar := s.models[closed.Symbol], record.Bar{Symbol: closed.Symbol, Phase: record.PhaseLive, Bar: closed.Bar}
+		model, bar := s.models[closed.Symbol], record.Bar{Symbol: closed.Symbol, Phase: record.PhaseLive, Bar: closed.Bar, Mark: closed.Mark}
 		switch {
 		case !closed.Backfilled:
 			live = true
@@ -92,7 +131,12 @@ func (s *Session) close(ctx context.Context, bars []exchange.Closed, awaited []s
 	if err := ctx.Err(); err != nil { // it may have cut refine short, which the next run can finish
 		return err
 	}
-	s.books.Close(steps, awaited)
+	if err := s.books.Close(steps, awaited); err != nil {
+		return err
+	}
+	for _, closed := range bars {
+		s.settleFunding(closed.Symbol)
+	}
 	if !live && len(s.books.Records) < backfillRecords {
 		return nil
 	}

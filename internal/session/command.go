@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,17 +20,18 @@ const lookupTimeout = 15 * time.Second
 type request struct {
 	command record.Command
 	market  exchange.Market // for ActionWatch
+	event   *record.Event   // in place of a command
 	reply   chan error
 }
 
 // Send implements Control.
 func (s *Session) Send(command record.Command) error {
-	command.Symbol = exchange.NormalSymbol(command.Symbol)
+	command.Symbol = s.normalSymbol(command.Symbol)
 	command.Text = strings.ToValidUTF8(command.Text, "\uFFFD")
 	if err := checkCommand(command); err != nil {
 		return err
 	}
-	r := request{command: command, reply: make(chan error, 1)}
+	r := request{command: command}
 	if command.Action == record.ActionWatch {
 		// The lookup waits on the network, so the sender does it.
 		ctx, cancel := context.WithTimeout(context.Background(), lookupTimeout)
@@ -39,6 +41,25 @@ func (s *Session) Send(command record.Command) error {
 			return err
 		}
 	}
+	return s.ask(r)
+}
+
+func (s *Session) normalSymbol(typed string) string {
+	if typed == "" {
+		return ""
+	}
+	return s.feed.Symbol(typed)
+}
+
+// Symbols implements Control.
+func (s *Session) Symbols() ([]string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), lookupTimeout)
+	defer cancel()
+	return s.feed.Symbols(ctx)
+}
+
+func (s *Session) ask(r request) error {
+	r.reply = make(chan error, 1)
 	select {
 	case s.requests <- r:
 		return <-r.reply
@@ -51,7 +72,7 @@ func (s *Session) Send(command record.Command) error {
 func checkCommand(c record.Command) error {
 	const mostDigits = 40
 	t := c.Ticket
-	numbers := t.Price + t.Stop + t.Target + t.Trail
+	numbers := t.Price + t.Stop + t.Target + t.Trail + c.NewPerOld
 	switch {
 	case c.Action == record.ActionQuit:
 		return errors.New("a session stops with its own process")
@@ -67,16 +88,22 @@ func checkCommand(c record.Command) error {
 
 // serve carries out a request. A refusal goes to its sender; only the journal's failure ends the session.
 func (s *Session) serve(ctx context.Context, r request) error {
-	var refusal error
-	switch r.command.Action {
-	case record.ActionWatch:
+	var refusal, err error
+	switch action := r.command.Action; {
+	case r.event != nil:
+		s.books.Records = append(s.books.Records, *r.event)
+	case action == record.ActionSplit:
+		refusal, err = s.answer(ctx, r.command)
+	case action == record.ActionWatch:
 		refusal = s.add(ctx, r.market)
-	case record.ActionUnwatch:
+	case action == record.ActionUnwatch:
 		refusal = s.remove(r.command.Symbol)
 	default:
 		refusal = refusalAmong(s.command(r.command))
 	}
-	err := s.commit(ctx)
+	if err == nil {
+		err = s.commit(ctx)
+	}
 	r.reply <- errors.Join(refusal, err)
 	return err
 }
@@ -94,7 +121,10 @@ func (s *Session) command(c record.Command) []record.Record {
 	caused := s.books.Apply(c)
 	for _, symbol := range s.books.Watched() {
 		if s.books.WantsQuote(symbol) {
-			s.books.Apply(s.quote(symbol))
+			matched := s.books.Apply(s.quote(symbol))
+			if c.Action == record.ActionSignal && symbol == c.Symbol { // its entry may have expired
+				caused = slices.Concat(caused, matched)
+			}
 		}
 	}
 	return caused
@@ -140,9 +170,17 @@ func (s *Session) remove(symbol string) error {
 			return fmt.Errorf("%s has a position or an order in %s: close that first", book.Name, symbol)
 		}
 	}
+	for _, f := range s.books.Followers() {
+		if slices.Contains(f.Others, symbol) {
+			return fmt.Errorf("the rule of %s reads %s", f.Book, symbol)
+		}
+	}
 	s.feed.Unwatch(symbol)
 	s.barrier.forget(symbol)
 	s.books.Apply(record.Listing{Time: s.feed.Now(), Market: s.books.Market(symbol)})
 	delete(s.models, symbol)
+	delete(s.past, symbol)
+	delete(s.fundings, symbol)
+	delete(s.questions, symbol)
 	return nil
 }

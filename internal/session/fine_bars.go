@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -24,7 +25,7 @@ func (s *Session) refine(ctx context.Context, bar record.Bar, interval exchange.
 	parts, err := retryUnreachable(limited, bar.Phase != record.PhaseLive, func(error) {}, func() ([]exchange.Bar, error) {
 		return s.feed.Between(limited, bar.Symbol, finer, bar.OpenTime, bar.OpenTime+interval.Span(1))
 	})
-	if err != nil && ctx.Err() == nil {
+	if err != nil && ctx.Err() == nil && !errors.Is(err, exchange.ErrNoInterval) {
 		s.books.Say(s.feed.Now(), record.KindFeed, bar.Symbol, fmt.Sprintf(
 			"no %s bars for %s, so orders that began within that bar count only the prices that certainly followed them: %v", finer, bar.OpenTime, err))
 	}

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"gptui/exchange"
-	"gptui/exchange/binance"
 	"gptui/exchange/sim"
+	"gptui/exchange/venue"
 	"gptui/internal/backtest"
 	"gptui/internal/config"
 	"gptui/internal/verify"
@@ -38,9 +38,7 @@ func smallSettings() record.Settings {
 }
 
 func feedOf(server *sim.Server) exchange.Feed {
-	return must(binance.New(binance.Config{
-		RESTURL: sim.RESTURL, StreamURL: sim.StreamURL, Interval: server.Interval(), Transport: server.Transport(), Dial: server.Dial,
-	}))
+	return must(venue.Open(server.FeedConfig()))
 }
 
 func optionsFor(tb testing.TB, server *sim.Server) Options {

@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"gptui/exchange"
 	"gptui/internal/runner"
 	"gptui/journal"
@@ -46,14 +48,19 @@ type Session struct {
 	reader *journal.Reader
 	write  func(...record.Record) error
 
-	historyBars int                      // that a new model warms up on
-	from        map[string]exchange.Time // where each symbol's backfill began
-	loading     exchange.Time            // see LiveState.Loading
-	began       journal.Seq              // the last record of earlier runs
-	requests    chan request
-	told        chan record.Event
-	liveState   atomic.Pointer[LiveState]
-	ended       chan struct{}
+	historyBars  int                      // that a new model warms up on
+	from         map[string]exchange.Time // where each symbol's backfill began
+	loading      exchange.Time            // see LiveState.Loading
+	began        journal.Seq              // the last record of earlier runs
+	requests     chan request
+	past         map[string]pastState
+	fetched      chan fetched
+	fetching     sync.WaitGroup
+	historySlots *semaphore.Weighted
+	fundings     map[string][]exchange.Funding // that wait for bars in the barrier
+	questions    map[string]*question
+	liveState    atomic.Pointer[LiveState]
+	ended        chan struct{}
 	// unrecorded is the stop event of a run that could not write one. It is set before ended closes.
 	unrecorded *record.Event
 }
@@ -85,6 +92,7 @@ func (s *Session) Run(ctx context.Context) error {
 	fitting, stopFits := context.WithCancel(ctx)
 	var feed sync.WaitGroup
 	defer s.pool.Wait()
+	defer s.fetching.Wait()
 	defer feed.Wait()
 	defer stopFeed()
 	defer stopFits()
@@ -106,8 +114,8 @@ func (s *Session) Run(ctx context.Context) error {
 			err = s.releaseCloses(fitting)
 		case r := <-s.requests:
 			err = s.serve(fitting, r)
-		case event := <-s.told:
-			s.books.Records = append(s.books.Records, event)
+		case histories := <-s.fetched:
+			err = s.takeHistory(fitting, histories)
 		case <-poll.C:
 			s.offerQuotes()
 			err = s.commit(ctx)
@@ -130,16 +138,11 @@ func (s *Session) Run(ctx context.Context) error {
 
 // Warn adds to the session's events something that went wrong beside it.
 func (s *Session) Warn(err error) {
-	s.Emit(record.Say(s.feed.Now(), record.KindRefused, "", err.Error()))
+	_ = s.Emit(record.Say(s.feed.Now(), record.KindRefused, "", err.Error())) // it fails only with the session, which says why
 }
 
-// Emit adds an event from outside the engine to the journal.
-func (s *Session) Emit(event record.Event) {
-	select {
-	case s.told <- event:
-	case <-s.ended:
-	}
-}
+// Emit adds an event from outside the engine, and returns once that is in the journal.
+func (s *Session) Emit(event record.Event) error { return s.ask(request{event: &event}) }
 
 func (s *Session) quit(ctx context.Context, text string) error {
 	s.command(record.Command{Action: record.ActionQuit})

@@ -4,12 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/google/go-cmp/cmp"
 
 	"gptui/exchange"
 	"gptui/exchange/decimal"
@@ -58,8 +59,8 @@ func wantAsBacktest(t *testing.T, server *sim.Server, o Options, leastLive int) 
 		if got[i].Phase == record.PhaseLive {
 			leastLive--
 		}
-		if got[i].Time != want[i].Time || !reflect.DeepEqual(got[i].Prediction, want[i].Prediction) {
-			t.Fatalf("forecast %d:\nlive    %+v\noffline %+v", i, got[i], want[i])
+		if diff := cmp.Diff(want[i].Prediction, got[i].Prediction); got[i].Time != want[i].Time || diff != "" {
+			t.Fatalf("forecast %d (-offline +live):\n%s", i, diff)
 		}
 		if !slices.EqualFunc(gotGates[i].Checks, wantGates[i].Checks, sameCheck) || gotGates[i].Side != wantGates[i].Side {
 			t.Fatalf("decision %d:\nlive    %+v\noffline %+v", i, gotGates[i], wantGates[i])

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"gptui/exchange"
 	"gptui/internal/engine"
@@ -46,6 +47,9 @@ type Options struct {
 // Open connects, then resumes the session's journal or starts one. Nothing is written
 // unless the settings and every symbol are good. The caller runs and closes the result.
 func Open(ctx context.Context, o Options) (*Session, error) {
+	if err := engine.CheckSettings(o.Settings, o.Interval); err != nil {
+		return nil, err
+	}
 	o.WaitForNetwork = o.WaitForNetwork || o.Location.mayResume(o.Interval)
 	venue, err := retryUnreachable(ctx, o.WaitForNetwork, o.Waiting, func() (exchange.Venue, error) { return o.Feed.Connect(ctx) })
 	if err != nil {
@@ -53,11 +57,13 @@ func Open(ctx context.Context, o Options) (*Session, error) {
 	}
 	s := &Session{
 		interval: o.Interval, feed: o.Feed, venue: venue,
-		books: &runner.Recorder{Portfolio: engine.NewPortfolio(o.Interval)}, models: map[string]*runner.Model{},
+		books: &runner.Recorder{Portfolio: engine.NewPortfolio(o.Interval), SaveTrackers: true}, models: map[string]*runner.Model{},
 		pool:    runner.NewPool(o.Interval, true, 1), // a fit spreads over the cores
 		barrier: newBarrier(o.Interval, venue.Speed), barrierDue: time.NewTimer(0),
 		historyBars: cmp.Or(o.historyBars, max(o.Settings.Model.Window, leastHistoryBars)),
-		from:        map[string]exchange.Time{}, requests: make(chan request), told: make(chan record.Event), ended: make(chan struct{}),
+		from:        map[string]exchange.Time{}, requests: make(chan request), ended: make(chan struct{}),
+		past: map[string]pastState{}, fetched: make(chan fetched), historySlots: semaphore.NewWeighted(concurrentHistories),
+		fundings: map[string][]exchange.Funding{}, questions: map[string]*question{},
 	}
 	if err := s.open(ctx, o); err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -117,6 +123,11 @@ func (s *Session) lookUp(ctx context.Context, o Options) ([]exchange.Market, err
 	symbols := slices.Concat(e.Watched(), slices.DeleteFunc(slices.Clone(o.Symbols), e.Watches))
 	if len(symbols) == 0 {
 		symbols = o.Fallback
+	}
+	for _, symbol := range engine.SymbolsNamed(o.Settings, o.Interval) {
+		if !slices.Contains(symbols, symbol) {
+			symbols = append(slices.Clip(symbols), symbol)
+		}
 	}
 	if len(symbols) > exchange.MaxSymbols {
 		return nil, errTooManySymbols
@@ -199,7 +210,7 @@ func (s *Session) restoreBooks(entries []journal.Entry) error {
 	var trusted []journal.Seq
 	for _, entry := range entries {
 		switch r := entry.Record.(type) {
-		case record.Start, record.Listing, record.Boundary, record.Tally, record.Order, record.Position, record.Equity:
+		case record.Start, record.Listing, record.Boundary, record.Tally, record.Order, record.Position, record.Lockout, record.Equity:
 			trusted = append(trusted, entry.Seq)
 		case record.Bar:
 			lastBars[r.Symbol] = entry.Seq

@@ -12,12 +12,12 @@ import (
 const firstUpdateWithin = 2 * time.Second
 
 // quote reads a symbol's quote now, so that no fill uses one from before its decision. It is
-// not Valid while the books have missed bars still to go through.
+// not Valid while the books have missed bars still to go through, or may be counting in other units.
 func (s *Session) quote(symbol string) record.Quote {
 	ticker := s.feed.Ticker(symbol)
 	last, _ := s.books.LastBar(symbol)
 	now := max(s.feed.Now(), last+s.interval.Span(1))
-	if s.barrier.holdsMissed(symbol) || !ticker.Quote.Valid() {
+	if s.barrier.holdsMissed(symbol) || !ticker.Quote.Valid() || s.inOtherUnits(symbol, ticker) {
 		return record.Quote{Symbol: symbol, Quote: exchange.Quote{Time: now}}
 	}
 	quote := record.Quote{Symbol: symbol, Quote: ticker.Quote}

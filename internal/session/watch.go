@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"gptui/exchange"
+	"gptui/internal/direction"
 	"gptui/internal/engine"
 	"gptui/internal/forecast"
 	"gptui/journal"
@@ -17,6 +18,9 @@ const leastHistoryBars = 1500
 func (s *Session) watch(ctx context.Context, market exchange.Market) error {
 	symbol, now := market.Symbol, s.feed.Now()
 	from := max(s.interval.Floor(now)-s.interval.Span(s.historyBars), 0)
+	for _, f := range s.books.Followers() {
+		from = min(from, f.FormingFrom(now))
+	}
 	last, seen := s.books.LastBar(symbol)
 	afterLast := last + 1 // the last bar may have been short
 
@@ -37,7 +41,7 @@ func (s *Session) watch(ctx context.Context, market exchange.Market) error {
 		s.books.Apply(record.Listing{Time: now, Market: market})
 		return err
 	}
-	s.from[symbol], s.loading = from, s.feed.Now()
+	s.from[symbol], s.loading, s.past[symbol] = from, s.feed.Now(), pastWanted
 	s.feed.Watch(symbol, from)
 	return nil
 }
@@ -67,6 +71,9 @@ func (s *Session) resumeModel(ctx context.Context, symbol string) error {
 		return s.replaceModel(ctx, boundary, "this version of gptui revises the model")
 	}
 
+	if err := s.resumeTrackers(symbol, latest.Seq); err != nil {
+		return err
+	}
 	model, err := engine.NewSymbolModel(boundary, s.interval)
 	if err != nil {
 		return err
@@ -78,7 +85,7 @@ func (s *Session) resumeModel(ctx context.Context, symbol string) error {
 		return err
 	}
 	s.models[symbol] = s.pool.Adopt(model, model.Bars())
-	for entry, err := range s.reader.Range(latest.Seq, journal.End, journal.Filter{Types: journal.Bars | journal.Fits, Symbol: symbol}) {
+	for entry, err := range s.reader.Range(latest.Seq, journal.End, journal.Filter{Types: journal.Bars | journal.Fits | journal.Histories, Symbol: symbol}) {
 		if err == nil {
 			err = model.Replay(entry.Record)
 		}
@@ -109,7 +116,7 @@ func (s *Session) replaceModel(ctx context.Context, old record.Boundary, why str
 		bars = append(bars, entry.Record.(record.Bar).Bar)
 	}
 	// The boundary is recorded only with the checkpoint that holds its warm-up.
-	if err := model.WarmUp(ctx, bars); err != nil {
+	if err := model.WarmUp(ctx, direction.SinceSplit(bars)); err != nil {
 		return err
 	}
 	checkpoint, err := model.Checkpoint()

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 
 	"gptui/exchange/decimal"
+	"gptui/journal/record"
 )
 
 // differ finds the first field in which two values are further apart than relative of
@@ -22,6 +24,9 @@ func differ[T any](recorded, recomputed T, relative, floor float64) *Difference 
 type comparison struct{ relative, floor float64 }
 
 var decimalType = reflect.TypeFor[decimal.Decimal]()
+
+// roundedTypes hold codes for rounded forecasts, which another CPU may round the other way.
+var roundedTypes = []reflect.Type{reflect.TypeFor[record.Distance](), reflect.TypeFor[record.Ratio]()}
 
 func (c comparison) values(a, b reflect.Value) *Difference {
 	var same bool
@@ -40,6 +45,8 @@ func (c comparison) values(a, b reflect.Value) *Difference {
 		return c.fields(a, b)
 	case kind == reflect.Slice || kind == reflect.Array:
 		return c.items(a, b)
+	case c.relative > 0 && slices.Contains(roundedTypes, a.Type()):
+		same = max(a.Uint(), b.Uint())-min(a.Uint(), b.Uint()) <= 1
 	case a.CanFloat():
 		x, y := a.Float(), b.Float()
 		same = math.Abs(x-y) <= c.relative*math.Abs(x)+c.floor

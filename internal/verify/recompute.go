@@ -69,7 +69,7 @@ func (s *step) add(next record.Record) {
 		s.lastBar().Forecast = &r
 	case record.Fill:
 		s.books, s.fills = append(s.books, next), s.fills+1
-	case record.Decision, record.Order, record.Position, record.Equity:
+	case record.Decision, record.Order, record.Payment, record.Lockout, record.Position, record.Equity:
 		s.books = append(s.books, next)
 	}
 }
@@ -121,6 +121,8 @@ func (v *verifier) checkModels(recorded step) (found *Difference, err error) {
 		}
 	case record.Checkpoint:
 		err = v.replay(in.Symbol, in)
+	case record.History:
+		err = v.replay(in.Symbol, in)
 	case record.Fit:
 		err = v.replay(in.Symbol, in)
 	}
@@ -154,7 +156,7 @@ func (v *verifier) checkBar(recorded engine.ClosedBar) (*Difference, error) {
 	if err != nil || again.Unrecorded && recorded.ModelOutput == (engine.ModelOutput{}) {
 		return nil, err
 	}
-	again.Unrecorded = false
+	again.Unrecorded, again.AfterClosure = false, false
 	return differ(recorded.ModelOutput, again, Tolerance, Floor), nil
 }
 

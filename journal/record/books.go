@@ -25,10 +25,12 @@ func (bs Books) Fold(r Record, interval exchange.Interval) {
 		}
 	case Order:
 		foldOrder(bs.open(r.Book), r)
+	case Lockout:
+		bs.open(r.Book).LockOut(r.Symbol, r.Side)
 	case Bar:
 		for _, b := range bs {
 			if p := b.Positions[r.Symbol]; p != nil {
-				p.RevalueAtClose(r.Bar, interval)
+				p.MarkAtClose(risk.Price(r.MarkPrice()), r.OpenTime+interval.Span(1))
 			}
 		}
 	}

@@ -96,6 +96,7 @@ const (
 	CauseDrawdown        Cause = "drawdown"         // Limit
 	CauseNoEquity        Cause = "no equity"        // Amount
 	CauseDrawdownCleared Cause = "drawdown cleared" // Amount is the new peak
+	CauseUnitsChanged    Cause = "units changed"    // Value is the likely new units for each old one, and At the first bar in them
 	CauseNotTraded       Cause = "not traded"       // Detail is its quote asset
 	CauseMissingBars     Cause = "missing bars"     // Value counts them
 	CauseMove            Cause = "move"             // Value is the return, and Sigma the miss

@@ -92,6 +92,10 @@ func (e Event) orderText() string {
 func (e Event) haltText() string {
 	percent := float32(100 * e.Limit)
 	switch e.Cause {
+	case CauseUnitsChanged:
+		ratio := fmt.Sprintf("%.6g:%.6g", max(e.Value, 1), max(1/e.Value, 1))
+		return fmt.Sprintf("the price jumped at %s as in a %s split, so nothing trades until you say which it was: `gptui split %s %[2]s` or `gptui split %[3]s real`",
+			minute(e.At), ratio, e.Symbol)
 	case CauseOperatorHalt:
 		return "entries halted by the operator"
 	case CauseOperatorResume:

@@ -1,6 +1,8 @@
 package record
 
 import (
+	"cmp"
+
 	"gptui/exchange"
 	"gptui/risk"
 )
@@ -39,6 +41,9 @@ type Boundary struct {
 	InputNames []string // of the forecasts that follow
 }
 
+// WhySplit is the Why of a Boundary whose next bar is in other units than the last.
+const WhySplit = "its units changed"
+
 // Checkpoint is a symbol's whole model state after the bar that opened at Time.
 type Checkpoint struct {
 	Time   exchange.Time
@@ -60,7 +65,11 @@ type Bar struct {
 	Symbol string
 	Phase  Phase
 	exchange.Bar
+	Mark float64 // a perpetual's mark price at the close, where that is known
 }
+
+// MarkPrice is the price at which the bar values a position.
+func (b *Bar) MarkPrice() float64 { return cmp.Or(b.Mark, b.Close) }
 
 // FineBar is a short bar that filled an order. It is part of the session's bar in which that order
 // began to work, whose own high and low may be from before the order.
@@ -103,6 +112,9 @@ type Command struct {
 	Ticket risk.Ticket
 	Bar    exchange.Time // open time of the bar that a note is about
 	Text   string
+	Side   risk.Side // of a signal
+	// NewPerOld is how many units a split gives for each old one.
+	NewPerOld float64
 
 	// The session adds the time, and the market in Symbol as it then stood.
 	Time     exchange.Time
@@ -128,6 +140,8 @@ const (
 	ActionCancel        Action = "cancel"         // Order
 	ActionClose         Action = "close"          // Book, Symbol
 	ActionWriteOff      Action = "write-off"      // Symbol, Ticket.Price: every book's position in a halted symbol
+	ActionSignal        Action = "signal"         // Book, Symbol, Side: a signal book's direction
+	ActionSplit         Action = "split"          // Symbol, NewPerOld: answers a jump that looks like one; 1 says that it was real
 	ActionFlatten       Action = "flatten"        // every position and order of every book
 	ActionHalt          Action = "halt"           // entries, in every book
 	ActionResume        Action = "resume"         // lifts ActionHalt

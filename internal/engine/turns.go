@@ -1,0 +1,32 @@
+package engine
+
+import (
+	"slices"
+
+	"gptui/journal/record"
+	"gptui/risk"
+)
+
+// tellTurns emits an event where a live close turns trading wild or freezes it.
+func (p *Portfolio) tellTurns(bars []ClosedBar) {
+	stirred := false
+	for i, s := range p.closing {
+		stirred = stirred || bars[i].Phase == record.PhaseLive && risk.Stirs(s.recent, p.interval)
+	}
+	if !stirred {
+		return
+	}
+	var market []risk.Activity
+	for _, name := range p.Watched() {
+		s := p.symbols[name]
+		at := slices.Index(p.closing, s)
+		activity := risk.Activity{Symbol: name, Recent: s.recent, Closed: at >= 0 && bars[at].Phase == record.PhaseLive}
+		if s.forecast != nil {
+			activity.NormalSigma = s.forecast.NormalSigma(p.interval)
+		}
+		market = append(market, activity)
+	}
+	for _, turn := range risk.Turns(market, p.interval) {
+		p.out = append(p.out, record.TurnEvent(turn, *p.symbols[turn.Symbol].last(), p.interval))
+	}
+}
