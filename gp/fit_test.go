@@ -205,6 +205,16 @@ func TestAFilterOnManyInputsLearnsTheirLengthsAndTheNoise(t *testing.T) {
 	wantBetween(t, "RMSE", s.rmse(), 0.08, 0.2)
 }
 
+// Three points miss much of the function. The bound takes that for noise, and the filter must not count it twice.
+func TestAFiltersNoiseLeavesOutWhatItsPointsMiss(t *testing.T) {
+	x, y := wavyData(2, 200, 2)
+	noise := func(method Method) float64 {
+		params := must(Fit(t.Context(), x, y, Options{Method: method, Inducing: 3})).Params()
+		return params[len(params)-1].Value()
+	}
+	wantBetween(t, "noise over the sparse fit's", noise(MethodEnKF)/noise(MethodSparse), 0.1, 0.9)
+}
+
 func TestChooseMethod(t *testing.T) {
 	for _, c := range []struct {
 		rows, inputs, inducing int
