@@ -50,7 +50,8 @@ func (f *EnKF) inflate(lost float64) {
 	f.measure()
 	gains := f.gain
 	f.eachColumn(func(j int, _, greatest float64) {
-		if gains[j] = min(lost, most); f.spread[j] < collapsed*greatest {
+		gains[j] = min(lost, most)
+		if f.spread[j] < collapsed*greatest {
 			gains[j] = most
 		}
 		gains[j] = min(gains[j], greatest/f.spread[j]-1)
@@ -101,7 +102,8 @@ func (f *EnKF) drift(extra float64) {
 func (f *EnKF) misplaced(x []float64) bool {
 	const rate, maxStrays, slack, minSpacing = 0.02, 0.1, 1.5, 0.25
 	_, z, _ := f.parts(f.mean)
-	if f.strays *= 1 - rate; f.nearest(z, x) > slack*f.reach {
+	f.strays *= 1 - rate
+	if f.nearest(z, x) > slack*f.reach {
 		f.strays += rate
 	}
 	return f.strays > maxStrays || f.closestPair(z) < minSpacing*f.spacing

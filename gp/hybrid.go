@@ -97,7 +97,8 @@ func (l *LSTM) run(x matrix.Dense, y []float64) (h *Hybrid, inputs matrix.Dense,
 	first := firstUnseen(x.Rows)
 	inputs = matrix.New(x.Rows-first, x.Cols+len(LSTMInputs()))
 	for i := max(0, first-settle); i < x.Rows; i++ {
-		if h.advance(y[i], h.Forecast(x.Row(i))); i >= first {
+		h.advance(y[i], h.Forecast(x.Row(i)))
+		if i >= first {
 			copy(inputs.Row(i-first), h.inputs)
 			errs = append(errs, h.lastError)
 		}

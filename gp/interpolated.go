@@ -55,7 +55,8 @@ func newInterpolated(m *Model, x matrix.Dense, y []float64, size int) (*interpol
 			e.lags.Rows++
 		}
 	}
-	if e.fillLags(); !e.gridded() {
+	e.fillLags()
+	if !e.gridded() {
 		return nil, ErrNotGridded
 	}
 	e.w = g.Interpolate(x, y)
@@ -180,7 +181,8 @@ func (e *interpolated) backward(grad []float64) {
 	rest := dk
 	for j, lags := range e.k.Lags {
 		own := rest[:len(lags)]
-		if e.k.Gradient(own, j, e.u, e.v); j > 0 {
+		e.k.Gradient(own, j, e.u, e.v)
+		if j > 0 {
 			simd.Scale(own, 1/variance, own)
 			dk[0] -= simd.Dot(own, lags)
 		}

@@ -51,7 +51,8 @@ func (m *Model) FitMinibatch(ctx context.Context, x matrix.Dense, y []float64, o
 	steps, err := b.descend(ctx, s, at, o)
 	var v Variational
 	var loss float64
-	if s.move(at); err == nil {
+	s.move(at)
+	if err == nil {
 		v, loss, err = newVariational(ctx, m, x, y)
 	}
 	if err != nil {
@@ -190,7 +191,8 @@ func (s *shuffler) next() int {
 	mask := uint64(1)<<width - 1
 	for {
 		row := s.count & mask
-		if s.count++; row == 0 {
+		s.count++
+		if row == 0 {
 			for i := range s.keys {
 				s.keys[i] = s.random.Uint64()
 			}

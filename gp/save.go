@@ -42,7 +42,8 @@ func (s *Sparse) MarshalBinary() ([]byte, error) {
 func RestoreSparse(k kernel.Kernel, data []byte) (*Sparse, error) {
 	d, m := newDecoder("sparse", k, data)
 	w := d.window(m)
-	if d.require(m.checkInducing(w.width) == nil); d.err != nil {
+	d.require(m.checkInducing(w.width) == nil)
+	if d.err != nil {
 		return nil, d.err
 	}
 	s := blankSparse(m, w)

@@ -172,7 +172,8 @@ func (p *parser) build(name token, inputs []int, settings []setting) (Kernel, er
 		}
 		parts = components * (1 + len(inputs))
 	}
-	if p.parts += parts; p.parts > MaxParts {
+	p.parts += parts
+	if p.parts > MaxParts {
 		return nil, p.errorAt(name, "the kernel has over %d parts: use fewer kernels, or fewer spectral components and inputs", MaxParts)
 	}
 	k := makers[kind](inputs...)
@@ -205,7 +206,8 @@ func (p *parser) apply(s setting, kind string, params []*Param) error {
 	var known []string
 	for _, param := range params {
 		_, name, _ := strings.Cut(param.Name, ".")
-		if known = append(known, name); name != s.name.text {
+		known = append(known, name)
+		if name != s.name.text {
 			continue
 		}
 		value, duration, ok := s.value.number()
@@ -222,7 +224,8 @@ func (p *parser) apply(s setting, kind string, params []*Param) error {
 			value /= cmp.Or(p.inputs[param.Input].Scale, 1)
 		}
 		param.Set(value)
-		if param.Fixed = s.fixed; !s.fixed {
+		param.Fixed = s.fixed
+		if !s.fixed {
 			param.Prior = LogNormal(value, 1)
 		}
 	}

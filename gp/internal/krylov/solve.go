@@ -56,7 +56,8 @@ func (s *Solver) Solve(ctx context.Context, x, b matrix.Dense, a, precondition O
 			if rz[j] >= 0 && rz[j] <= tolerance*tolerance*s.norms[j] {
 				continue
 			}
-			if alpha[j] = rz[j] / curvature; !(alpha[j] > 0 && alpha[j] <= math.MaxFloat64) {
+			alpha[j] = rz[j] / curvature
+			if !(alpha[j] > 0 && alpha[j] <= math.MaxFloat64) {
 				return ErrStalled
 			}
 		}

@@ -41,7 +41,8 @@ func Train(ctx context.Context, x matrix.Dense, y []float64, maxSteps int, seed 
 		simd.Axpy(grad, decay, net.Weights)
 		simd.Scale(grad, min(1, 1/math.Sqrt(simd.Dot(grad, grad))), grad)
 		adam.Step(net.Weights, grad, opt.Annealed(rate, step, maxSteps))
-		if step++; step%checkEvery == 0 || step == maxSteps {
+		step++
+		if step%checkEvery == 0 || step == maxSteps {
 			if squares := net.squares(x, y, split); squares < lowest {
 				best, lowest, bestStep = append(best[:0], net.Weights...), squares, step
 			}
@@ -68,7 +69,8 @@ func (n Net) squares(x matrix.Dense, y []float64, first int) (sum float64) {
 	r := n.Start()
 	for i := max(0, first-length); i < x.Rows; i++ {
 		miss := r.Forecast(x.Row(i)) - y[i]
-		if r.Advance(); i >= first {
+		r.Advance()
+		if i >= first {
 			sum += miss * miss
 		}
 	}

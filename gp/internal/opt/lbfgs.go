@@ -53,7 +53,8 @@ func LBFGS(ctx context.Context, f Func, x []float64, set Settings) (Result, erro
 	}
 	s := newSearch(f, x, set)
 	patience := cmp.Or(set.Patience, 3)
-	if s.Value = s.evaluate(x, s.grad); math.IsInf(s.Value, 1) {
+	s.Value = s.evaluate(x, s.grad)
+	if math.IsInf(s.Value, 1) {
 		return s.Result, ErrUndefined
 	}
 	for idle := 0; s.Evaluations < s.limit && !s.Converged; {
