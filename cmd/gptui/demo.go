@@ -1,64 +1,131 @@
 package main
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"gptui/exchange"
-	"gptui/exchange/binance"
 	"gptui/exchange/sim"
+	"gptui/internal/config"
 	"gptui/internal/session"
 	"gptui/journal"
-	"gptui/journal/record"
 )
+
+// demoBarTime is how long a bar lasts on the wall clock, unless --speed says otherwise.
+const demoBarTime = 2 * time.Second
 
 func demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "demo [SYMBOL...]",
-		Short: "Run the desk offline, on a sped-up synthetic market",
-		Long: `Run the desk on the built-in simulator, with no network. Its market has a planted edge,
-so the gate opens often; on real markets it nearly never does. Each run is a new session,
-which is removed when it ends unless you give --keep, --session or --journal.`,
-		Example: "  gptui demo\n  gptui demo BTCUSDT ETHUSDT SOLUSDT --speed 120",
+		Use:   "demo [SYMBOL... | FILE...]",
+		Short: "Practise offline, on a synthetic market or on recorded bars",
+		Long: `Run the desk on the built-in simulator, with no network. Space pauses the market, and < and > change its speed.
+
+With candle files it plays their bars and hides the future. The session is kept, as practice.1,
+practice.2 and so on, for gptui report and gptui replay.
+
+With none it plays a synthetic market that has no edge, with a trend strategy trading. That session
+is removed when it ends unless you give --keep, --session or --journal.`,
+		Example: "  gptui demo\n  gptui demo BTCUSDT ETHUSDT SOLUSDT --speed 120\n  gptui demo BTCUSDT-1m-2021-05.zip --from 2021-05-19",
 	}
-	settings, run := configFlag(cmd).withModel(cmd), runFlags(cmd)
-	speed := cmd.Flags().Float64("speed", 30, "market seconds per second")
-	seed := cmd.Flags().Uint64("seed", 1, "chooses the market")
-	keep := cmd.Flags().Bool("keep", false, "keep the session, as demo.1, demo.2 and so on")
-	cmd.RunE = func(cmd *cobra.Command, symbols []string) error {
-		if *speed == 0 {
+	settings, run, history, flags := configFlag(cmd).withModel(cmd).withStrategies(cmd), runFlags(cmd), historyFlags(cmd), cmd.Flags()
+	flags.Lookup("from").Usage = "begin at this `time`; earlier bars warm the model up (default: after 12,000 bars, or half of them)"
+	cobra.CheckErr(flags.MarkHidden("bars"))
+	speed := flags.Float64("speed", 0, "market `seconds` per second (default: a bar every two seconds)")
+	seed := flags.Uint64("seed", 1, "chooses the synthetic market")
+	edge := flags.Bool("edge", false, "plant an edge in the synthetic market, so that the model's own books trade")
+	keep := flags.Bool("keep", false, "keep the session, as demo.1, demo.2 and so on")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if flags.Changed("speed") && *speed == 0 {
 			return errNoSpeed
 		}
-		settings.symbols, settings.interval = symbols, exchange.Minute.String()
-		c, err := settings.load()
+		var c config.Config
+		var market sim.Config
+		var err error
+		name := "demo"
+		if slices.ContainsFunc(args, namesFile) {
+			name, *keep = "practice", true
+			c, market, err = recordedDemo(cmd, settings, history, args)
+		} else {
+			c, market, err = syntheticDemo(cmd, settings, *seed, *edge, args)
+		}
 		if err != nil {
 			return err
 		}
-		listed := slices.Compact(slices.Sorted(slices.Values(slices.Concat(sim.DefaultSymbols(), c.Symbols))))
-		server, err := sim.New(sim.Config{Process: sim.Demo(*seed), Symbols: listed, Speed: *speed})
-		if err != nil {
-			return usageError{err}
-		}
-		defer server.Close()
-		feed, err := binance.New(binance.Config{
-			RESTURL: sim.RESTURL, StreamURL: sim.StreamURL, Interval: server.Interval(), Transport: server.Transport(), Dial: server.Dial,
-		})
-		if err != nil {
-			return err
-		}
+		market.Speed = cmp.Or(*speed, min(max(float64(c.BarInterval().Duration()/demoBarTime), 1), maxDemoSpeed))
 		removeTemporary(cmd) // what a demo that was killed has left
 		defer removeTemporary(cmd)
 		if *run.place == (session.Location{}) {
 			run.place.Temporary = !*keep
-			if run.place.Name, _, err = session.FreeName("demo"); err != nil {
+			if run.place.Name, _, err = session.FreeName(name); err != nil {
 				return err
 			}
 		}
 		run.place.New, run.named = true, c.Symbols
-		return run.trade(cmd, c, feed, record.ModeDemo)
+		c.Alerts.URLs = nil // prices that are not today's must not reach the operator's phone
+		return play(cmd, run, c, market)
 	}
 	return cmd
+}
+
+// maxDemoSpeed plays a day in two seconds.
+const maxDemoSpeed = 43_200
+
+// namesFile tells a file from a symbol, which may be written as BTC/USDT.
+func namesFile(arg string) bool {
+	info, err := os.Stat(arg)
+	return arg == "-" || strings.ContainsAny(arg, ".*") || err == nil && (!info.IsDir() || strings.ContainsAny(arg, `/\`) || arg != strings.ToUpper(arg))
+}
+
+func syntheticDemo(cmd *cobra.Command, settings *settingFlags, seed uint64, edge bool, symbols []string) (config.Config, sim.Config, error) {
+	if err := refuseFlags(cmd, "needs a candle file", "symbol", "from", "to", "bars", "interval"); err != nil {
+		return config.Config{}, sim.Config{}, err
+	}
+	settings.symbols, settings.interval = symbols, exchange.Minute.String()
+	if !cmd.Flags().Changed("strategy") {
+		settings.strategies = []string{"trend"}
+	}
+	process := sim.Process{Seed: seed, Interval: exchange.Minute}
+	if edge {
+		process = sim.Demo(seed)
+	}
+	c, err := settings.load()
+	listed := slices.Compact(slices.Sorted(slices.Values(slices.Concat(sim.DefaultSymbols(), c.Symbols))))
+	return c, sim.Config{Process: process, Symbols: listed}, err
+}
+
+func recordedDemo(cmd *cobra.Command, settings *settingFlags, history *history, paths []string) (c config.Config, market sim.Config, err error) {
+	if err := refuseFlags(cmd, "is not for practice on a file, where --from and --to choose the stretch", "seed", "edge", "bars"); err != nil {
+		return c, market, err
+	}
+	if err := checkSpan(history.options.From, history.options.To); err != nil {
+		return c, market, err
+	}
+	market.Start, history.options.From = history.options.From, 0
+	if market.Recorded, err = history.read(cmd, paths); err != nil {
+		return c, market, err
+	}
+	for _, series := range market.Recorded {
+		settings.symbols, settings.interval = append(settings.symbols, series.Symbol), series.Interval.String()
+	}
+	if _, err := exchange.ParseInterval(settings.interval); err != nil {
+		return c, market, fmt.Errorf("%w, which --interval resamples to", err)
+	}
+	c, err = settings.load()
+	return c, market, err
+}
+
+func refuseFlags(cmd *cobra.Command, why string, names ...string) error {
+	if at := slices.IndexFunc(names, cmd.Flags().Changed); at >= 0 {
+		return usageError{errors.New("--" + names[at] + " " + why)}
+	}
+	return nil
 }
 
 func removeTemporary(cmd *cobra.Command) {

@@ -9,28 +9,23 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gptui/exchange/decimal"
 	"gptui/internal/headless"
 	"gptui/internal/session"
+	"gptui/internal/ticket"
 	"gptui/journal"
 	"gptui/journal/record"
 	"gptui/risk"
 )
 
 func orderCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	return withSubcommands(&cobra.Command{
 		Use:   "order",
 		Short: "Place, list, amend and cancel paper orders in the running session",
 		Example: `  gptui order buy BTCUSDT --quantity 0.01 --stop 58000 --target 66000
   gptui order list
   gptui order cancel 7`,
-		Args: cobra.ArbitraryArgs,
-		RunE: func(*cobra.Command, []string) error {
-			return usageError{errors.New("follow order with buy, sell, list, amend, protect or cancel")}
-		},
-		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
-	}
-	cmd.AddCommand(placeCommand("buy"), placeCommand("sell"), listOrdersCommand(), amendCommand(), protectCommand(), cancelCommand())
-	return cmd
+	}, placeCommand("buy"), placeCommand("sell"), listOrdersCommand(), amendCommand(), protectCommand(), cancelCommand())
 }
 
 func placeCommand(side string) *cobra.Command {
@@ -39,33 +34,47 @@ func placeCommand(side string) *cobra.Command {
 		Short: "Place an order to " + side,
 		Long: "Place a paper order to " + side + ": at the market, or resting with --limit or --trigger.\n" +
 			"It has only the exits that you give it. A refusal says why, and exits with 1.",
-		Example: fmt.Sprintf("  gptui order %[1]s BTCUSDT --quantity 0.01 --trail 2%% --hold 3d\n  gptui order %[1]s ETHUSDT --quantity 0.5 --limit 2400 --json", side),
+		Example: fmt.Sprintf("  gptui order %[1]s BTCUSDT --quantity 0.01 --trail 2%% --hold 3d\n  gptui order %[1]s ETHUSDT --size \"risk 1%%\" --limit 2400 --stop \"2 sigma\" --json", side),
 		Args:    cobra.ExactArgs(1),
 	}
-	s, command := scriptFlags(cmd), record.Command{Action: record.ActionTicket}
-	ticket := &command.Ticket
-	var limit, trigger float64
-	bookFlag(cmd, &command.Book)
-	quantityFlag(cmd, &ticket.Quantity)
-	priceFlag(cmd, &limit, "limit", side+" at this `price` or better")
-	priceFlag(cmd, &trigger, "trigger", "a stop entry: "+side+" at the market once it reaches this `price`")
-	planFlags(cmd, &ticket.Plan)
+	s, form := scriptFlags(cmd), ticket.Form{Short: side == "sell"}
+	var book, size, limit, trigger string
+	var quantity decimal.Decimal
+	bookFlag(cmd, &book)
+	quantityFlag(cmd, &quantity)
+	fieldFlag(cmd, &size, "size", `or a `+"`size`"+` such as "500 usdt", 10%, "risk 1%" at the stop, or max`)
+	fieldFlag(cmd, &limit, "limit", side+" at this `price` or better")
+	fieldFlag(cmd, &trigger, "trigger", "a stop entry: "+side+" at the market once it reaches this `price`")
+	exitFlags(cmd, &form)
+	note := cmd.Flags().String("note", "", "`words` on why, kept with the trade")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		switch {
-		case ticket.Quantity.IsZero():
-			return usageError{errors.New("say how much with --quantity")}
-		case limit > 0 && trigger > 0:
+		case quantity.IsZero() == (size == ""):
+			return usageError{errors.New("say how much, with either --quantity or --size")}
+		case limit != "" && trigger != "":
 			return usageError{errors.New("give --limit or --trigger, not both")}
-		case limit > 0:
-			ticket.Type, ticket.Price = risk.Limit, limit
-		case trigger > 0:
-			ticket.Type, ticket.Price = risk.Stop, trigger
+		case limit != "":
+			form.Entry = "limit " + limit
+		case trigger != "":
+			form.Entry = "stop " + trigger
 		}
-		if side == "sell" {
-			ticket.Quantity = ticket.Quantity.Neg()
+		if size != "max" {
+			form.Size = cmp.Or(size, quantity.String())
 		}
-		command.Symbol = args[0]
-		return s.send(command)
+		form.Symbol = args[0]
+		return s.sendDrafted(func(reader *journal.Reader, remote *session.Remote) (record.Command, error) {
+			desk, err := deskFor(reader, remote, book, &form)
+			if err != nil {
+				return record.Command{}, err
+			}
+			draft := desk.Draft(form)
+			if draft.Reduces() && form.Stop+form.Target+form.Trail+form.Hold != "" {
+				warn(cmd, "this order only reduces a position, which keeps its exits: `gptui order protect` changes them")
+			}
+			command := desk.Place(form, draft)[0]
+			command.Text = *note
+			return command, unsendable(draft)
+		})
 	}
 	return cmd
 }
@@ -101,11 +110,7 @@ func amendCommand() *cobra.Command {
 	}
 	s := scriptFlags(cmd)
 	var change risk.Ticket
-	quantityFlag(cmd, &change.Quantity)
-	priceFlag(cmd, &change.Price, "price", "the order's own `price`, whatever its type")
-	priceFlag(cmd, &change.Price, "limit", "the `price` of a limit order")
-	priceFlag(cmd, &change.Price, "trigger", "the `price` of a stop entry")
-	planFlags(cmd, &change.Plan)
+	changeFlags(cmd, &change)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		id, err := parseOrderID(args[0])
 		if err != nil {
@@ -155,15 +160,24 @@ func protectCommand() *cobra.Command {
 		Example: "  gptui order protect BTCUSDT --stop 60000 --hold 12h",
 		Args:    cobra.ExactArgs(1),
 	}
-	s, command := scriptFlags(cmd), record.Command{Action: record.ActionProtect}
-	bookFlag(cmd, &command.Book)
-	planFlags(cmd, &command.Ticket.Plan)
+	s := scriptFlags(cmd)
+	var book string
+	var form ticket.Form
+	bookFlag(cmd, &book)
+	exitFlags(cmd, &form)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		if command.Ticket.Plan == (risk.Plan{}) {
+		if form == (ticket.Form{}) {
 			return usageError{errors.New("give --stop, --target, --trail or --hold")}
 		}
-		command.Symbol = args[0]
-		return s.send(command)
+		form.Symbol = args[0]
+		return s.sendDrafted(func(reader *journal.Reader, remote *session.Remote) (record.Command, error) {
+			desk, err := deskFor(reader, remote, book, &form)
+			if err != nil {
+				return record.Command{}, err
+			}
+			draft, _ := desk.Protect(form, ticket.Removal{})
+			return record.Command{Action: record.ActionProtect, Book: book, Symbol: form.Symbol, Ticket: risk.Ticket{Plan: draft.Plan}}, draft.Problem
+		})
 	}
 	return cmd
 }

@@ -114,6 +114,16 @@ func TestAScriptTrades(t *testing.T) {
 	b.want(1, "max_leverage", "order sell BTCUSDT --quantity 50")
 	b.want(1, "not on the watchlist", "order buy ETHUSDT --quantity 1")
 	b.want(1, "only a manual book", "order buy BTCUSDT --quantity 0.01 --book main")
+	b.want(1, "write the stop as", "order buy BTCUSDT --quantity 0.01 --stop NaN")
+	risked := b.receipt("order sell BTCUSDT --size risk50 --stop 4%% --target 2r")
+	if len(risked.Orders) != 3 {
+		t.Fatalf("got %+v, want a short with two exits", risked)
+	}
+	size, _ := risked.Orders[0].Quantity.Float64()
+	if loss, gain := size*(risked.Orders[1].Price-price), size*(price-risked.Orders[2].Price); loss < 40 || loss > 52 || gain < 80 || gain > 104 {
+		t.Errorf("a risk of 50 loses %v before costs, and its 2r gains %v", loss, gain)
+	}
+	b.want(0, "deadline", "order protect BTCUSDT --hold 4h --trail 1sigma")
 	b.want(0, "cancelled", "close --all")
 	b.want(0, "No working orders", "order list")
 
@@ -128,6 +138,22 @@ func TestAScriptTrades(t *testing.T) {
 	if got := gptui(t, "verify", b.path); got.code != 0 {
 		t.Errorf("verify: %+v", got)
 	}
+}
+
+func TestAScriptSignals(t *testing.T) {
+	b, _ := quietSession(t, "[books.mine]", "role = 'signal'", "size = '10%'", "skip = ['settled', 'input', 'calibration']")
+	if got := b.receipt("signal mine btcusdt long"); got.Status != "filled" || got.FillPrice == "" {
+		t.Errorf("long: %+v", got)
+	}
+	b.want(0, "nothing has changed", "signal mine BTCUSDT long")
+	if got := b.receipt("signal mine BTCUSDT short"); len(got.Fills) != 2 || got.Fills[1].Side != "sell" {
+		t.Errorf("short: %+v", got)
+	}
+	b.want(0, "closed, net", "signal mine BTCUSDT flat")
+	b.want(1, "refused", "signal manual BTCUSDT long")
+	b.want(2, "long", "signal mine BTCUSDT sideways")
+	b.want(0, "halted", "halt")
+	b.want(1, "refused", "signal mine BTCUSDT long")
 }
 
 func TestScriptsAtOnceEachGetTheirOwnAnswer(t *testing.T) {
@@ -155,8 +181,8 @@ func TestALostSocketIsNotADeadSession(t *testing.T) {
 
 func TestScriptMistakesAreWrongUsage(t *testing.T) {
 	for _, line := range []string{
-		"order", "order bye BTCUSDT --quantity 1", "order buy BTCUSDT", "order buy BTCUSDT --quantity -1", "order buy BTCUSDT --quantity 1 --limit NaN",
-		"order buy BTCUSDT --quantity 1 --limit 1 --trigger 2", "order sell BTCUSDT --quantity 1 --hold 5", "order amend 3", "order cancel x",
+		"order", "order bye BTCUSDT --quantity 1", "order buy BTCUSDT", "order buy BTCUSDT --quantity -1", "order buy BTCUSDT --quantity 1 --stop 0.0",
+		"order buy BTCUSDT --quantity 1 --limit 1 --trigger 2", "order sell BTCUSDT --quantity 1 --size 5%", "order amend 3", "order cancel x",
 		"order protect BTCUSDT", "close", "close BTCUSDT --all", "close --all --book manual", "halt --drawdown main",
 	} {
 		if got := gptui(t, strings.Fields(line)...); got.code != 2 || strings.Count(got.stderr, "\n") != 1 {

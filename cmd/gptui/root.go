@@ -26,6 +26,8 @@ func rootCommand() *cobra.Command {
 		positionsCommand(),
 		closeCommand(),
 		haltCommand(),
+		signalCommand(),
+		alertCommand(),
 		configCommand(),
 	)
 	return root

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -82,4 +83,19 @@ func askLiveState(path string) (session.LiveState, error) {
 	}
 	defer remote.Close()
 	return remote.LiveState()
+}
+
+// withSubcommands makes a missing or mistyped subcommand wrong usage. Cobra would print help and
+// exit with 0, which a script would take for an order placed.
+func withSubcommands(parent *cobra.Command, subcommands ...*cobra.Command) *cobra.Command {
+	var names []string
+	for _, sub := range subcommands {
+		names = append(names, sub.Name())
+	}
+	parent.AddCommand(subcommands...)
+	parent.Args, parent.FParseErrWhitelist.UnknownFlags = cobra.ArbitraryArgs, true
+	parent.RunE = func(*cobra.Command, []string) error {
+		return usageError{fmt.Errorf("follow %s with one of %s", parent.Name(), strings.Join(names, ", "))}
+	}
+	return parent
 }

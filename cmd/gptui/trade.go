@@ -22,7 +22,7 @@ import (
 	"gptui/tui"
 )
 
-// lastWords is how long a stopped session waits for its output and its alert command.
+// lastWords is how long a stopped session waits for its output and its alerts.
 const lastWords = 3 * time.Second
 
 // trading is what live and demo share: their flags, and running a session with all around it.
@@ -31,6 +31,11 @@ type trading struct {
 	headless, asJSON bool
 	withEvents       bool
 	named            []string // symbols that the operator asked for
+	pace             tui.Pace // nil unless the operator sets the market's speed
+	// connected, if set, is called once the feed has answered, before any history is loaded.
+	connected func() error
+	// beside, if set, runs while the session does, and may stop it.
+	beside func(ctx context.Context, s session.Control, stop func())
 }
 
 func runFlags(cmd *cobra.Command) *trading {
@@ -44,7 +49,7 @@ func runFlags(cmd *cobra.Command) *trading {
 func (t *trading) trade(cmd *cobra.Command, c config.Config, feed exchange.Feed, mode record.Mode) error {
 	t.asJSON = t.asJSON || t.withEvents
 	t.headless = t.headless || t.asJSON
-	alerts, err := alert.New(c.Alerts)
+	alerts, err := alert.New(c.Alerts, c.BarInterval())
 	if err != nil {
 		return err
 	}
@@ -52,7 +57,7 @@ func (t *trading) trade(cmd *cobra.Command, c config.Config, feed exchange.Feed,
 	s, err := session.Open(cmd.Context(), session.Options{
 		Feed: feed, Interval: c.BarInterval(), Settings: c.Settings, Mode: mode, Program: version(),
 		Location: *t.place, Symbols: t.named, Fallback: c.Symbols, WaitForNetwork: t.headless,
-		Ready:    func() error { return t.checkTerminal(cmd) },
+		Ready:    func() error { return t.ready(cmd) },
 		Waiting:  func(err error) { warn(cmd, err.Error()+"; trying again (`gptui demo` needs no network)") },
 		Progress: func(share float64) { bar.show("restoring models", share) },
 	})
@@ -64,6 +69,10 @@ func (t *trading) trade(cmd *cobra.Command, c config.Config, feed exchange.Feed,
 		return err
 	}
 	defer s.Close()
+	watcher, err := alerts.Watch(s, feed.Symbol)
+	if err != nil {
+		return err
+	}
 
 	running, stop := context.WithCancel(cmd.Context())
 	defer stop()
@@ -71,11 +80,15 @@ func (t *trading) trade(cmd *cobra.Command, c config.Config, feed exchange.Feed,
 	defer abandon()
 	var others sync.WaitGroup
 	if listener, err := s.Listen(); err != nil {
-		warn(cmd, "attach and status will not work: "+err.Error())
+		warn(cmd, "attach, status and commands from scripts will not work: "+err.Error())
 	} else {
-		others.Go(func() { s.Serve(running, listener, s) })
+		others.Go(func() { s.Serve(running, listener, watcher) })
 	}
-	others.Go(func() { alerts.Follow(following, s) })
+	if t.beside != nil {
+		others.Go(func() { t.beside(running, s, stop) })
+	}
+	var unsent error
+	others.Go(func() { unsent = watcher.Run(following) })
 
 	front := make(chan error, 1)
 	go func() {
@@ -85,7 +98,9 @@ func (t *trading) trade(cmd *cobra.Command, c config.Config, feed exchange.Feed,
 			format := headless.Format{JSON: t.asJSON, Events: t.withEvents, Bell: bell(c.Alerts)}
 			front <- headless.Print(s.Follow(following, headless.Types), cmd.OutOrStdout(), cmd.ErrOrStderr(), format)
 		} else {
-			front <- tui.Live(running, s.Reader(), s, screenOptions(c, t.named))
+			options := screenOptions(c, t.named)
+			options.Pace = t.pace
+			front <- tui.Live(running, s.Reader(), watcher, options)
 		}
 	}()
 
@@ -98,6 +113,9 @@ func (t *trading) trade(cmd *cobra.Command, c config.Config, feed exchange.Feed,
 	case <-following.Done(): // a stuck terminal or pipe must not keep the process alive
 	}
 	others.Wait()
+	if unsent != nil {
+		warn(cmd, unsent.Error())
+	}
 	if errors.Is(frontErr, session.ErrEnded) || errors.Is(frontErr, syscall.EPIPE) {
 		frontErr = nil
 	}
@@ -107,11 +125,14 @@ func (t *trading) trade(cmd *cobra.Command, c config.Config, feed exchange.Feed,
 	return cmp.Or(runErr, frontErr)
 }
 
-func (t *trading) checkTerminal(cmd *cobra.Command) error {
-	if t.headless || isTerminal(cmd.OutOrStdout()) {
-		return nil
+func (t *trading) ready(cmd *cobra.Command) error {
+	if !t.headless && !isTerminal(cmd.OutOrStdout()) {
+		return usageError{errors.New("the screen needs a terminal: add --headless to run without one")}
 	}
-	return usageError{errors.New("the screen needs a terminal: add --headless to run without one")}
+	if t.connected != nil {
+		return t.connected()
+	}
+	return nil
 }
 
 // screenOptions starts the screen on the first of symbols, if there are any.

@@ -1,91 +1,123 @@
-// Package alert hands a running session's events to the operator's own command.
+// Package alert tells the operator what matters while they look away. Beside a running session it
+// watches for their prices, rules and odds, which it records as events. It sends the events that
+// they have chosen to a command and to URLs.
 package alert
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
-	"os/exec"
-	"time"
+	"slices"
+	"sync"
 
+	"gptui/exchange"
 	"gptui/internal/config"
 	"gptui/internal/session"
-	"gptui/internal/text"
 	"gptui/journal"
 	"gptui/journal/record"
 )
 
-const (
-	// Timeout is how long the command may take over one event.
-	Timeout = 10 * time.Second
-	// MaxWaiting is how many alerts may wait for a slow command. Past it the oldest are dropped.
-	MaxWaiting = 100
-)
-
-// Alerts runs a program for each chosen event. No shell sees it, and no part of an event
-// enters its arguments.
-type Alerts struct{ config.Alerts }
-
-// New checks that the command, if there is one, could run.
-func New(settings config.Alerts) (Alerts, error) {
-	if len(settings.Command) > 0 {
-		if _, err := exec.LookPath(settings.Command[0]); err != nil {
-			return Alerts{}, fmt.Errorf("alerts.command: %w: list the program, then each argument apart", err)
-		}
-	}
-	return Alerts{settings}, nil
+// Alerts is settings that have been checked.
+type Alerts struct {
+	settings     config.Alerts
+	destinations []destination
+	rules        []rule
 }
 
-// Follow sends the session's events until it has ended. A command that starts to fail is
-// reported in the session's own events.
-func (a Alerts) Follow(ctx context.Context, s *session.Session) {
-	if len(a.Command) == 0 {
-		return
-	}
-	name, failing := s.Reader().Header().Name, false
-	var waiting []record.Event
-	for rec, err := range s.Follow(ctx, journal.Events) {
-		if err != nil {
-			s.Warn(fmt.Errorf("alerts have stopped: %w", err))
-		}
-		if event, ok := rec.(record.Event); ok {
-			if a.Wants(event) {
-				waiting = append(waiting[max(len(waiting)-MaxWaiting+1, 0):], event)
-			}
-			continue
-		}
-		for _, event := range waiting {
-			err := a.send(ctx, name, event)
-			if err != nil && !failing {
-				s.Warn(err)
-			}
-			failing = err != nil
-		}
-		waiting = nil
-	}
-}
-
-type message struct {
-	Session string      `json:"session"`
-	Time    string      `json:"time"`
-	Kind    record.Kind `json:"kind"`
-	Symbol  string      `json:"symbol"`
-	Text    string      `json:"text"`
-}
-
-func (a Alerts) send(ctx context.Context, name string, event record.Event) error {
-	line, err := json.Marshal(message{name, event.Time.String(), event.Kind, event.Symbol, text.Printable(event.Text())})
+// New checks that every destination could be used, and every rule run on bars of the interval.
+func New(settings config.Alerts, interval exchange.Interval) (*Alerts, error) {
+	destinations, err := destinationsOf(settings)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, Timeout, fmt.Errorf("it was still running after %s", Timeout))
-	defer cancel()
-	process := exec.CommandContext(ctx, a.Command[0], a.Command[1:]...)
-	process.Stdin, process.WaitDelay = bytes.NewReader(append(line, '\n')), time.Second
-	if err := process.Run(); err != nil {
-		return fmt.Errorf("the alert command %s failed: %w", a.Command[0], cmp.Or(context.Cause(ctx), err))
+	rules, err := compileRules(settings.Rules, interval)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	return &Alerts{settings, destinations, rules}, nil
+}
+
+// Watcher is a session with its alerts. As a session.Control it also takes the commands for price
+// alerts, and says which destinations are failing.
+type Watcher struct {
+	session *session.Session
+	prices  *priceAlerts
+	closes  *closeAlerts
+	senders []*sender
+	// unwatched has the symbols that alerts name and the session does not watch.
+	unwatched []string
+}
+
+// Watch readies the alerts of a session that has been opened but is not yet running. Spell gives
+// a symbol as it was typed the session's name for it.
+func (a *Alerts) Watch(s *session.Session, spell func(string) string) (*Watcher, error) {
+	w := &Watcher{session: s}
+	past, err := s.Reader().Context(journal.End, 0)
+	if err != nil {
+		return nil, err
+	}
+	interval := s.Reader().Header().Interval
+	w.prices = newPriceAlerts(s, interval, spell, StandingIn(past), a.settings.Prices)
+	w.closes = newCloseAlerts(s, a, spell, w.prices)
+	w.unwatched = a.unwatched(s, spell)
+	for _, to := range a.destinations {
+		w.senders = append(w.senders, &sender{to: to, wants: a.settings.Wants})
+	}
+	return w, nil
+}
+
+func (a *Alerts) unwatched(s *session.Session, spell func(string) string) (symbols []string) {
+	for _, price := range a.settings.Prices {
+		symbols = append(symbols, price.Symbol)
+	}
+	for _, r := range a.rules {
+		symbols = slices.Concat(symbols, r.Symbols, r.plan.Others)
+	}
+	liveState, _ := s.LiveState() // it fails only once the session has ended
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(symbols))), func(symbol string) bool {
+		_, watched := liveState.Tickers[spell(symbol)]
+		return watched
+	})
+}
+
+// Run watches and sends until the session has ended and all is sent, or until ctx ends.
+// Its error names the alerts that were left unsent.
+func (w *Watcher) Run(ctx context.Context) error {
+	var all sync.WaitGroup
+	unsent := make([]error, len(w.senders))
+	for i, sender := range w.senders {
+		all.Go(func() { unsent[i] = sender.follow(ctx, w.session) })
+	}
+	all.Go(func() { w.prices.followQuotes(ctx) })
+	all.Go(func() { w.closes.follow(ctx) })
+	for _, symbol := range w.unwatched {
+		w.session.Warn(fmt.Errorf("an alert names %s, and cannot fire until that is on the watchlist", symbol))
+	}
+	all.Wait()
+	return errors.Join(unsent...)
+}
+
+// LiveState implements session.Control.
+func (w *Watcher) LiveState() (session.LiveState, error) {
+	liveState, err := w.session.LiveState()
+	for _, sender := range w.senders {
+		if failure := sender.failure.Load(); failure != nil {
+			liveState.AlertFailures = append(liveState.AlertFailures, *failure)
+		}
+	}
+	return liveState, err
+}
+
+// Symbols lists those that the venue trades.
+func (w *Watcher) Symbols() ([]string, error) { return w.session.Symbols() }
+
+// Send implements session.Control.
+func (w *Watcher) Send(command record.Command) error {
+	switch command.Action {
+	case record.ActionAlert:
+		return w.prices.set(command.Symbol, command.Ticket.Price)
+	case record.ActionDropAlert:
+		return w.prices.drop(command.Symbol, command.Ticket.Price)
+	}
+	return w.session.Send(command)
 }

@@ -2,6 +2,7 @@ package headless
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -46,6 +47,9 @@ func NewReceipt(caused []record.Record, failure error) Receipt {
 				r.OK, r.Cause, r.Reason = false, rec.Refusal().Cause, rec.Refusal().Error()
 			}
 		}
+	}
+	if refusal, refused := errors.AsType[risk.Refusal](failure); refused {
+		r.Cause = refusal.Cause
 	}
 	if failure != nil {
 		r.Reason = text.Printable(failure.Error())

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"time"
@@ -8,6 +9,12 @@ import (
 	"gptui/journal"
 	"gptui/journal/record"
 )
+
+// Tell records an event from outside the engine, at the present time if it has none.
+func (s *Session) Tell(event record.Event) error {
+	event.Time = cmp.Or(event.Time, s.feed.Now())
+	return s.Emit(event)
+}
 
 // Follow yields this run's records of the given types as they reach the journal, and ends
 // after the last. A nil record says that everything so far has been yielded. The journal

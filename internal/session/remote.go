@@ -64,23 +64,30 @@ func (r *Remote) Close() error { return r.client.Close() }
 
 // LiveState implements Control.
 func (r *Remote) LiveState() (LiveState, error) {
-	var liveState LiveState
-	if err := await(r.client.Go("Session.LiveState", struct{}{}, &liveState, nil), stateTimeout); err != nil {
-		return LiveState{}, err
-	}
-	return liveState, nil
+	return call[LiveState](r, "LiveState", struct{}{}, stateTimeout)
+}
+
+// Symbols lists those that the session's venue trades.
+func (r *Remote) Symbols() ([]string, error) {
+	return call[[]string](r, "Symbols", struct{}{}, callTimeout)
+}
+
+// Spell gives a symbol, as it was typed, the name that the session's venue has for it.
+func (r *Remote) Spell(typed string) (string, error) {
+	return call[string](r, "Spell", typed, stateTimeout)
 }
 
 // Send implements Control.
 func (r *Remote) Send(command record.Command) error {
-	return await(r.client.Go("Session.Send", command, &struct{}{}, nil), callTimeout)
+	_, err := call[struct{}](r, "Send", command, callTimeout)
+	return err
 }
 
 // Do is Send for a caller that wants to know what happened. It returns the records that the
 // command caused, read from the session's journal, even if it was refused.
 func (r *Remote) Do(reader *journal.Reader, command record.Command) ([]record.Record, error) {
-	var span Span
-	if err := await(r.client.Go("Session.Do", command, &span, nil), callTimeout); err != nil {
+	span, err := call[Span](r, "Do", command, callTimeout)
+	if err != nil {
 		return nil, fmt.Errorf("%w, so the command may or may not have taken effect", err)
 	}
 	var caused []record.Record
@@ -88,6 +95,10 @@ func (r *Remote) Do(reader *journal.Reader, command record.Command) ([]record.Re
 	for entry, err := range reader.Range(span.After, span.Through, journal.Filter{Light: true}) {
 		if err != nil {
 			return nil, fmt.Errorf("the command was sent, but its result cannot be read: %w", err)
+		}
+		// A command about a price alert leaves only its event.
+		if event, ok := entry.Record.(record.Event); ok && event.Answers(command) {
+			return []record.Record{event}, nil
 		}
 		if !begun {
 			recorded, isCommand := entry.Record.(record.Command)
@@ -107,14 +118,16 @@ func (r *Remote) Do(reader *journal.Reader, command record.Command) ([]record.Re
 	return caused, nil
 }
 
-func await(call *rpc.Call, timeout time.Duration) error {
+func call[Reply, Argument any](r *Remote, method string, argument Argument, timeout time.Duration) (none Reply, err error) {
+	var reply Reply // a late answer may still be written to it
 	select {
-	case <-call.Done:
+	case done := <-r.client.Go("Session."+method, argument, &reply, nil).Done:
+		err = done.Error
 	case <-time.After(timeout):
-		return fmt.Errorf("the session did not answer in %s", timeout)
+		return none, fmt.Errorf("the session did not answer in %s", timeout)
 	}
-	if _, refused := errors.AsType[rpc.ServerError](call.Error); refused || call.Error == nil {
-		return call.Error
+	if _, refused := errors.AsType[rpc.ServerError](err); refused || err == nil {
+		return reply, err
 	}
-	return ErrEnded
+	return none, ErrEnded
 }

@@ -60,7 +60,7 @@ func (s *Session) Serve(ctx context.Context, listener net.Listener, control Cont
 	defer listener.Close()
 	context.AfterFunc(ctx, func() { listener.Close() })
 	server := rpc.NewServer()
-	err := server.RegisterName("Session", &service{control: control})
+	err := server.RegisterName("Session", &service{control: control, session: s})
 	var connections sync.WaitGroup
 	defer connections.Wait()
 	for attached := semaphore.NewWeighted(maxAttached); err == nil; {
@@ -85,6 +85,7 @@ func (s *Session) Serve(ctx context.Context, listener net.Listener, control Cont
 // service is a Control in the shape that net/rpc wants.
 type service struct {
 	control Control
+	session *Session
 	turn    sync.Mutex // held for each Do, so that no Span holds another script's command
 }
 
@@ -96,6 +97,16 @@ type Span struct {
 
 func (s *service) LiveState(_ struct{}, liveState *LiveState) (err error) {
 	*liveState, err = s.control.LiveState()
+	return err
+}
+
+func (s *service) Spell(typed string, symbol *string) error {
+	*symbol = s.session.normalSymbol(typed)
+	return nil
+}
+
+func (s *service) Symbols(_ struct{}, symbols *[]string) (err error) {
+	*symbols, err = s.session.Symbols()
 	return err
 }
 

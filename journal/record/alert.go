@@ -44,6 +44,12 @@ type PriceAlert struct {
 	Reached    bool `json:"reached,omitzero"`
 }
 
+// Answers reports whether an event is what a command about a price alert made.
+func (e Event) Answers(c Command) bool {
+	matches := c.Action == ActionAlert && e.Cause == CauseAlertSet || c.Action == ActionDropAlert && e.Cause == CauseAlertDropped
+	return matches && e.Price.Equal(risk.Price(c.Ticket.Price))
+}
+
 // NormalSigma is the long-run sigma of one bar's return, as the day ahead implies it.
 func (f *Prediction) NormalSigma(interval exchange.Interval) float64 {
 	day := f.Over(int(exchange.Day / interval))

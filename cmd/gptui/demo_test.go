@@ -1,0 +1,48 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"gptui/exchange"
+	"gptui/exchange/sim"
+)
+
+func TestPracticePlaysAFileFromATimeAndKeepsTheSession(t *testing.T) {
+	series, _ := sim.Process{Seed: 3, Interval: exchange.Hour}.Series("ETHUSDT", exchange.Day.Span(20_000), 420)
+	rows := []string{"time,open,high,low,close,volume"}
+	for _, b := range series.Bars {
+		rows = append(rows, fmt.Sprintf("%v,%v,%v,%v,%v,%v", b.OpenTime, b.Open, b.High, b.Low, b.Close, b.Volume))
+	}
+	path := filepath.Join(t.TempDir(), "ETHUSDT-1h.csv")
+	if err := os.WriteFile(path, []byte(strings.Join(rows, "\n")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	in := newInbox(t)
+	settings := smallConfig(t, "[alerts]", fmt.Sprintf("urls = [%q]", in.url))
+	got := gptui(t, "demo", path, "--from", series.Bars[410].OpenTime.String(), "--speed", "18000", "--json", "--config", settings)
+	phases := map[string]int{}
+	for line := range strings.Lines(got.stdout) {
+		var bar struct{ Type, Phase string }
+		if err := json.Unmarshal([]byte(line), &bar); err != nil || bar.Type != "" {
+			t.Fatalf("%s: %v", line, err)
+		}
+		phases[bar.Phase]++
+	}
+	if got.code != 0 || phases["warm-up"] != 410 || phases["live"]+phases["catch-up"] != 10 {
+		t.Errorf("got %v, exit %d, want 410 bars of warm-up and 10 more: %s", phases, got.code, got.stderr)
+	}
+	if sent := in.matching(""); len(sent) > 0 {
+		t.Errorf("practice sent %q", sent)
+	}
+	if got := gptui(t, "report", "practice.1"); got.code != 0 {
+		t.Errorf("report: %+v", got)
+	}
+	if got := gptui(t, "sessions", "rm", "practice.1"); got.code != 0 {
+		t.Errorf("sessions rm: %+v", got)
+	}
+}
