@@ -131,7 +131,10 @@ func (r Result) story(b Book) string {
 		return fmt.Sprintf("%s, but the market's drift and luck could explain that: random entries would have netted %s",
 			made, r.signed(b.Review.RandomEntries.Net))
 	case GrossEdge:
-		return fmt.Sprintf("%s: its %s before costs is more than chance explains, but costs took %s",
+		if b.Net > 0 {
+			made += ", which chance could explain"
+		}
+		return fmt.Sprintf("%s. Its %s before costs is more than chance explains, but costs took %s",
 			made, r.signed(b.Gross), r.fixed(b.Costs))
 	}
 	if b.Net < 0 {
