@@ -66,7 +66,7 @@ func TestExport(t *testing.T) {
 		code int
 		want string
 	}{
-		{[]string{"export", "--table", "trades"}, 2, "bars, forecasts, orders, fills"},
+		{[]string{"export", "--table", "ticks"}, 2, "bars, forecasts, orders, fills"},
 		{[]string{"export", "other"}, 1, "gptui sessions"},
 		{[]string{"export", "bars.csv"}, 1, "not a gptui journal"},
 		{[]string{"export", "--symbol", "CCC"}, 1, "AAAUSDT, BBBUSDT"},

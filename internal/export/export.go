@@ -35,10 +35,11 @@ var (
 	Forecasts = Table{"forecasts", journal.Forecasts | journal.Decisions, newForecastWriter}
 	Orders    = Table{"orders", journal.Orders, plain(orderHeader, orderCells)}
 	Fills     = Table{"fills", journal.Fills, plain(fillHeader, fillCells)}
+	Funding   = Table{"funding", journal.Payments, plain(fundingHeader, fundingCells)}
 	Equity    = Table{"equity", journal.Equities, plain(equityHeader, equityCells)}
 	Events    = Table{"events", journal.Events, plain(eventHeader, eventCells)}
 
-	tables = []Table{Bars, Forecasts, Orders, Fills, roundTrips, Equity, Events}
+	tables = []Table{Bars, Forecasts, Orders, Fills, roundTrips, Funding, Equity, Events}
 )
 
 // Names lists the tables, for a message or for help.

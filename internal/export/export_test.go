@@ -36,6 +36,7 @@ func sample(symbol, book, text string) []record.Record {
 		record.Fill{Time: noon + 250, Book: book, Symbol: symbol, Reason: risk.ReasonStop, Late: true, Held: number("7"), Result: number("-8"), Execution: risk.Execution{
 			Quantity: number("-0.00000001"), Price: number("2"), Mid: number("3"), Fee: number("4"), Spread: number("5"), Slippage: number("6"),
 		}},
+		record.Payment{Time: noon, Book: book, Symbol: symbol, Quantity: number("-2"), Rate: 0.001, Mark: number("50"), Amount: number("-0.1")},
 		record.Equity{Time: noon, Book: book, Account: risk.Account{
 			Capital: number("100"), Cash: number("80"), Equity: number("90"), Fees: number("1"), Spread: number("2"), Slippage: number("4"), Away: number("5"), Trades: 6,
 		}},
@@ -77,9 +78,9 @@ func TestTradesTakeNotesWrittenLater(t *testing.T) {
 	if err := roundTrips.Copy(t.Context(), &out, reader, ""); err != nil {
 		t.Fatal(err)
 	}
-	want := "book,symbol,side,entry_time,entry_price,exit_time,exit_price,quantity,net,reason,entry_reason,costs,return,r,worst,best,stop,note\n" +
-		"manual,BTC,short,2024-01-01T12:00:00Z,128,2024-01-01T12:00:01Z,96,2,62,target,ticket,2,0.2421875,1.9375,0,0.25,144,\"'=X(), early\"\n" +
-		"manual,BTC,long,2024-01-01T15:00:00Z,64,,,1,-1,open,ticket,1,-0.015625,,0,0,,\n"
+	want := "book,symbol,side,entry_time,entry_price,exit_time,exit_price,quantity,net,reason,entry_reason,costs,funding,return,r,worst,best,stop,note\n" +
+		"manual,BTC,short,2024-01-01T12:00:00Z,128,2024-01-01T12:00:01Z,96,2,62,target,ticket,2,0,0.2421875,1.9375,0,0.25,144,\"'=X(), early\"\n" +
+		"manual,BTC,long,2024-01-01T15:00:00Z,64,,,1,-1,open,ticket,1,0,-0.015625,,0,0,,\n"
 	if out.String() != want {
 		t.Errorf("got\n%swant\n%s", &out, want)
 	}
@@ -113,8 +114,9 @@ func TestTables(t *testing.T) {
 			"2024-01-01T12:00:00Z,main,BTC,9,amended,\"a, \"\"b\"\"\",stop,stop,-1,2,0.5,true,2024-01-01T12:00:00Z\n",
 		"fills": "time,book,symbol,quantity,price,mid,fee,spread,slippage,held,result,reason,late\n" +
 			"2024-01-01T12:00:00.25Z,main,BTC,-0.00000001,2,3,4,5,6,7,-8,stop,true\n",
-		"equity": "time,book,equity,cash,gross,costs,net,fees,spread,slippage,away,trades,halted\n2024-01-01T12:00:00Z,main,90,80,-3,7,-10,1,2,4,5,6,false\n",
-		"events": "time,kind,symbol,text\n2024-01-01T12:00:00Z,note,BTC,\"a, \"\"b\"\"\"\n",
+		"equity":  "time,book,equity,cash,gross,costs,net,fees,spread,slippage,away,trades,halted,funding\n2024-01-01T12:00:00Z,main,90,80,-3,7,-10,1,2,4,5,6,false,0\n",
+		"funding": "time,book,symbol,quantity,rate,mark,amount\n2024-01-01T12:00:00Z,main,BTC,-2,0.001,50,-0.1\n",
+		"events":  "time,kind,symbol,text\n2024-01-01T12:00:00Z,note,BTC,\"a, \"\"b\"\"\"\n",
 	}
 	for _, table := range rowForRecord {
 		if got := render(t, table, sample("BTC", "main", `a, "b"`)); got != want[table.Name] {

@@ -67,12 +67,18 @@ func orderCells(l line, o record.Order) line {
 		decimals(o.Quantity).floats(o.Price, o.Trail).boolean(o.Exit).time(o.From)
 }
 
-const equityHeader = "time,book,equity,cash,gross,costs,net,fees,spread,slippage,away,trades,halted"
+const fundingHeader = "time,book,symbol,quantity,rate,mark,amount"
+
+func fundingCells(l line, p record.Payment) line {
+	return l.time(p.Time).text(p.Book, p.Symbol).decimals(p.Quantity).floats(p.Rate).decimals(p.Mark, p.Amount)
+}
+
+const equityHeader = "time,book,equity,cash,gross,costs,net,fees,spread,slippage,away,trades,halted,funding"
 
 func equityCells(l line, e record.Equity) line {
 	return l.time(e.Time).text(e.Book).
 		decimals(e.Equity, e.Cash, e.Gross(), e.Costs(), e.Net(), e.Fees, e.Spread, e.Slippage, e.Away).
-		integer(e.Trades).boolean(e.Halts.Any())
+		integer(e.Trades).boolean(e.Halts.Any()).decimals(e.Funding)
 }
 
 const eventHeader = "time,kind,symbol,text"

@@ -12,12 +12,12 @@ import (
 // roundTrips can only be copied from a journal, since a trade's notes may come after it.
 var roundTrips = Table{
 	"trades",
-	journal.Closes | journal.Bars | journal.FineBars | journal.Quotes | journal.Commands | journal.Orders | journal.Fills | journal.Positions,
+	journal.Closes | journal.Bars | journal.FineBars | journal.Quotes | journal.Commands | journal.Orders | journal.Fills | journal.Positions | journal.Payments,
 	newTradeWriter,
 }
 
 const tradeHeader = "book,symbol,side,entry_time,entry_price,exit_time,exit_price,quantity,net,reason," +
-	"entry_reason,costs,return,r,worst,best,stop,note"
+	"entry_reason,costs,funding,return,r,worst,best,stop,note"
 
 // tradeWriter writes each trade as it closes, and at the end those that are open.
 type tradeWriter struct {
@@ -48,6 +48,6 @@ func (w tradeWriter) row(t *trades.Trade) error {
 	} else {
 		l = l.time(t.ExitTime).floats(t.ExitPrice).decimals(t.Quantity, t.Net).text(string(t.ExitReason))
 	}
-	return l.text(string(t.EntryReason)).decimals(t.Costs).floats(t.Return()).optional(t.R()).floats(t.Worst, t.Best).
+	return l.text(string(t.EntryReason)).decimals(t.Costs, t.Funding).floats(t.Return()).optional(t.R()).floats(t.Worst, t.Best).
 		optional(t.Stop, t.Stop > 0).text(w.notes.On(t, w.interval)).end(w.Writer)
 }

@@ -41,11 +41,9 @@ func Backtest(ctx context.Context, runs []Run, progress func(share float64)) ([]
 		if err := CheckBook(run.Book, run.Settings.BookNames()); err != nil {
 			return nil, err
 		}
-		bars, err := run.History.Count()
-		if err != nil {
-			return nil, err
+		for _, series := range run.History.Series {
+			total += float64(series.Count)
 		}
-		total += float64(bars)
 	}
 	results := make([]Result, len(runs))
 	group, ctx := errgroup.WithContext(ctx)
@@ -60,20 +58,13 @@ func Backtest(ctx context.Context, runs []Run, progress func(share float64)) ([]
 }
 
 func (r Run) report(ctx context.Context, walked func(bars int)) (Result, error) {
-	fold, allBars, forecast := NewFold(r.Header(""), r.Span), 0, false
+	fold := NewFold(r.Header(""), r.Span)
 	err := r.Run(ctx, func(records []record.Record) error {
-		bars := 0
+		before := fold.allBars
 		for _, rec := range records {
 			fold.Add(rec)
-			switch rec.(type) {
-			case record.Bar:
-				bars++
-			case record.Forecast:
-				forecast = true
-			}
 		}
-		allBars += bars
-		walked(bars)
+		walked(fold.allBars - before)
 		for _, sink := range r.Sinks {
 			if err := sink(records...); err != nil {
 				return err
@@ -84,9 +75,19 @@ func (r Run) report(ctx context.Context, walked func(bars int)) (Result, error) 
 	if err != nil {
 		return Result{}, err
 	}
-	if !forecast {
+	if !fold.couldTrade() {
 		return Result{}, fmt.Errorf("%s gave %s no forecast: a model first learns from up to 300 bars that follow no gap and in which the price moves both ways, so give it more",
-			page.Counted(allBars, "bar"), r.Settings.Model.Name)
+			page.Counted(fold.allBars, "bar"), r.Settings.Model.Name)
 	}
 	return fold.Result(r.Book)
+}
+
+// couldTrade reports whether there was any forecast, or a book that needed none.
+func (s *Fold) couldTrade() bool {
+	for _, m := range s.symbols {
+		if m.tradable || m.sigma > 0 {
+			return true
+		}
+	}
+	return false
 }

@@ -26,6 +26,7 @@ type Book struct {
 	Fees     float64 `json:"fees"`
 	Spread   float64 `json:"spread"`
 	Slippage float64 `json:"slippage"`
+	Funding  float64 `json:"funding"` // positive when paid
 	// Away is the part of Gross made while nobody could act. If the book meant to hold for only one
 	// bar, its Sharpe ratios and break-even fee leave that out.
 	Away float64 `json:"away"`
@@ -43,13 +44,23 @@ type Book struct {
 	// Open is the scored live bars on which the gate was open, and Skipped the rest by the rule that shut it.
 	Open    record.Skipped               `json:"open"`
 	Skipped map[risk.Rule]record.Skipped `json:"skipped"`
+	// Blocked counts the bars on which a strategy wanted to enter, by the check that stopped it.
+	Blocked map[risk.Rule]int `json:"blocked,omitempty"`
+	// Refused has the orders and signals that came to nothing.
+	Refused map[record.Cause]Refusals `json:"refused,omitempty"`
 
 	Finding Finding `json:"finding"`
 	Review  *Review `json:"review,omitempty"` // nil if it held nothing
 
 	curve     []float64
-	byBar     bool    // it follows the next bar's gate
+	role      risk.Role
 	netErrors float64 // its net result, in standard errors
+}
+
+// Refusals counts those of one cause.
+type Refusals struct {
+	Count  int    `json:"count"`
+	Latest string `json:"latest"` // in words
 }
 
 // book is the fold of one book's records.
@@ -70,7 +81,7 @@ type book struct {
 	baseline decimal.Decimal
 
 	// exact has the sums of the span, which so do not depend on the order of the fills.
-	exact struct{ away, fees, spread, slippage, traded decimal.Decimal }
+	exact struct{ away, fees, spread, slippage, funding, traded decimal.Decimal }
 	// lastReal is the last equity that was not interim.
 	lastReal, peak float64
 	// net is the changes of equity, of which absent were made while away.
@@ -122,10 +133,21 @@ func (b *book) revalue(account *risk.Account, bar int, inSpan bool) {
 }
 
 func (b *book) trade(fill *record.Fill, bar int) {
+	if fill.Reason == risk.ReasonSplit {
+		if !fill.Held.IsZero() {
+			b.Trades-- // the account counts it as a new position
+		}
+		return
+	}
 	sums := &b.exact
 	sums.fees, sums.spread, sums.slippage = sums.fees.Add(fill.Fee), sums.spread.Add(fill.Spread), sums.slippage.Add(fill.Slippage)
 	sums.traded = sums.traded.Add(fill.Quantity.Mul(fill.Price).Abs())
 	b.costs.Add(bar, fill.Cost().Float())
+}
+
+func (b *book) pay(funding decimal.Decimal, bar int) {
+	b.exact.funding = b.exact.funding.Add(funding)
+	b.costs.Add(bar, funding.Float())
 }
 
 // time sums the stretches in which the book has any position, as far as they lie in the span.
@@ -169,14 +191,14 @@ func (b *book) judge(rule risk.Rule, bar record.Skipped) {
 func (b *book) result(s *Fold, open []trades.Trade) Book {
 	r := b.Book
 	sums := &b.exact
-	costs, traded := sums.fees.Add(sums.spread).Add(sums.slippage), sums.traded.Float()
+	costs, traded := sums.fees.Add(sums.spread).Add(sums.slippage).Add(sums.funding), sums.traded.Float()
 	made := b.equity.Sub(b.baseline)
 	r.Net, r.Costs, r.Gross, r.Away = made.Float(), costs.Float(), made.Add(costs).Float(), sums.away.Float()
-	r.Fees, r.Spread, r.Slippage = sums.fees.Float(), sums.spread.Float(), sums.slippage.Float()
+	r.Fees, r.Spread, r.Slippage, r.Funding = sums.fees.Float(), sums.spread.Float(), sums.slippage.Float(), sums.funding.Float()
 	r.Turnover = stats.Ratio(traded, r.Capital)
 	r.TimeInMarket = min(stats.Ratio((b.inMarket+b.heldUntil(s.end, s.span)).Seconds(), s.end.Sub(s.readyAt()).Seconds()), 1)
 	r.HitRate = stats.Ratio(b.closed.all.wins, b.closed.all.count)
-	r.curve, r.byBar = s.periods(&b.net), followsEachBar(b.policy)
+	r.curve, r.role = s.periods(&b.net), b.policy.Role
 
 	net, gross, judged := s.tradedPeriods(&b.net), s.tradedPeriods(&b.costs), r.Net
 	floats.Add(gross, net)
@@ -184,7 +206,7 @@ func (b *book) result(s *Fold, open []trades.Trade) Book {
 		r.Review = b.closed.review(s, open)
 		r.Review.RandomEntries = s.randomEntries(b, gross, r.Costs)
 	}
-	if r.byBar {
+	if r.role == risk.RoleModel {
 		absent := s.tradedPeriods(&b.absent)
 		floats.Sub(net, absent)
 		floats.Sub(gross, absent)
@@ -202,9 +224,6 @@ func (b *book) result(s *Fold, open []trades.Trade) Book {
 	delete(r.Skipped, "")
 	return r
 }
-
-// followsEachBar reports whether a book holds only as long as the next bar's gate stays open.
-func followsEachBar(policy risk.Policy) bool { return policy.Role == risk.RoleModel }
 
 // shutBy lists the rules that have shut the book's gate.
 func (b Book) shutBy() []risk.Rule { return slices.SortedFunc(maps.Keys(b.Skipped), risk.CompareRules) }

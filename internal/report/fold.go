@@ -47,6 +47,7 @@ type Fold struct {
 	symbols         map[string]*symbol
 	latestSymbol    *symbol // most records are of the same symbol as the one before
 	books           map[string]*book
+	commanded       string // the book of the latest command
 
 	// cause is the time of the latest input, and the open time if that was a bar. What an
 	// input causes belongs to the span that holds it, so a day keeps its last close.
@@ -66,6 +67,7 @@ type Fold struct {
 	holdGains     stats.Periods
 	interruptions interruptions
 
+	allBars         int // of any phase, in the span or not
 	bars, lateFills int
 	fits            Fits
 	live            calibration.Tally
@@ -78,7 +80,7 @@ type Fold struct {
 type symbol struct {
 	listing  exchange.Market
 	tradable bool     // it has had a live forecast, or a fill
-	bought   bool     // by buy and hold, if the books can trade it
+	funded   bool     // it has had a settlement
 	close    float64  // of the last bar
 	sigma    float64  // of the last forecast
 	reasons  []reason // on the last forecast
@@ -120,7 +122,13 @@ func (s *Fold) Add(rec record.Record) {
 		s.equity(&r)
 		return
 	case record.Fill:
-		s.fill(&r)
+		s.fill(&r, rec)
+	case record.Funding:
+		s.cause, s.symbol(r.Symbol).funded = r.Time, true
+	case record.Payment:
+		if s.inSpan() {
+			s.book(r.Book).pay(r.Amount, s.barAt(s.cause))
+		}
 	case record.Event:
 		s.event(&r)
 		return
@@ -136,8 +144,7 @@ func (s *Fold) Add(rec record.Record) {
 	case record.Quote:
 		s.cause, s.alive = r.Time, max(s.alive, r.Time)
 	case record.Command:
-		s.cause, s.alive = r.Time, max(s.alive, r.Time)
-		s.notes.Add(r)
+		s.command(r)
 	case record.Fit:
 		if s.span.holds(r.Time) {
 			s.fits.add(r)
@@ -210,6 +217,7 @@ func (s *Fold) listed(r record.Listing) {
 // bar takes the record both ways, since to wrap it again would allocate.
 func (s *Fold) bar(r *record.Bar, rec record.Record) {
 	s.cause = r.OpenTime
+	s.allBars++
 	s.recorded = Span{min(cmp.Or(s.recorded.From, s.cause), s.cause), max(s.recorded.To, s.cause)}
 	live, closed := r.Phase == record.PhaseLive, r.OpenTime+s.header.Interval.Span(1)
 	m := s.symbol(r.Symbol)
@@ -235,11 +243,27 @@ func (s *Fold) bar(r *record.Bar, rec record.Record) {
 	}
 }
 
+func (s *Fold) command(r record.Command) {
+	s.cause, s.alive, s.commanded = r.Time, max(s.alive, r.Time), r.Book
+	switch {
+	case r.Book != "":
+	case r.Action == record.ActionSignal:
+		s.commanded = s.start.Settings.FirstBook(risk.RoleSignal)
+	case r.Action == record.ActionTicket:
+		s.commanded = s.start.Settings.FirstBook(risk.RoleManual)
+	}
+	s.notes.Add(r)
+	if newPerOld, splits := trades.SplitOf(&r); splits && s.symbols[r.Symbol] != nil {
+		s.hold.Add(r)
+		s.symbols[r.Symbol].close /= newPerOld
+	}
+}
+
 func (s *Fold) forecast(r *record.Forecast, rec record.Record) {
 	m := s.symbol(r.Symbol)
 	m.sigma = r.Sigma
-	if r.Phase == record.PhaseLive && !m.bought && !s.span.endsBy(s.cause) {
-		m.tradable, m.bought = true, true
+	if r.Phase == record.PhaseLive && !m.tradable && !s.span.endsBy(s.cause) {
+		m.tradable = true
 		s.hold.Add(rec)
 		s.becomeReady()
 	}
@@ -254,6 +278,11 @@ func (s *Fold) decision(d *record.Decision) {
 			rule = d.OtherVerdict(b.name, b.policy).Reason
 		}
 		m.reasons = append(m.reasons, reason{b, rule})
+	}
+	for i := range d.Others {
+		if v := &d.Others[i]; v.Side == risk.Flat && s.inSpan() && s.book(v.Book).policy.Role.HasStrategy() {
+			s.book(v.Book).Blocked[v.Reason]++
+		}
 	}
 }
 
@@ -291,14 +320,17 @@ func (s *Fold) event(r *record.Event) {
 	switch {
 	case r.Kind == record.KindStop:
 		s.alive = max(s.alive, r.Time)
+	case r.Kind == record.KindRefused && s.inSpan():
+		if b := s.books[cmp.Or(r.Book, s.commanded)]; b != nil {
+			b.Refused[r.Cause] = Refusals{b.Refused[r.Cause].Count + 1, r.Refusal().Error()}
+		}
 	case r.Cause == record.CauseMissingBars && s.symbol(r.Symbol).tradable:
 		s.interruptions.past(MissingBars, r.Symbol, r.Time-s.header.Interval.Span(int(r.Value)), r.Time)
 	}
 }
 
-func (s *Fold) fill(r *record.Fill) {
+func (s *Fold) fill(r *record.Fill, rec record.Record) {
 	b, m := s.book(r.Book), s.symbol(r.Symbol)
-	s.trading, m.tradable = true, true
 	if s.inSpan() {
 		s.reach(r.Time)
 		s.becomeReady()
@@ -308,9 +340,14 @@ func (s *Fold) fill(r *record.Fill) {
 		}
 	}
 	b.time(r, s.span)
-	if !s.span.endsBy(s.cause) {
-		b.exposure(r.Symbol).change(r.Held.Float(), m.market.priceBarsAt(r.Time, s.header.Interval.Span(1)))
+	if s.span.endsBy(s.cause) {
+		return
 	}
+	if !m.tradable {
+		s.hold.Add(rec)
+	}
+	s.trading, m.tradable = true, true
+	b.exposure(r.Symbol).change(r.Held.Float(), m.market.priceBarsAt(r.Time, s.header.Interval.Span(1)))
 }
 
 func (s *Fold) closed(t trades.Trade) {
@@ -334,6 +371,7 @@ func (s *Fold) book(name string) *book {
 	b := s.books[name]
 	if b == nil {
 		b = &book{name: name, exposures: map[string]*exposure{}, closed: newReviewer()}
+		b.Blocked, b.Refused = map[risk.Rule]int{}, map[record.Cause]Refusals{}
 		s.books[name] = b
 	}
 	return b

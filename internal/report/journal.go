@@ -10,7 +10,8 @@ import (
 // The types of record that a Fold needs from the whole session, and from the span alone.
 const (
 	accounting = journal.Starts | journal.Listings | journal.Bars | journal.FineBars | journal.Quotes | journal.Commands | journal.Fits |
-		journal.Closes | journal.Statuses | journal.Orders | journal.Fills | journal.Positions | journal.Equities | journal.Events
+		journal.Closes | journal.Statuses | journal.Orders | journal.Fills | journal.Positions | journal.Equities | journal.Events |
+		journal.Fundings | journal.Payments
 	scoring = journal.Forecasts | journal.Decisions | journal.Outcomes
 )
 
@@ -54,5 +55,5 @@ func ReviewJournal(ctx context.Context, reader *journal.Reader, span Span, book 
 }
 
 func (s *Fold) awaitsForecast(bar *record.Bar) bool {
-	return bar.Phase == record.PhaseLive && !s.symbol(bar.Symbol).bought && !s.span.endsBy(bar.OpenTime)
+	return bar.Phase == record.PhaseLive && !s.symbol(bar.Symbol).tradable && !s.span.endsBy(bar.OpenTime)
 }

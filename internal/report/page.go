@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"gptui/internal/page"
 	"gptui/internal/research/stats"
 	"gptui/journal/record"
+	"gptui/risk"
 )
 
 // Page lays the report out for people.
@@ -37,8 +39,10 @@ func (r Result) Page() page.Page {
 	if len(r.Interruptions) > 0 {
 		p.Add("Halts and outages", r.interruptions()...)
 	}
+	if reasons := slices.Concat(r.blockedEntries(), r.reasons()); len(reasons) > 0 {
+		p.Add("Reasons for not trading", reasons...)
+	}
 	if r.live().Tally.Model.Count > 0 {
-		p.Add("Reasons for not trading", r.reasons()...)
 		p.Add("Direction of the next bar", r.direction()...)
 	}
 	if len(r.Calibration) > 0 {
@@ -96,7 +100,7 @@ func (r Result) money() []page.Block {
 		b := r.Books[name]
 		table.Add(name, page.Count(b.Trades), r.signed(b.Gross), r.fixed(b.Costs), r.signed(b.Net),
 			page.SignedPercent(b.Net/b.Capital, 2), b.breakEven())
-		if b.Away != 0 && b.byBar {
+		if b.Away != 0 && b.role == risk.RoleModel {
 			notes = append(notes, page.Notef("Of %s's gross, %s came while the session was away, when it had meant to hold for one bar. "+
 				"Its Sharpe ratios, break-even fee and verdict leave that out.", name, r.signed(b.Away)))
 		}
@@ -175,20 +179,25 @@ func ofLikeHeight(curves []page.Series) (like, rest []page.Series) {
 }
 
 func (r Result) risk() []page.Block {
-	activity := page.NewTable(1, "book", "drawdown", "turnover", "in market", "win rate", "fees", "spread", "slippage")
+	activity := page.NewTable(1, "book", "drawdown", "turnover", "in market", "win rate")
+	costs := page.NewTable(1, "costs", "fees", "spread", "slippage")
+	funded := slices.ContainsFunc(r.bookNames(), func(name string) bool { return r.Books[name].Funding != 0 })
+	if funded {
+		costs.Head = append(costs.Head, "funding paid")
+	}
 	ratios := page.NewTable(1, "Sharpe ratio", "net", "95% interval", "before costs", "95% interval")
 	for _, name := range r.bookNames() {
 		if b := r.Books[name]; b.Turnover > 0 || b.TimeInMarket > 0 {
-			activity.Add(name, page.Percent(b.MaxDrawdown, 2), page.Fixed(b.Turnover, 1)+"x", page.Percent(b.TimeInMarket, 1),
-				page.Percent(b.HitRate, 1), r.fixed(b.Fees), r.fixed(b.Spread), r.fixed(b.Slippage))
+			activity.Add(name, page.Percent(b.MaxDrawdown, 2), page.Fixed(b.Turnover, 1)+"x", page.Percent(b.TimeInMarket, 1), page.Percent(b.HitRate, 1))
+			costs.Add([]string{name, r.fixed(b.Fees), r.fixed(b.Spread), r.fixed(b.Slippage), r.fixed(b.Funding)}[:len(costs.Head)]...)
 			ratios.Add(slices.Concat([]string{name}, sharpeCells(b.Sharpe), sharpeCells(b.GrossSharpe))...)
 		}
 	}
 	ratios.Add(append([]string{"buy and hold", "", ""}, sharpeCells(r.BuyAndHold.Sharpe)...)...)
-	blocks := []page.Block{activity, ratios, page.Note("Sharpe ratios are yearly, with intervals from a block bootstrap. " +
+	blocks := []page.Block{activity, costs, ratios, page.Note("Sharpe ratios are yearly, with intervals from a block bootstrap. " +
 		"Over a few days they are large and say little: look at whether the interval holds zero.")}
 	if len(activity.Rows) == 0 {
-		return blocks[1:]
+		return blocks[2:]
 	}
 	return blocks
 }
@@ -200,6 +209,26 @@ func sharpeCells(e stats.SharpeEstimate) []string {
 	return []string{page.Signed(e.Value, 1), page.Signed(e.Lo, 1) + " to " + page.Signed(e.Hi, 1)}
 }
 
+// blockedEntries lists what stood between a strategy's or the operator's wish and a position.
+func (r Result) blockedEntries() []page.Block {
+	table := page.NewTable(2, "book", "stopped by", "times")
+	for _, name := range r.bookNames() {
+		b := r.Books[name]
+		for _, rule := range slices.SortedFunc(maps.Keys(b.Blocked), risk.CompareRules) {
+			table.Add(name, "the "+string(rule)+" check", page.Count(b.Blocked[rule]))
+		}
+		for _, cause := range slices.Sorted(maps.Keys(b.Refused)) {
+			table.Add(name, "a refusal", page.Count(b.Refused[cause].Count))
+			table.Remark(b.Refused[cause].Latest)
+		}
+	}
+	if len(table.Rows) == 0 {
+		return nil
+	}
+	return []page.Block{table}
+}
+
+// reasons are those of the books that follow the next bar's gate.
 func (r Result) reasons() []page.Block {
 	table := page.NewTable(2, "book", "shut by", "bars", "share", "gross a bar")
 	for _, name := range r.bookNames() {
@@ -215,6 +244,9 @@ func (r Result) reasons() []page.Block {
 		}
 		add("(open)", b.Open)
 	}
+	if len(table.Rows) == 0 {
+		return nil
+	}
 	return []page.Block{table, page.Notef("Each bar counts under the first check that failed. Gross is what trading the "+
 		"forecast's direction would have made on those bars, before costs; a round trip costs %s bp.", page.Digits(1e4*r.Settings.Costs.RoundTrip()))}
 }
@@ -226,13 +258,14 @@ func (r Result) assumptions() []page.Block {
 		fills = fmt.Sprintf("Fills are at the open of the bar after each decision, plus half of a spread of %g bp, or of one tick if that is more.", costs.SpreadBps)
 	}
 	blocks := []page.Block{page.Notef("%s Each pays a %g bp fee and %g bp of slippage, fills whole and moves no price. "+
-		"Shorts are simulated and pay no interest. Open positions count at their last price, with no cost to leave. "+
-		"Buy and hold splits the capital equally at the first live forecast, and pays nothing.", fills, costs.FeeBps, costs.SlippageBps)}
+		"Open positions count at their last price, with no cost to leave. "+
+		"Buy and hold splits the capital equally when the books can first trade, and pays nothing.", fills, costs.FeeBps, costs.SlippageBps)}
 	note := func(applies bool, format string, args ...any) {
 		if applies {
 			blocks = append(blocks, page.Notef(format, args...))
 		}
 	}
+	note(r.hasSpot, "Shorts of what is not a perpetual are simulated, and pay no interest.")
 	note(costs.MakerBps() != costs.FeeBps, "A limit order that has rested pays %g bp, and no spread or slippage.", costs.MakerBps())
 	note(r.Simulated, "%s.", strings.TrimSuffix("The market is simulated: "+r.Notice, ": "))
 	note(r.LateFills > 0, "%s came while the session was away.", page.Counted(r.LateFills, "fill"))

@@ -30,6 +30,8 @@ type Result struct {
 	Currency  string      `json:"currency"`
 	// NotTraded lists the symbols that are quoted in another currency.
 	NotTraded []string `json:"not_traded,omitempty"`
+	// Unfunded lists the perpetuals of a backtest that had no funding rates.
+	Unfunded []string `json:"unfunded,omitempty"`
 	// From and To are the first bar's open and the last one's close. They are absent before any live bar.
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`
@@ -61,6 +63,7 @@ type Result struct {
 	// The curves start at begin and have a point every step.
 	begin, step, end exchange.Time
 	interval         exchange.Interval
+	hasSpot          bool
 }
 
 // Holding is the result of trades.BuyAndHold.
@@ -148,8 +151,14 @@ func (s *Fold) Result(book string) (Result, error) {
 	}
 	r.Interruptions, r.Downtime = s.interruptions.result(s.end)
 	for _, name := range r.Symbols {
-		if !s.symbols[name].listing.TradesIn(s.currency) {
+		m := s.symbols[name]
+		switch {
+		case !m.listing.TradesIn(s.currency):
 			r.NotTraded = append(r.NotTraded, name)
+		case m.listing.Kind != exchange.Perpetual && !m.funded:
+			r.hasSpot = true
+		case !m.funded && r.Mode == record.ModeBacktest:
+			r.Unfunded = append(r.Unfunded, name)
 		}
 	}
 	for phase, tally := range s.unseen {

@@ -76,6 +76,7 @@ type Trade struct {
 	Quantity    float64      `json:"quantity"`
 	Net         float64      `json:"net"`
 	Costs       float64      `json:"costs"`
+	Funding     float64      `json:"funding"`
 	R           stats.Number `json:"r"`
 	Worst       float64      `json:"worst"`
 	Best        float64      `json:"best"`
@@ -86,7 +87,8 @@ func listed(t *trades.Trade) Trade {
 	l := Trade{
 		Symbol: t.Symbol, Side: t.Side, EntryTime: t.EntryTime.String(), EntryPrice: t.EntryPrice, EntryReason: t.EntryReason,
 		ExitPrice: t.ExitPrice, Reason: cmp.Or(t.ExitReason, "open"), Quantity: t.Quantity.Float(),
-		Net: t.Net.Float(), Costs: t.Costs.Float(), R: stats.Ratio(t.Return(), t.RiskShare), Worst: t.Worst, Best: t.Best, Note: t.Note,
+		Net: t.Net.Float(), Costs: t.Costs.Float(), Funding: t.Funding.Float(),
+		R: stats.Ratio(t.Return(), t.RiskShare), Worst: t.Worst, Best: t.Best, Note: t.Note,
 	}
 	if !t.IsOpen() {
 		l.ExitTime = t.ExitTime.String()
@@ -255,7 +257,7 @@ func (r Result) usualBooks() []string {
 	for _, name := range r.bookNames() {
 		switch policy := r.Settings.Books[name]; {
 		case r.Books[name].Review == nil:
-		case policy.Role != risk.RoleModel:
+		case policy.Role != risk.RoleModel && policy.Role != risk.RoleHorizon || !slices.Contains([]string{risk.Main, risk.Eager, risk.Swing}, name):
 			own = append(own, name)
 		case !policy.Skips(risk.RuleCost):
 			models = append(models, name)

@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -83,14 +85,17 @@ func (r Result) verdict() []string {
 	if r.NotTraded != nil {
 		lines = append(lines, fmt.Sprintf("The books count in %s, so these are forecast but not traded: %s.", r.Currency, page.Listed(r.NotTraded)))
 	}
+	if r.Unfunded != nil {
+		lines = append(lines, fmt.Sprintf("These results leave out the funding of %s, which can be a perpetual's largest cost: give its rates with --funding FILE.", page.Listed(r.Unfunded)))
+	}
 	return append(lines, r.forecastVerdict())
 }
 
 // deservesAWord reports whether a book traded, or might have been expected to.
 func (r Result) deservesAWord(name string) bool {
-	role := r.Settings.Books[name].Role
-	expected := name == r.firstBook() || role != "" && role != risk.RoleModel && role != risk.RoleManual
-	return r.Books[name].Review != nil || expected && r.Bars > 0
+	b := r.Books[name]
+	expected := name == r.firstBook() || b.role.HasStrategy() && name != risk.Swing || len(b.Refused) > 0
+	return b.Review != nil || expected && r.Bars > 0
 }
 
 func (r Result) edgeVerdict() string {
@@ -163,18 +168,29 @@ func (b Book) outlook() string {
 	}
 }
 
-// whyFlat names the rule that shut the gate most often.
+// whyFlat names what kept the book from trading most often.
 func (b Book) whyFlat() string {
-	most := risk.RuleFeed
-	for _, rule := range b.shutBy() {
-		if b.Skipped[rule].Bars > b.Skipped[most].Bars {
-			most = rule
-		}
+	if cause, found := commonest(b.Refused, func(r Refusals) int { return r.Count }); found {
+		return fmt.Sprintf(": %s came to nothing, because %s", page.Counted(b.Refused[cause].Count, "order"), b.Refused[cause].Latest)
 	}
-	if b.Skipped[most].Bars == 0 {
-		return ""
+	if rule, found := commonest(b.Blocked, func(bars int) int { return bars }); found {
+		return fmt.Sprintf(": the %s check stopped it on %s", rule, page.Counted(b.Blocked[rule], "bar"))
 	}
-	return fmt.Sprintf(": the %s check shut its gate on %s of bars", most, page.Percent(b.shareOf(b.Skipped[most]), 1))
+	if rule, found := commonest(b.Skipped, func(s record.Skipped) int { return s.Bars }); found {
+		return fmt.Sprintf(": the %s check shut its gate on %s of bars", rule, page.Percent(b.shareOf(b.Skipped[rule]), 1))
+	}
+	return map[risk.Role]string{
+		risk.RoleRule: ": its rule never called for one", risk.RoleSignal: ": no signal called for one",
+		risk.RoleHorizon: ": its forecast of the trend was never sure enough",
+	}[b.role]
+}
+
+// commonest returns the key with the greatest count, and of several the first in order.
+func commonest[K cmp.Ordered, V any](items map[K]V, count func(V) int) (key K, found bool) {
+	if len(items) == 0 {
+		return key, false
+	}
+	return slices.MaxFunc(slices.Sorted(maps.Keys(items)), func(a, b K) int { return count(items[a]) - count(items[b]) }), true
 }
 
 // shareOf is the share of the judged bars that some make up.

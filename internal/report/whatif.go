@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -26,10 +27,12 @@ type Change struct {
 // Against returns r as a what-if of the original.
 func (r Result) Against(original Result) Result {
 	r.WhatIf = &WhatIf{Hindsight: true, Changes: changes(original.Settings, r.Settings), Original: original}
-	r.Verdict = append([]string{fmt.Sprintf(
-		"HINDSIGHT: this reruns bars that were already seen, so a better result is no evidence for the new settings. "+
-			"%s nets %s here, and netted %s in the original.",
-		r.firstBook(), r.signed(r.Books[r.firstBook()].Net), r.signed(original.Books[r.firstBook()].Net))}, r.Verdict...)
+	book := cmp.Or(append(slices.Clone(r.Reviewed), r.firstBook())...)
+	hindsight := "HINDSIGHT: this reruns bars that were already seen, so a better result is no evidence for the new settings."
+	if was, found := original.Books[book]; found {
+		hindsight += fmt.Sprintf(" %s nets %s here, and netted %s in the original.", book, r.signed(r.Books[book].Net), r.signed(was.Net))
+	}
+	r.Verdict = append([]string{hindsight}, r.Verdict...)
 	return r
 }
 
@@ -68,8 +71,8 @@ func (w WhatIf) blocks(r Result) []page.Block {
 		t := run.live().Tally
 		bands.Add(slices.Concat([]string{runNames[i], page.Count(t.Model.Count)}, Shares(t.Model.Share), []string{page.Fixed(1-t.Skill(), 4)})...)
 	}
-	return []page.Block{changed, books, bands, page.Note("The rerun starts flat with the full capital, fills at bar opens rather than at recorded quotes, " +
-		"and repeats none of the operator's commands.")}
+	return []page.Block{changed, books, bands, page.Note("The rerun starts flat with the full capital. It repeats your own orders at their recorded quotes, " +
+		"and fills the others at the bars' prices.")}
 }
 
 var runNames = [...]string{"original", "what-if"}

@@ -13,7 +13,8 @@ import (
 // Fold turns a session's records into trades. It keeps only those that are open.
 //
 // Fills alone give times, prices and results. Orders and positions add what was risked, bars and
-// quotes the excursions, and commands the notes. A position that opened before the first record is left out.
+// quotes the excursions, payments the funding, and commands the notes.
+// A position that opened before the first record is left out.
 type Fold struct {
 	interval exchange.Interval
 	symbols  map[string]*symbol
@@ -28,6 +29,7 @@ type Fold struct {
 type symbol struct {
 	// bar is the latest. The fills that it caused follow it, so it counts only for positions that outlast it.
 	bar       broker.Bar
+	mark      float64 // at its close
 	positions []position
 }
 
@@ -44,7 +46,8 @@ func (f *Fold) Add(rec record.Record, closed func(Trade)) {
 		for i := range s.positions {
 			s.positions[i].pass(s.bar)
 		}
-		s.bar, f.seen = broker.Bar{Bar: r.Bar, End: r.OpenTime + f.interval.Span(1)}, risk.Range{}
+		s.bar, s.mark = broker.Bar{Bar: r.Bar, End: r.OpenTime + f.interval.Span(1)}, r.MarkPrice()
+		f.seen = risk.Range{}
 	case record.Close, record.FineBar, record.Listing:
 		f.seen = risk.Range{}
 	case record.Quote:
@@ -53,6 +56,13 @@ func (f *Fold) Add(rec record.Record, closed func(Trade)) {
 		f.seen, f.ticketNote = r.Seen, ""
 		if r.Action == record.ActionTicket {
 			f.ticketNote = r.Text
+		}
+		if _, splits := SplitOf(&r); splits {
+			f.symbol(r.Symbol).leaveUnits()
+		}
+	case record.Payment:
+		if p := f.symbol(r.Symbol).position(r.Book); p != nil && p.held.Quantity.Sign() == r.Quantity.Sign() {
+			p.Funding, p.Costs = p.Funding.Add(r.Amount), p.Costs.Add(r.Amount)
 		}
 	case record.Order:
 		f.order(&r)
@@ -91,6 +101,10 @@ func (f *Fold) fill(fill *record.Fill, closed func(Trade)) {
 		p = &s.positions[len(s.positions)-1]
 		p.RiskShare = f.tailMove
 	}
+	if fill.Reason == risk.ReasonSplit && p.Value > 0 {
+		p.split(fill)
+		return
+	}
 	p.fill(fill)
 	p.Note = join(p.Note, f.filledNote)
 	if !fill.Held.IsZero() {
@@ -122,7 +136,7 @@ func (f *Fold) passUntil(p *position, bar broker.Bar, exit *record.Fill) {
 func (f *Fold) Open() (open []Trade) {
 	for _, s := range f.symbols {
 		for _, p := range s.positions {
-			open = append(open, p.marked(s.bar, f.interval))
+			open = append(open, p.marked(s))
 		}
 	}
 	slices.SortFunc(open, func(a, b Trade) int {
@@ -138,6 +152,19 @@ func (f *Fold) symbol(name string) *symbol {
 		f.symbols[name] = s
 	}
 	return s
+}
+
+// leaveUnits finishes with the latest bar, whose prices a split makes meaningless.
+func (s *symbol) leaveUnits() {
+	for i := range s.positions {
+		s.positions[i].pass(s.bar)
+	}
+	s.bar, s.mark = broker.Bar{}, 0
+}
+
+// SplitOf returns how many new units a command gives for each old one, if it is a split.
+func SplitOf(command *record.Command) (newPerOld float64, splits bool) {
+	return command.NewPerOld, command.Action == record.ActionSplit && command.NewPerOld > 0 && command.NewPerOld != 1
 }
 
 func (s *symbol) position(book string) *position {

@@ -8,10 +8,11 @@ import (
 )
 
 // BuyAndHold splits the capital equally among the symbols that the books can trade, and pays no
-// costs. It buys each when the books first could: at the close of its first live bar with a forecast.
+// costs. It buys each when the books first could: at the close of its first live bar with a forecast,
+// or with a book that traded it sooner.
 //
-// It needs the Listings, each symbol's first live Forecast after its Bar, and any later Bars, so a
-// sample of a session gives the same figures as the whole. The zero value has bought nothing.
+// It needs the Listings, the splits, each symbol's first Fill and first live Forecast after its Bar, and any
+// later Bars, so a sample of a session gives the same figures as the whole. The zero value has bought nothing.
 type BuyAndHold struct {
 	currency string
 	symbols  map[string]*holding
@@ -41,6 +42,16 @@ func (h *BuyAndHold) Add(rec record.Record) {
 		if s := h.symbols[r.Symbol]; s != nil && s.bought == 0 && r.Phase == record.PhaseLive {
 			s.bought = s.last
 		}
+	case record.Fill:
+		if s := h.symbols[r.Symbol]; s != nil && s.bought == 0 {
+			s.bought = r.Mid.Float()
+			s.last = s.bought
+		}
+	case record.Command:
+		if newPerOld, splits := SplitOf(&r); splits && h.symbols[r.Symbol] != nil {
+			s := h.symbols[r.Symbol]
+			s.bought, s.last = s.bought/newPerOld, s.last/newPerOld
+		}
 	}
 }
 
@@ -54,15 +65,9 @@ func (h *BuyAndHold) Restart() {
 	}
 }
 
-// Awaits reports whether a symbol is still to be bought.
-func (h *BuyAndHold) Awaits(symbol string) bool {
-	s := h.symbols[symbol]
-	return s != nil && s.bought == 0
-}
-
 // Symbols lists, in order, those that it has bought.
 func (h *BuyAndHold) Symbols() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(h.symbols)), h.Awaits)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(h.symbols)), func(name string) bool { return h.symbols[name].bought == 0 })
 }
 
 // Gain is the sum of the symbols' returns so far. A symbol's part of the capital waits in cash until it

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"gptui/exchange"
+	"gptui/exchange/decimal"
 	"gptui/internal/engine/broker"
 	"gptui/journal/record"
 	"gptui/risk"
@@ -13,6 +14,8 @@ import (
 type position struct {
 	Trade
 	held risk.Position // as last recorded
+	// carried is the result before the latest split, with which the engine begins a position anew.
+	carried decimal.Decimal
 
 	seen            risk.Range // what the bar of the first fill had traded by then
 	reached         risk.Range // prices since the first fill
@@ -52,7 +55,26 @@ func (p *position) fill(fill *record.Fill) {
 		p.exited.add(p.last)
 	}
 	p.reach(risk.Range{Low: price, High: price})
-	p.Net, p.Costs = fill.Result, p.Costs.Add(fill.Cost())
+	p.Costs = p.Costs.Add(fill.Cost())
+	p.hold(fill)
+}
+
+// split takes the two fills that leave in the old units and enter again in the new.
+func (p *position) split(fill *record.Fill) {
+	if fill.Held.IsZero() {
+		p.carried = p.carried.Add(fill.Result)
+		return
+	}
+	newPerOld := fill.Held.Float() / p.held.Quantity.Float()
+	for _, l := range []*leg{&p.first, &p.entered, &p.exited} {
+		l.quantity, l.price = l.quantity*newPerOld, l.price/newPerOld
+	}
+	p.Quantity, p.Stop = risk.Price(p.entered.quantity), p.Stop/newPerOld
+	p.reached = risk.Range{Low: p.reached.Low / newPerOld, High: p.reached.High / newPerOld}
+	p.hold(fill)
+}
+
+func (p *position) hold(fill *record.Fill) {
 	p.held = risk.Position{Quantity: fill.Held, Mark: fill.Mid, MarkedAt: fill.Time, Result: fill.Result}
 }
 
@@ -77,23 +99,23 @@ func (p *position) reach(prices risk.Range) {
 // trade finishes the figures, once all that was entered has been counted as exited.
 func (p *position) trade() Trade {
 	t, first := p.Trade, p.first.price
+	t.Net = p.carried.Add(p.held.Result)
 	t.EntryPrice, t.ExitPrice = p.entered.price, p.exited.price
 	t.Worst, t.Best, t.FixedReturn = p.reached.Low/first-1, p.reached.High/first-1, p.last.price/first-1
 	if t.Side == risk.Short {
 		t.Worst, t.Best, t.FixedReturn = -t.Best, -t.Worst, -t.FixedReturn
 	}
-	t.FixedReturn -= (p.first.fee/p.first.quantity + p.last.fee/p.last.quantity) / first
+	t.FixedReturn -= (p.first.fee/p.first.quantity+p.last.fee/p.last.quantity)/first + t.Funding.Float()/t.Value
 	return t
 }
 
 // marked is the trade as it stands after its symbol's latest bar.
-func (p position) marked(bar broker.Bar, interval exchange.Interval) Trade {
-	if bar.Close > 0 {
-		p.pass(bar)
-		p.held.RevalueAtClose(bar.Bar, interval)
+func (p position) marked(s *symbol) Trade {
+	if s.mark > 0 {
+		p.pass(s.bar)
+		p.held.MarkAtClose(risk.Price(s.mark), s.bar.End)
 	}
-	quantity := math.Abs(p.held.Quantity.Float())
-	p.Net, p.last = p.held.Result, leg{quantity: quantity, price: p.held.Mark.Float()}
+	p.last = leg{quantity: math.Abs(p.held.Quantity.Float()), price: p.held.Mark.Float()}
 	p.exited.add(p.last)
 	return p.trade()
 }

@@ -8,7 +8,8 @@ import (
 	"gptui/risk"
 )
 
-// Trade is one position from the fill that opened it to the fill that left nothing.
+// Trade is one position from the fill that opened it to the fill that left nothing. It goes on through
+// a split, and is then told in the new units.
 type Trade struct {
 	Book, Symbol string
 	Side         risk.Side
@@ -19,8 +20,8 @@ type Trade struct {
 	// What an open trade still holds counts at its last price.
 	Quantity              decimal.Decimal
 	EntryPrice, ExitPrice float64
-	// Net is the result after Costs.
-	Net, Costs decimal.Decimal
+	// Net is the result after Costs, of which Funding is a part.
+	Net, Costs, Funding decimal.Decimal
 	// Value is the most that the position was worth at a fill that added to it.
 	Value float64
 	// Stop is the stop that it began with, or zero.

@@ -23,6 +23,7 @@ type desk struct {
 	*engine.Portfolio
 	fold   *Fold
 	notes  Notes
+	hold   BuyAndHold
 	now    exchange.Time
 	closed []Trade
 }
@@ -40,6 +41,7 @@ func newDesk() *desk {
 func (d *desk) take(records []record.Record) {
 	for _, rec := range records {
 		d.fold.Add(rec, func(t Trade) { d.closed = append(d.closed, t) })
+		d.hold.Add(rec)
 		if command, ok := rec.(record.Command); ok {
 			d.notes.Add(command)
 		}
@@ -154,4 +156,25 @@ func TestBuyAndHoldStartsWhenTheBooksCan(t *testing.T) {
 	hold.Restart()
 	bar("AAAUSDT", 18, record.PhaseLive)
 	near(t, "return since the restart", hold.Return(), 0.2/2)
+}
+
+func TestATradeAndBuyAndHoldGoOnThroughASplit(t *testing.T) {
+	d := newDesk()
+	d.ticket(10, 100, risk.Plan{Stop: 80}, risk.Range{}, "")
+	d.bar(100, 120, 100, 120)
+	d.take(d.Step(record.Command{Action: record.ActionSplit, Symbol: coin, Time: d.now, NewPerOld: 4}))
+	near(t, "open net", d.fold.Open()[0].Net.Float(), 199)
+	d.bar(30, 35, 24, 32)
+	d.ticket(-40, 33, risk.Plan{}, risk.Range{}, "")
+	if len(d.closed) != 1 {
+		t.Fatalf("got %+v", d.closed)
+	}
+	trade := d.closed[0]
+	near(t, "net", trade.Net.Float(), 320-1-1.32)
+	near(t, "entry", trade.EntryPrice, 25)
+	near(t, "quantity", trade.Quantity.Float(), 40)
+	near(t, "stop", trade.Stop, 20)
+	near(t, "worst", trade.Worst, -0.04)
+	near(t, "best", trade.Best, 0.4)
+	near(t, "buy and hold, bought with the first fill", d.hold.Return(), 0.28)
 }
