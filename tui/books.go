@@ -56,7 +56,7 @@ func (v *booksView) press(s *scene, k tea.KeyMsg) reaction {
 func (v *booksView) hints(*scene) []binding { return []binding{saying(keyDown, "fills"), keyOpen} }
 
 func (v *booksView) draw(r region, s *scene) {
-	books := booksCard(s, r.W, max(r.H/4, 4))
+	books := booksCard(s, s.Books(), r.W, max(r.H/4, 4))
 	top, r := r.CutTop(books.height())
 	books.draw(top)
 	if r.W >= 130 && r.H >= 32 {
@@ -81,11 +81,10 @@ var bookColumns = []column{
 	{title: "fees", spare: 8}, {title: "spread", spare: 8}, {title: "slippage", spare: 8}, {title: "while away", spare: 7},
 }
 
-// booksCard sums up the books in at most the given number of lines. With no room for the
-// heading, it names the figures in its border.
-func booksCard(s *scene, width, most int) card {
+// booksCard sums up some books in at most the given number of lines.
+func booksCard(s *scene, books []*risk.Book, width, most int) card {
 	var rows []line
-	for _, book := range s.Books() {
+	for _, book := range books {
 		net := s.result(book.Net())
 		net.Bold = true
 		rows = append(rows, line{

@@ -49,7 +49,7 @@ func trustCard(s *scene, bar view.Bar, width int) card {
 	}
 	c.footer = line{dim.Text("last " + page.Counted(recent.Model.Count, "bar"))}
 	c.lines = []line{
-		{dim.Text("outside the 95% band "), share(recent.Model, 2), dim.Text(", " + nominal(2).Text + " due")},
+		{dim.Text("95% band missed "), share(recent.Model, 2), dim.Text(", " + nominal(2).Text + " due")},
 		sharpness(recent),
 	}
 	return c

@@ -25,6 +25,7 @@ const (
 type chartLook struct {
 	zoom      int
 	timeframe exchange.Interval // zero: the session's own bars
+	fanShare  float64           // of the width, for the bars to come
 	// scale and area are those of the plot as it was last drawn, for the price cursor and the mouse.
 	scale canvas.Scale
 	area  region
@@ -130,7 +131,7 @@ func drawChart(r region, s *scene, look *chartLook, selected int, more []level) 
 	if selected >= 0 {
 		chosen = s.symbol.Bars[selected].OpenTime
 	}
-	c.choose(plot.W/c.pitch, chosen)
+	c.choose(plot.W/c.pitch, look.fanShare, chosen)
 	c.fit()
 	look.scale, look.area = c.scale, plot
 	c.drawBands()
@@ -144,7 +145,7 @@ func drawChart(r region, s *scene, look *chartLook, selected int, more []level) 
 }
 
 // choose picks the slots: the newest bars and some to come, or older ones if the chosen time is among them.
-func (c *chart) choose(room int, chosen exchange.Time) {
+func (c *chart) choose(room int, fanShare float64, chosen exchange.Time) {
 	count, slotAt := len(c.symbol.Bars), c.sessionSlot
 	if c.frame > c.Interval {
 		candles := view.Candles{Timeframe: c.Candles.Timeframe, Bars: slices.Clone(c.Candles.Bars)}
@@ -157,8 +158,7 @@ func (c *chart) choose(room int, chosen exchange.Time) {
 		c.slots = make([]slot, room)
 		return
 	}
-	const fanShare = 5 // a fifth of the width
-	end := count + max(room/fanShare, 1)
+	end := count + max(int(fanShare*float64(room)), 1)
 	if chosen != 0 {
 		at, _ := sort.Find(count, func(i int) int { return cmp.Compare(c.frame.Floor(chosen), slotAt(i).open) })
 		end = min(end, at+room-room/8)
@@ -211,11 +211,11 @@ func (c *chart) comingSlot(open exchange.Time) slot {
 	return s
 }
 
-// fit scales the chart to its candles, their bands, the inner fan, and the levels that are near enough.
+// fit scales the chart to its candles, their bands, the fan or on a short plot its inner part, and the levels that are near enough.
 func (c *chart) fit() {
 	lo, hi := math.Inf(1), 0.0
 	for _, s := range c.slots {
-		k := 1
+		k := pick(c.plot.H >= 30, 2, 1)
 		if s.candle != nil {
 			lo, hi, k = min(lo, s.candle.Low), max(hi, s.candle.High), 2
 		}

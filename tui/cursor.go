@@ -69,7 +69,6 @@ func (c *priceCursor) press(s *scene, k tea.KeyMsg) reaction {
 		return toggleAlert(s, c.price)
 	case key.Matches(k, keyLonger, keyShorter):
 		c.look.stepTimeframe(s.Interval, pick(key.Matches(k, keyLonger), 1, -1))
-		return reaction{reread: true}
 	case key.Matches(k, keyZoomIn, keyZoomOut):
 		c.look.stepZoom(pick(key.Matches(k, keyZoomIn), 1, -1))
 	case k.Type == tea.KeyBackspace:

@@ -137,10 +137,10 @@ func (p *deskView) draw(r region, s *scene) {
 	sideWidth := clamp(max(r.W*3/10, 15+2*len(s.price(1.1*s.lastPrice()))), 36, 52)
 	roomy, looksBack := r.H >= 32, p.bars.held || s.liveState == nil
 	under := func(width int) []card {
-		if roomy {
-			return []card{p.holdingsCard(s, width, r.H/6), booksCard(s, width, r.H/8)}
-		}
 		holdings := p.holdingsCard(s, width, r.H/6)
+		if traded := slices.DeleteFunc(s.Books(), func(b *risk.Book) bool { return b.Trades == 0 }); roomy && len(traded) > 0 {
+			return []card{holdings, booksCard(s, traded, width, r.H/8)}
+		}
 		holdings.footer = netsLine(s, width-cardMargin-hintLine(holdings.keys, width).Width())
 		return []card{holdings}
 	}
@@ -175,6 +175,9 @@ func sideCards(s *scene, bar view.Bar, r region) []card {
 	news := newsCard(s)
 	if others := othersCard(s, r.W, r.H-stackHeight(cards)-news.height()-6); len(others.lines) > 1 {
 		cards = append(cards, others)
+	}
+	if reach := reachCard(s, r.W); reach.lines != nil && stackHeight(cards)+reach.height()+news.height()+4 <= r.H {
+		cards = slices.Insert(cards, 1, reach)
 	}
 	return append(cards, news)
 }

@@ -102,7 +102,7 @@ type model struct {
 
 func newModel(reader *journal.Reader, desk session.Control, options Options, theme *theme) *model {
 	options.Zone = cmp.Or(options.Zone, time.UTC)
-	m := &model{options: options, theme: theme, reader: reader, focus: options.Focus, look: chartLook{zoom: defaultZoom}}
+	m := &model{options: options, theme: theme, reader: reader, focus: options.Focus, look: chartLook{zoom: defaultZoom, fanShare: 0.2}}
 	m.after = func(d time.Duration, msg tea.Msg) tea.Cmd { return tea.Tick(d, func(time.Time) tea.Msg { return msg }) }
 	if desk != nil {
 		m.live = &follower{desk: desk, session: view.New(reader.Header())}
@@ -130,6 +130,7 @@ func (m *model) Init() tea.Cmd {
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
+	timeframe := m.timeframe()
 	switch msg := msg.(type) {
 	case pollDue:
 		if msg.round != m.live.round {
@@ -155,6 +156,12 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		cmd = m.playOn(msg)
 	case arrived:
 		cmd = m.arrived(msg)
+	}
+	if t, isTicket := m.dialog.(*ticketDialog); isTicket {
+		t.look.timeframe = t.timeframe(m.present())
+	}
+	if m.timeframe() != timeframe {
+		cmd = tea.Batch(cmd, m.react(reaction{reread: true}))
 	}
 	if m.pacer != nil {
 		m.complain(m.pacer.waitFor(m.dialog != nil || m.live.sending > 0 && m.pacer.forDialog))
@@ -229,7 +236,6 @@ func (m *model) press(k tea.KeyMsg) tea.Cmd {
 		m.look.stepZoom(pick(key.Matches(k, keyZoomIn), 1, -1))
 	case key.Matches(k, keyLonger, keyShorter):
 		m.look.stepTimeframe(s.Interval, pick(key.Matches(k, keyLonger), 1, -1))
-		return m.react(reaction{reread: true})
 	case key.Matches(k, keyCursor) && s.lastPrice() > 0:
 		m.dialog = newPriceCursor(s, &m.look)
 	case claims(m.top(), k):
@@ -342,9 +348,17 @@ func (m *model) dialogScene() *scene {
 	return m.present()
 }
 
+// timeframe is that of the chart on screen.
+func (m *model) timeframe() exchange.Interval {
+	if t, isTicket := m.dialog.(*ticketDialog); isTicket {
+		return t.look.timeframe
+	}
+	return m.look.timeframe
+}
+
 // want says what to read for the view on screen.
 func (m *model) want(symbol string, inFull int, curves bool) view.Want {
-	return view.Want{Symbol: symbol, MostInFull: inFull, Curves: curves && m.tabs[m.tab].curves, Timeframe: m.look.timeframe}
+	return view.Want{Symbol: symbol, MostInFull: inFull, Curves: curves && m.tabs[m.tab].curves, Timeframe: m.timeframe()}
 }
 
 func (m *model) sceneOf(session *view.Session, liveState *session.LiveState) *scene {

@@ -9,6 +9,7 @@ import (
 	"gptui/internal/page"
 	"gptui/internal/ticket"
 	"gptui/risk"
+	"gptui/risk/calibration"
 )
 
 // horizon is a holding time that the screen names.
@@ -77,8 +78,8 @@ func outlookCard(s *scene, width int, roomy bool) card {
 	for i, h := range s.horizons(roomy) {
 		outlook := s.outlook(h.bars)
 		lo, hi := last.Close*math.Exp(outlook.Bands.Lo(2)), last.Close*math.Exp(outlook.Bands.Hi(2))
-		if i == 0 { // two or three digits of the narrowest range are all that mean anything
-			decimals = clamp(2-int(math.Floor(math.Log10(max(hi-lo, 1e-20)))), 0, s.decimals)
+		if i == 0 {
+			decimals = s.decimalsFor(hi - lo)
 		}
 		rows = append(rows, line{
 			dim.Text(h.name), plain.Text(page.Fixed(lo, decimals) + " – " + page.Fixed(hi, decimals)),
@@ -89,16 +90,51 @@ func outlookCard(s *scene, width int, roomy bool) card {
 		}
 	}
 	c.lines = table(width-cardMargin, []column{{left: true}, {}, {spare: 1}}, rows)[1:]
-	c.lines = append(c.lines, append(line{dim.Text("volatility ")}, volatilityWords(s)...))
+	if s.frozen() || s.volatility() > 0 {
+		c.lines = append(c.lines, append(line{dim.Text("volatility ")}, volatilityWords(s)...))
+	}
 	if busy := busyWords(s); busy != nil {
 		c.lines = append(c.lines, busy)
 	}
 	return c
 }
 
-// volatility is the width of the coming hour's bands over their normal, or zero without a forecast.
+// decimalsFor is how many decimals show three digits of a range, which are all that mean anything.
+func (s *scene) decimalsFor(width float64) int {
+	return clamp(2-int(math.Floor(math.Log10(max(width, 1e-20)))), 0, s.decimals)
+}
+
+// reachCard lists the prices that the market has some round chances of touching, above and below.
+func reachCard(s *scene, width int) card {
+	last := s.symbol.Last()
+	if last.Forecast == nil {
+		return card{}
+	}
+	const levels = len(calibration.TouchChances)
+	columns, rows := []column{{left: true}}, make([]line, 2*levels)
+	for k, given := range calibration.TouchChances {
+		rows[levels-1-k] = line{good.Text("↑ " + page.Percent(given, 0))}
+		rows[levels+k] = line{bad.Text("↓ " + page.Percent(given, 0))}
+	}
+	var decimals int
+	for i, h := range s.horizons(false) {
+		outlook := s.outlook(h.bars)
+		if i == 0 {
+			decimals = s.decimalsFor(last.Close * (outlook.Highs[0] - outlook.Lows[0]))
+		}
+		columns = append(columns, column{title: h.name, spare: i})
+		for k := range levels {
+			rows[levels-1-k] = append(rows[levels-1-k], plain.Text(page.Fixed(last.Close*math.Exp(outlook.Highs[k]), decimals)))
+			rows[levels+k] = append(rows[levels+k], plain.Text(page.Fixed(last.Close*math.Exp(outlook.Lows[k]), decimals)))
+		}
+	}
+	columns[0].title = "within the"
+	return card{title: titled("Chance of touching"), lines: table(width-cardMargin, columns, rows)}
+}
+
+// volatility is the width of the coming hour's bands over their normal, or zero if the forecast does not say.
 func (s *scene) volatility() float64 {
-	if f := s.symbol.Last().Forecast; f != nil {
+	if f := s.symbol.Last().Forecast; f != nil && len(f.Outlook.Spreads) > 0 {
 		return f.Over(s.barsIn(exchange.Hour)).Volatility
 	}
 	return 0
@@ -128,7 +164,10 @@ func volatilityWords(s *scene) line {
 // times writes a volatility. The journal records none above four times the normal.
 func times(volatility float64) string {
 	const most = 3.9
-	if volatility >= most {
+	switch {
+	case volatility == 0:
+		return ""
+	case volatility >= most:
 		return "over 4×"
 	}
 	return page.Fixed(volatility, 1) + "×"

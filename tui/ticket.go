@@ -34,7 +34,8 @@ var fieldNames = [fieldCount]string{"entry", "hold for", "size", "stop", "target
 
 // ticketDialog places the operator's own order, amends a resting one, or changes a position's exits.
 type ticketDialog struct {
-	look *chartLook
+	// look is its own chart's, whose bars are long enough to show the holding time.
+	look chartLook
 	// about has the book, the symbol, and the order that is amended, if any.
 	about    holding
 	protects bool // it changes the exits of a position, and trades nothing
@@ -52,7 +53,7 @@ type ticketDialog struct {
 
 func newTicket(s *scene, look *chartLook, short bool) *ticketDialog {
 	t := &ticketDialog{
-		look: look, about: holding{book: s.manual().Name, symbol: s.symbol.Symbol}, short: short, focus: fieldHold,
+		look: chartLook{zoom: look.zoom, fanShare: 0.4}, about: holding{book: s.manual().Name, symbol: s.symbol.Symbol}, short: short, focus: fieldHold,
 		order: []int{fieldEntry, fieldHold, fieldSize, fieldStop, fieldTarget, fieldTrail, fieldNote},
 	}
 	for i := range t.fields {
@@ -161,6 +162,22 @@ func (t *ticketDialog) work(s *scene) worked {
 		w.Problem = errors.New("that order has filled or ended")
 	}
 	return w
+}
+
+// timeframe is the shortest on which the holding time takes up few enough bars to lie within the fan.
+func (t *ticketDialog) timeframe(s *scene) exchange.Interval {
+	const mostBars = 16
+	hold := 24 * time.Hour
+	if until := t.work(s.about(s.Symbol(t.about.symbol))).Exits.Until; until > 0 {
+		hold = until.Sub(s.now())
+	}
+	frames := timeframes(s.Interval)
+	for _, frame := range frames {
+		if hold <= mostBars*frame.Duration() {
+			return frame
+		}
+	}
+	return frames[len(frames)-1]
 }
 
 // shown is the text of a field that has not been typed in.

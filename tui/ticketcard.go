@@ -35,7 +35,7 @@ func (t *ticketDialog) draw(r region, s *scene) {
 		holdings.draw(bottom)
 	}
 	left, right := r.CutRight(dockedWidth)
-	chartCard(s, t.look, -1, draftLevels(w)...).draw(left)
+	chartCard(s, &t.look, -1, draftLevels(w)...).draw(left)
 	c := t.card(s, w, right.W, right.H)
 	c.border = accent
 	stack(right, c, outlookCard(s, right.W, true), newsCard(s))

@@ -69,9 +69,7 @@ func (d Desk) Outlook(name string, bars int) *Outlook {
 		if bar.Forecast == nil {
 			continue
 		}
-		if path := bar.Forecast.Over(bars); path.Sigma > o.Sigma {
-			o.Path = path
-		}
+		o.widen(bar.Forecast.Over(bars))
 		if bar.Doubt() == "" {
 			soundBars--
 		}
@@ -80,6 +78,14 @@ func (d Desk) Outlook(name string, bars int) *Outlook {
 		}
 	}
 	return o
+}
+
+func (o *Outlook) widen(other record.Path) {
+	o.Sigma = max(o.Sigma, other.Sigma)
+	for k := range 3 {
+		o.Bands[k], o.Bands[3+k] = min(o.Bands[k], other.Bands[k]), max(o.Bands[3+k], other.Bands[3+k])
+		o.Lows[k], o.Highs[k] = min(o.Lows[k], other.Lows[k]), max(o.Highs[k], other.Highs[k])
+	}
 }
 
 // Risk is what a book's positions and resting entries may lose together, with costs.
