@@ -3,6 +3,7 @@ package tui
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -57,6 +58,9 @@ func act(s, shown *scene, bars *cursor[exchange.Time], look *chartLook, k tea.Ke
 }
 
 func closePosition(s *scene, book string) reaction {
+	if newPerOld, asked := s.splitQuestion(); asked {
+		return reaction{ask: splitPrompt(s, newPerOld)}
+	}
 	if s.ticker().State == exchange.StateHalted {
 		return reaction{ask: writeOffPrompt(s)}
 	}
@@ -107,6 +111,31 @@ func note(s *scene, bars *cursor[exchange.Time]) reaction {
 			command.Text = text
 			return sending(command), nil
 		})}
+}
+
+// splitQuestion reports whether the symbol is held until a jump in its price is explained, and what split that looks like.
+func (s *scene) splitQuestion() (newPerOld float64, asked bool) {
+	if s.symbol.Status.State != exchange.StateHalted {
+		return 0, false
+	}
+	for _, e := range slices.Backward(s.Events) {
+		if e.Cause == record.CauseUnitsChanged && e.Symbol == s.symbol.Symbol && e.Time == s.symbol.Status.Time {
+			return e.Value, true
+		}
+	}
+	return 0, false
+}
+
+func splitPrompt(s *scene, likely float64) *prompt {
+	name, suggested := s.symbol.Symbol, strconv.FormatFloat(likely, 'f', -1, 32)
+	hint := "Its price jumped as if each old unit had become " + suggested + " new ones. Type that number if so, the right one if not, or 1 if the move was real."
+	return newPrompt("Was "+name+" split?", hint, func(text string) (reaction, error) {
+		newPerOld, err := strconv.ParseFloat(text, 64)
+		if err != nil || !(newPerOld > 0 && newPerOld <= risk.MaxPrice) {
+			return reaction{}, errors.New("write a plain number, like " + suggested)
+		}
+		return sending(record.Command{Action: record.ActionSplit, Symbol: name, NewPerOld: newPerOld}), nil
+	})
 }
 
 // writeOffPrompt asks at what price to close a symbol that the exchange has halted, and then whether that is meant.

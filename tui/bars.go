@@ -72,6 +72,7 @@ func nextBarCard(s *scene, bar view.Bar, width int, roomy bool) card {
 	if !roomy {
 		c.lines = append(c.lines, append(line{dim.Text("bands ")}, trustWords(s, bar)...))
 	}
+	c.lines = append(c.lines, strategyLines(s, bar, pick(roomy, 4, 1))...)
 	return c
 }
 

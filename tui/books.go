@@ -78,7 +78,7 @@ var bookColumns = []column{
 	{title: "book", left: true}, {title: "position", left: true, width: 12}, {title: "trades", spare: 3},
 	{title: "gross", width: 8, spare: 2}, {title: "costs", width: 7, spare: 1}, {title: "net", width: 8},
 	{title: "today", spare: 4}, {title: "equity", spare: 5}, {title: "under peak", spare: 6},
-	{title: "fees", spare: 8}, {title: "spread", spare: 8}, {title: "slippage", spare: 8}, {title: "while away", spare: 7},
+	{title: "funding", spare: 9}, {title: "fees", spare: 8}, {title: "spread", spare: 8}, {title: "slippage", spare: 8}, {title: "while away", spare: 7},
 }
 
 // booksCard sums up some books in at most the given number of lines.
@@ -90,10 +90,14 @@ func booksCard(s *scene, books []*risk.Book, width, most int) card {
 		rows = append(rows, line{
 			plain.Text(book.Name), heldWords(book), plain.Text(page.Count(book.Trades)), s.result(book.Gross()), plain.Text(s.money(book.Costs())), net,
 			s.today(book), plain.Text(s.money(book.Equity)), dim.Text(page.Percent(book.UnderPeak(), 2)),
-			dim.Text(s.money(book.Fees)), dim.Text(s.money(book.Spread)), dim.Text(s.money(book.Slippage)), s.result(book.Away),
+			dim.Text(s.money(book.Funding)), dim.Text(s.money(book.Fees)), dim.Text(s.money(book.Spread)), dim.Text(s.money(book.Slippage)), s.result(book.Away),
 		})
 	}
-	lines := table(width-cardMargin, bookColumns, rows[:min(len(rows), max(most, 3))])
+	columns := slices.Clone(bookColumns)
+	if slices.ContainsFunc(books, func(b *risk.Book) bool { return !b.Funding.IsZero() }) {
+		columns[slices.IndexFunc(columns, func(c column) bool { return c.title == "funding" })].spare = 5
+	}
+	lines := table(width-cardMargin, columns, rows[:min(len(rows), max(most, 3))])
 	c := card{title: titled("Books"), heading: lines[0], lines: lines[1:]}
 	if more := len(rows) - len(c.lines); more > 0 {
 		c.footer = line{dim.Textf("and %d more", more)}
@@ -163,7 +167,7 @@ func bookCurves(s *scene, curves map[string]view.Curve, withHold bool) func(regi
 			var axis region
 			r, axis = r.CutBottom(1)
 			drawSpan(axis, s, from, to)
-			all = append(all, series{"hold " + s.Curves.HoldSymbol, dim, hold.Sample(from, to, n)})
+			all = append(all, series{"buy and hold", dim, hold.Sample(from, to, n)})
 		}
 		drawCurves(r, 0, all...)
 	}

@@ -80,6 +80,7 @@ type chart struct {
 	frame  exchange.Interval
 	slots  []slot
 	levels []level
+	lines  [][]float64 // see traced
 	pitch  int
 	scale  canvas.Scale
 	plot   region
@@ -97,7 +98,7 @@ func chartCard(s *scene, look *chartLook, selected int, more ...level) card {
 		aside: line{dim.Text("forecast "), inner, dim.Text(" 68% "), outer, dim.Text(" 95%")},
 		footer: line{
 			special.Text("◇"), dim.Text(" surprise  "), special.Text("◆"), dim.Text(" shock  "),
-			warn.Text("B S"), dim.Text(" you  "), accent.Text("▲▼"), dim.Text(" " + s.charted().Name + "  "), special.Text("¶"), dim.Text(" note"),
+			warn.Text("B S"), dim.Text(" you  "), accent.Text("▲▼"), dim.Text(" " + s.rule + "  "), special.Text("¶"), dim.Text(" note"),
 		},
 		plotRows: 6,
 		plot:     func(r region) { drawChart(r, s, look, selected, more) },
@@ -117,6 +118,11 @@ func drawChart(r region, s *scene, look *chartLook, selected int, more []level) 
 		r.Write(0, 0, dim.Text("Waiting for the first bar."))
 		return
 	}
+	if legend := traceLegend(s, r.W); len(legend) > 1 && r.H >= 10 {
+		var top region
+		top, r = r.CutTop(1)
+		top.Write(0, 0, legend...)
+	}
 	upper, timeAxis := r.CutBottom(min(r.H/4, 1))
 	left, priceAxis := upper.CutRight(2 + len(s.price(1.2*s.lastPrice())))
 	plot, volume := left.CutBottom(min(left.H/16, 1) * 2)
@@ -132,6 +138,7 @@ func drawChart(r region, s *scene, look *chartLook, selected int, more []level) 
 		chosen = s.symbol.Bars[selected].OpenTime
 	}
 	c.choose(plot.W/c.pitch, look.fanShare, chosen)
+	c.lines = c.traced()
 	c.fit()
 	look.scale, look.area = c.scale, plot
 	c.drawBands()
@@ -139,6 +146,7 @@ func drawChart(r region, s *scene, look *chartLook, selected int, more []level) 
 	c.drawPriceAxis(priceAxis.Sub(0, 0, priceAxis.W, plot.H))
 	c.drawTimeAxis(timeAxis.Sub(0, 0, plot.W, timeAxis.H), chosen)
 	c.drawVolume(volume)
+	c.drawTrace()
 	c.drawCandles()
 	c.drawMarks()
 	c.nameLevels()
@@ -230,6 +238,13 @@ func (c *chart) fit() {
 	for _, l := range c.levels {
 		if reach := (top - bottom) * l.pull; l.price > bottom-reach && l.price < top+reach || l.pull == always {
 			lo, hi = min(lo, l.price), max(hi, l.price)
+		}
+	}
+	for _, values := range c.lines {
+		for _, v := range values {
+			if reach := (top - bottom) * standingPull; v > bottom-reach && v < top+reach {
+				lo, hi = min(lo, v), max(hi, v)
+			}
 		}
 	}
 	margin := max((hi-lo)/float64(2*c.plot.H), math.Pow10(-c.decimals))

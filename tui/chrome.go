@@ -152,6 +152,9 @@ func staleAlarm(s *scene) string {
 	if !s.stale() {
 		return pick(others == nil, "", "STALE FEED: "+strings.Join(others, ", "))
 	}
+	if _, asked := s.splitQuestion(); asked {
+		return "WAS " + s.symbol.Symbol + " SPLIT? Its price jumped, and nothing fills until you say" + pick(s.tradable, " (x answers)", "")
+	}
 	alarm := pick(s.ticker().State == exchange.StateHalted, "MARKET HALTED", "STALE FEED")
 	if status := s.symbol.Status; status.State == s.ticker().State {
 		alarm += " for " + page.Duration(s.now().Sub(status.Time)) + ": nothing fills. " + status.Detail

@@ -81,7 +81,7 @@ func (p *deskView) press(s *scene, k tea.KeyMsg) reaction {
 	case at >= 0 && key.Matches(k, keyOpen, keyClose):
 		return p.actOnChosen(s, key.Matches(k, keyClose))
 	case key.Matches(k, keyOpen, keyWhy):
-		return reaction{open: &whyPane{bars: p.bars, look: p.look, book: s.charted().Name}}
+		return reaction{open: &whyPane{bars: p.bars, look: p.look, book: s.rule}}
 	}
 	return reaction{}
 }
@@ -94,8 +94,8 @@ func (p *deskView) actOnChosen(s *scene, end bool) reaction {
 		return reaction{say: readOnly}
 	case s.liveState == nil:
 		return reaction{say: viewPaused}
-	case s.policy(h.book).Role != risk.RoleManual:
-		return reaction{say: h.book + " trades by itself: h halts its entries, and f flattens every book."}
+	case s.policy(h.book).Role != risk.RoleManual && (!end || h.order != 0):
+		return reaction{say: h.book + " sets its own exits. x closes its position."}
 	case !end:
 		return reaction{ask: amendTicket(s, p.look, h)}
 	}
@@ -130,6 +130,9 @@ func (p *deskView) draw(r region, s *scene) {
 	}
 	chart := chartCard(s, p.look, pick(p.bars.held, selected, -1))
 	chart.keys = []binding{keyCursor, keyLonger}
+	if books := chartable(&s.Start.Settings); len(books) > 0 && s.policy(books[0]).Role != risk.RoleModel {
+		chart.keys = append(chart.keys, saying(keySheet, "rule"))
+	}
 	if r.W < 72 {
 		p.drawNarrow(r, s, bar, chart)
 		return

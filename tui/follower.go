@@ -66,7 +66,7 @@ func (m *model) poll() tea.Cmd {
 	}
 	m.live.reading, m.live.round = true, m.live.round+1
 	desk, reader, place := m.live.desk, m.reader, m.live.session.Cursor()
-	want := m.want(m.wanted(m.live.session).Symbol, mostInFull, m.past == nil)
+	want := m.want(m.present(), mostInFull, m.past == nil)
 	return func() tea.Msg {
 		var p polled
 		began := time.Now()

@@ -88,19 +88,7 @@ func sideWord(side risk.Side) span {
 	return plain.Bold("FLAT")
 }
 
-// verdict is the gate's decision on a bar, in a few words.
-func verdict(bar view.Bar) line {
-	if bar.Decision == nil {
-		return line{dim.Text("no forecast")}
-	}
-	l := line{sideWord(bar.Decision.Side)}
-	if reason := bar.Decision.Reason; reason != "" {
-		l = append(l, plain.Text(" "+shutWords(reason)))
-	}
-	return l
-}
-
-// shortVerdict is the same for a table's cell.
+// shortVerdict is the first book's decision on a bar, for a table's cell.
 func shortVerdict(bar view.Bar) span {
 	switch {
 	case bar.Decision == nil:

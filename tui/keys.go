@@ -102,7 +102,7 @@ func keyGroups(views int) []keyGroup {
 		}},
 		{"Act, on paper", []binding{
 			saying(keyBuy, "ticket to buy, to sell"), saying(keyOrders, "choose a position or an order: then enter amends it, x ends it, w explains it"),
-			saying(keyClose, "close your position in this symbol, or write off a halted one"), saying(keyAlert, "set or remove a price alert"),
+			saying(keyClose, "close your position in this symbol, or settle a halted one"), saying(keyAlert, "set or remove a price alert"),
 			saying(keyFlatten, "flatten every book"), saying(keyHalt, "halt or resume entries"),
 			saying(keyClear, "clear a drawdown halt"), saying(keyNote, "note on the selected bar"),
 			saying(keyAdd, "add a symbol"), saying(keyRemove, "remove this symbol"),

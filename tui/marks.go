@@ -45,7 +45,7 @@ func (c *chart) drawMarks() {
 	}
 	marked := map[trade]bool{}
 	// The other books trade too often to read.
-	fillMarks := map[string]fillMark{c.charted().Name: {"▲", "▼", accent}, c.manual().Name: {"B", "S", warn}}
+	fillMarks := map[string]fillMark{c.rule: {"▲", "▼", accent}, c.manual().Name: {"B", "S", warn}}
 	for _, fill := range c.Fills {
 		look, shown := fillMarks[fill.Book]
 		if !shown || fill.Symbol != c.symbol.Symbol {

@@ -14,6 +14,7 @@ import (
 	"gptui/internal/view"
 	"gptui/journal"
 	"gptui/journal/record"
+	"gptui/risk"
 	"gptui/tui/canvas"
 )
 
@@ -49,12 +50,12 @@ type reaction struct {
 	// commands are sent in order, until one is refused.
 	commands []record.Command
 	// read runs aside, and what it returns is then asked how to go on.
-	read             func(*journal.Reader) func(*scene) reaction
-	reread, nextRule bool // the chart needs other bars; it is to show the next rule
-	seek             *seek
-	focus            string // a symbol
-	show             string // a view
-	say              string
+	read     func(*journal.Reader) func(*scene) reaction
+	nextRule bool // for the chart
+	seek     *seek
+	focus    string // a symbol
+	show     string // a view
+	say      string
 }
 
 func sending(command record.Command) reaction { return reaction{commands: []record.Command{command}} }
@@ -83,7 +84,7 @@ type model struct {
 	dialog dialog
 	bars   cursor[exchange.Time]
 	look   chartLook
-	rule   string // see scene
+	rule   int // counts the presses that choose the charted book
 	focus  string
 
 	catalogue catalogue
@@ -106,6 +107,8 @@ func newModel(reader *journal.Reader, desk session.Control, options Options, the
 	m.after = func(d time.Duration, msg tea.Msg) tea.Cmd { return tea.Tick(d, func(time.Time) tea.Msg { return msg }) }
 	if desk != nil {
 		m.live = &follower{desk: desk, session: view.New(reader.Header())}
+	} else {
+		m.past = newPlayer(reader.Header())
 	}
 	if options.Pace != nil {
 		m.pacer = &pacer{Pace: options.Pace}
@@ -130,7 +133,7 @@ func (m *model) Init() tea.Cmd {
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
-	timeframe := m.timeframe()
+	before := m.demand()
 	switch msg := msg.(type) {
 	case pollDue:
 		if msg.round != m.live.round {
@@ -138,7 +141,11 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		}
 		return m, m.poll()
 	case polled:
-		return m, m.polled(msg)
+		cmd = m.polled(msg)
+		if m.demand() != before { // as when why follows the newest bar
+			cmd = tea.Batch(cmd, m.poll())
+		}
+		return m, cmd
 	case tea.WindowSizeMsg:
 		m.width, m.height = sizeOf(msg)
 	case tea.KeyMsg:
@@ -160,8 +167,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	if t, isTicket := m.dialog.(*ticketDialog); isTicket {
 		t.look.timeframe = t.timeframe(m.present())
 	}
-	if m.timeframe() != timeframe {
-		cmd = tea.Batch(cmd, m.react(reaction{reread: true}))
+	if m.demand() != before {
+		cmd = tea.Batch(cmd, m.reread())
 	}
 	if m.pacer != nil {
 		m.complain(m.pacer.waitFor(m.dialog != nil || m.live.sending > 0 && m.pacer.forDialog))
@@ -281,6 +288,10 @@ func (m *model) react(r reaction) tea.Cmd {
 	if r.open != nil {
 		m.over = r.open
 	}
+	if r.nextRule {
+		m.rule++
+		m.message = message{text: plain.Text("The chart shows " + m.scene().rule + "."), left: newsLasts}
+	}
 	if r.say != "" {
 		m.message = message{text: warn.Text(r.say)}
 	}
@@ -289,15 +300,21 @@ func (m *model) react(r reaction) tea.Cmd {
 		m.tab, m.over = slices.IndexFunc(m.tabs, func(t tab) bool { return t.name == r.show }), nil
 		m.bars = cursor[exchange.Time]{} // so that the desk never opens on an old verdict
 	}
-	switch lacking := r.reread || r.nextRule || r.focus != "" || r.show != "" && m.tabs[m.tab].curves; {
+	switch lacking := r.focus != "" || r.show != "" && m.tabs[m.tab].curves; {
 	case r.seek != nil:
 		cmds = append(cmds, m.startSeek(*r.seek))
-	case lacking && m.past != nil:
-		cmds = append(cmds, m.startSeek(seek{move: view.Stay}))
 	case lacking:
-		cmds = append(cmds, m.poll())
+		cmds = append(cmds, m.reread())
 	}
 	return tea.Batch(cmds...)
+}
+
+// reread fetches what the screen lacks, and stays at the moment that it shows.
+func (m *model) reread() tea.Cmd {
+	if m.past != nil {
+		return m.startSeek(seek{move: view.Stay})
+	}
+	return m.poll()
 }
 
 func (m *model) top() pane {
@@ -348,6 +365,15 @@ func (m *model) dialogScene() *scene {
 	return m.present()
 }
 
+// charted names the book whose indicators and fills the chart shows.
+func (m *model) charted(session *view.Session) string {
+	books := chartable(&session.Start.Settings)
+	if len(books) == 0 {
+		return ""
+	}
+	return books[m.rule%len(books)]
+}
+
 // timeframe is that of the chart on screen.
 func (m *model) timeframe() exchange.Interval {
 	if t, isTicket := m.dialog.(*ticketDialog); isTicket {
@@ -356,15 +382,42 @@ func (m *model) timeframe() exchange.Interval {
 	return m.look.timeframe
 }
 
-// want says what to read for the view on screen.
-func (m *model) want(symbol string, inFull int, curves bool) view.Want {
-	return view.Want{Symbol: symbol, MostInFull: inFull, Curves: curves && m.tabs[m.tab].curves, Timeframe: m.timeframe()}
+// demand is what the screen needs read besides the records. When that changes, it is read at once.
+type demand struct {
+	timeframe exchange.Interval
+	rule      string
+	asked     view.Asked
+}
+
+func (m *model) demand() demand {
+	s := m.scene()
+	return demand{m.timeframe(), s.rule, m.question(s).Asked}
+}
+
+// question is what the why pane asks of a strategy, if it is open on one.
+func (m *model) question(s *scene) view.Question {
+	if why, open := m.over.(*whyPane); open {
+		return why.question(s)
+	}
+	return view.Question{}
+}
+
+// want says what to read for a scene. Of one that is not on screen, only what a dialog may show is wanted.
+func (m *model) want(s *scene, inFull int, onScreen bool) view.Want {
+	want := view.Want{Symbol: s.symbol.Symbol, MostInFull: inFull, Timeframe: m.timeframe()}
+	if policy := s.policy(s.rule); policy.Role == risk.RoleRule {
+		want.Rule, want.Policy = s.rule, policy
+	}
+	if onScreen {
+		want.Curves, want.Question = m.tabs[m.tab].curves, m.question(s)
+	}
+	return want
 }
 
 func (m *model) sceneOf(session *view.Session, liveState *session.LiveState) *scene {
 	return scene{
 		Session: session, liveState: liveState, zone: m.options.Zone, shaded: m.theme.shaded, tradable: m.live != nil,
-		rule: m.rule, catalogue: &m.catalogue, risks: map[string]ticket.Risk{},
+		rule: m.charted(session), catalogue: &m.catalogue, risks: map[string]ticket.Risk{},
 	}.about(m.wanted(session))
 }
 

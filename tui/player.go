@@ -11,6 +11,7 @@ import (
 	"gptui/exchange"
 	"gptui/internal/view"
 	"gptui/journal"
+	"gptui/journal/record"
 	"gptui/tui/canvas"
 )
 
@@ -51,6 +52,10 @@ type player struct {
 	run         int // counts plays, so that the timer of an earlier one is ignored
 	speed       int
 	jump        int
+}
+
+func newPlayer(header record.Header) *player {
+	return &player{session: view.New(header), speed: defaultSpeed}
 }
 
 // seek is a move, and what to say if there is nowhere to go.
@@ -135,7 +140,7 @@ func (m *model) playOn(due playDue) tea.Cmd {
 // startSeek queues a seek. Seeks run one at a time, each from where the last ended.
 func (m *model) startSeek(t seek) tea.Cmd {
 	if m.past == nil {
-		m.past = &player{session: view.New(m.reader.Header()), speed: defaultSpeed}
+		m.past = newPlayer(m.reader.Header())
 	}
 	m.past.seeks = append(m.past.seeks[:min(len(m.past.seeks), mostQueued-1)], t)
 	if len(m.past.seeks) > 1 {
@@ -147,7 +152,7 @@ func (m *model) startSeek(t seek) tea.Cmd {
 func (m *model) depart() tea.Cmd {
 	reader, a := m.reader, arrived{player: m.past}
 	move, place, from := m.past.seeks[0].move, m.past.session.Cursor(), m.scene().Seq
-	want := m.want(m.scene().symbol.Symbol, 1, true)
+	want := m.want(m.scene(), 1, true)
 	return func() tea.Msg {
 		a.err = a.read(reader, move, place, from, want)
 		return a

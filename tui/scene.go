@@ -27,7 +27,7 @@ type scene struct {
 	// tradable says that there is a running session to send commands to.
 	tradable bool
 	decimals int
-	// rule names the book whose indicators and fills the chart shows, if the operator has chosen one.
+	// rule names the book whose indicators and fills the chart shows.
 	rule      string
 	catalogue *catalogue
 	risks     map[string]ticket.Risk // by book, once worked out
@@ -192,14 +192,6 @@ func (s *scene) leader() *risk.Book { return s.FirstBook(risk.RoleModel) }
 
 // manual is the book that takes tickets.
 func (s *scene) manual() *risk.Book { return s.FirstBook(risk.RoleManual) }
-
-// charted is the book whose fills the chart marks beside the operator's.
-func (s *scene) charted() *risk.Book {
-	if s.rule != "" {
-		return s.Book(s.rule)
-	}
-	return s.leader()
-}
 
 // amount writes money to as many decimals as the capital calls for.
 func (s *scene) amount(money float64) string {

@@ -270,7 +270,7 @@ func (t *ticketDialog) warnings(s *scene, w worked) (warnings []string) {
 // capWords names a limit on size.
 func capWords(limit risk.Cap) string {
 	words, known := map[risk.Cap]string{
-		risk.CapConfidence: "its confidence", risk.CapLeverage: "the leverage limit", risk.CapTail: "the risk budget",
+		risk.CapConfidence: "its confidence", risk.CapSize: "its set size", risk.CapLeverage: "the leverage limit", risk.CapTail: "the risk budget",
 		risk.CapVolume: "recent volume", ticket.CapLossLimit: "the loss limit",
 	}[limit]
 	return pick(known, words, string(limit))

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -73,6 +74,17 @@ func (p *whyPane) bookOn(bar view.Bar) string {
 	return pick(exists, p.book, bar.Settings.FirstBook(risk.RoleModel))
 }
 
+// question asks for the parts of the book's rule at the selected bar, if it has a strategy.
+func (p *whyPane) question(s *scene) view.Question {
+	if selected := selectedBar(s, p.bars); selected >= 0 {
+		bar := s.symbol.Bars[selected]
+		if book := p.bookOn(bar); bar.Settings.Books[book].Role.HasStrategy() {
+			return s.Question(book, s.symbol.Symbol, bar)
+		}
+	}
+	return view.Question{}
+}
+
 func (p *whyPane) press(s *scene, k tea.KeyMsg) reaction {
 	if selected := selectedBar(s, p.bars); selected >= 0 && key.Matches(k, keySheet) {
 		bar := s.symbol.Bars[selected]
@@ -109,9 +121,12 @@ func (p *whyPane) draw(r region, s *scene) {
 		if st := p.story; st != nil && st.bar == bar.OpenTime && st.fill.Book == book && st.fill.Symbol == s.symbol.Symbol {
 			own = append(own, storyCard(s, st, width))
 		}
-		if bar.Settings.Books[book].Role == risk.RoleManual {
+		switch role := bar.Settings.Books[book].Role; {
+		case role == risk.RoleManual:
 			own = append(own, manualCard(s, bar, book, width))
-		} else {
+		case role.HasStrategy():
+			own = append(own, ruleCard(s, bar, book, width), checksCard(s, bar, book, width), sizeCard(s, bar, book, width))
+		default:
 			own = append(own, checksCard(s, bar, book, width), sizeCard(s, bar, book, width))
 		}
 		forecast, outcome, inputs := bandsCard(s, bar, width), outcomeCard(s, bar, width), inputsCard(bar, width)
@@ -140,21 +155,29 @@ func manualCard(s *scene, bar view.Bar, book string, width int) card {
 func checksCard(s *scene, bar view.Bar, book string, width int) card {
 	c := card{title: titled("Why " + s.barTime(bar.OpenTime) + " "), footer: hypothetical(bar)}
 	if bar.Decision == nil {
-		c.title = append(c.title, verdict(bar)...)
+		c.title = append(c.title, dim.Text("no forecast"))
 		c.lines = paragraph(dim.Text("The model made no forecast at this close, so the gate had nothing to judge."), width)
 		return c
 	}
-	own := bar.Decision.VerdictOf(book, *bar.Settings)
-	c.title = append(c.title, plain.Text(book+" "), sideWord(own.Side), plain.Text(" "+shutWords(own.Reason)))
+	c.title = slices.Concat(c.title, line{plain.Text(book + " ")}, standing(s, bar, book))
 	for _, check := range bar.Decision.ChecksOf(book, *bar.Settings) {
 		c.lines = append(c.lines, checkLine(bar.Settings.Books[book], check, width-cardMargin, true))
 	}
 	for _, name := range gatedBooks(bar) {
-		if other := bar.Decision.VerdictOf(name, *bar.Settings); name != book {
-			c.lines = append(c.lines, labelled(name+" book", 14, sideWord(other.Side), dim.Text(" "+shutWords(other.Reason))))
+		if name != book {
+			c.lines = append(c.lines, labelled(name+" book", 14, standing(s, bar, name)...))
 		}
 	}
 	return c
+}
+
+// standing is any gated book's verdict on a bar that has a decision.
+func standing(s *scene, bar view.Bar, book string) line {
+	if bar.Settings.Books[book].Role.HasStrategy() {
+		return stance(s, bar, book)
+	}
+	verdict := bar.Decision.VerdictOf(book, *bar.Settings)
+	return line{sideWord(verdict.Side), plain.Text(" " + shutWords(verdict.Reason))}
 }
 
 // sizeCard shows the sizing arithmetic: the least of the caps, rounded down to the lot.
@@ -166,7 +189,7 @@ func sizeCard(s *scene, bar view.Bar, book string, width int) card {
 	verdict := bar.Decision.VerdictOf(book, *bar.Settings)
 	size := verdict.Size
 	if size == nil {
-		c.lines = paragraph(dim.Text(pick(verdict.Side == risk.Flat, "Nothing, because this book's gate is shut.", "It was not recorded.")), width)
+		c.lines = paragraph(dim.Text(pick(verdict.Side == risk.Flat, "Nothing, because this book did not enter.", "It was not recorded.")), width)
 		return c
 	}
 	var rows []line
@@ -174,7 +197,7 @@ func sizeCard(s *scene, bar view.Bar, book string, width int) card {
 		least := bound.Cap == size.Cap
 		rows = append(rows, line{
 			pick(least, accent, plain).Text(pick(least, "▸ ", "  ") + strings.TrimPrefix(strings.TrimPrefix(capWords(bound.Cap), "the "), "its ")),
-			pick(least, accent, plain).Text(page.Percent(bound.Share, pick(bound.Share < 10, 1, 0))), dim.Text(arithmetic(bound, bar.Forecast, width >= 60)),
+			pick(least, accent, plain).Text(page.Percent(bound.Share, pick(bound.Share < 10, 1, 0))), dim.Text(arithmetic(bound, bar.Forecast, verdict, width >= 60)),
 		})
 	}
 	c.lines = table(width-cardMargin, []column{{left: true}, {}, {left: true, spare: 1}}, rows)[1:]
@@ -183,21 +206,22 @@ func sizeCard(s *scene, bar view.Bar, book string, width int) card {
 }
 
 // arithmetic says where a cap came from. It works from the record alone, since the settings may have changed since.
-func arithmetic(bound risk.Bound, f *record.Forecast, roomy bool) string {
+func arithmetic(bound risk.Bound, f *record.Forecast, verdict record.Verdict, roomy bool) string {
 	switch bound.Cap {
 	case risk.CapConfidence:
-		z := math.Abs(f.Mean) / f.Sigma
+		z := math.Abs(cmp.Or(verdict.Mean, f.Mean)) / cmp.Or(verdict.Sigma, f.Sigma)
 		if z == 0 {
 			return "there is none"
 		}
 		return page.Fixed(z, 3) + " × " + pick(roomy, "risk fraction ", "") + page.Digits(bound.Share/z)
 	case risk.CapTail:
-		move := risk.TailMove(f.Mean < 0, f.Bands.Lo(3), f.Bands.Hi(3))
-		return page.Percent(bound.Share*move, 2) + pick(roomy, " of equity ÷ a shock of ", " ÷ ") + page.Percent(move, 2)
+		return pick(roomy, "loses what is left of it in a shock", "lost in a shock")
 	case risk.CapLeverage:
 		return pick(roomy, "what other symbols leave free", "what is free")
+	case risk.CapVolume:
+		return pick(roomy, "a share of recent turnover", "of turnover")
 	}
-	return pick(roomy, "a share of recent turnover", "of turnover")
+	return ""
 }
 
 func outcomeCard(s *scene, bar view.Bar, width int) card {

@@ -58,17 +58,21 @@ func explainHolding(s *scene, bars *cursor[exchange.Time], look *chartLook, h ho
 }
 
 var reasonWords = map[risk.Reason]string{
-	risk.ReasonGate:      "its gate opened, shut or changed sides",
-	risk.ReasonResize:    "its proposed size changed by over a quarter",
-	risk.ReasonTicket:    "you placed a ticket",
-	risk.ReasonStop:      "the price reached its stop",
-	risk.ReasonTarget:    "the price traded through its target",
-	risk.ReasonTime:      "its holding time ran out",
-	risk.ReasonOperator:  "you closed it",
-	risk.ReasonLossLimit: "the book reached a loss limit",
-	risk.ReasonAbsence:   "it outlived its forecast while gptui was away",
-	risk.ReasonQuit:      "gptui was stopped",
-	risk.ReasonWriteOff:  "you wrote it off",
+	risk.ReasonGate:        "its gate opened, shut or changed sides",
+	risk.ReasonResize:      "its proposed size changed by over a quarter",
+	risk.ReasonRule:        "its rule said so",
+	risk.ReasonSignal:      "a signal said so",
+	risk.ReasonLiquidation: "its margin ran out",
+	risk.ReasonSplit:       "the symbol was split: out in the old units and in again in the new",
+	risk.ReasonTicket:      "you placed a ticket",
+	risk.ReasonStop:        "the price reached its stop",
+	risk.ReasonTarget:      "the price traded through its target",
+	risk.ReasonTime:        "its holding time ran out",
+	risk.ReasonOperator:    "you closed it",
+	risk.ReasonLossLimit:   "the book reached a loss limit",
+	risk.ReasonAbsence:     "it outlived its forecast while gptui was away",
+	risk.ReasonQuit:        "gptui was stopped",
+	risk.ReasonWriteOff:    "you wrote it off",
 }
 
 // storyCard says why a fill happened, and what its position's plan was.

@@ -3,7 +3,6 @@ package ticket
 import (
 	"cmp"
 	"math"
-	"time"
 
 	"gptui/exchange"
 	"gptui/exchange/decimal"
@@ -118,7 +117,7 @@ func settlements(ticker exchange.Ticker, until exchange.Time) float64 {
 	if ticker.FundingTime == 0 || ticker.FundingEvery <= 0 || until < ticker.FundingTime {
 		return 0
 	}
-	return float64(1 + until.Sub(ticker.FundingTime)/time.Duration(ticker.FundingEvery))
+	return float64(1 + until.Sub(ticker.FundingTime)/ticker.FundingEvery.Duration())
 }
 
 // distance is the log return to a level that lies above the price or below it, and zero if there is

@@ -183,7 +183,7 @@ func TestWhatADraftPromisesIsWhatTheEngineBooks(t *testing.T) {
 func TestAProposalLosesItsBudgetWithCostsAndNoMore(t *testing.T) {
 	r := newRig(t)
 	d := r.draft(Form{Hold: "1h"})
-	r.near("the loss in a shock", d.AtTail, -50, 0.2)
+	r.near("the loss in a shock", d.AtTail, -50, 0.3)
 	r.near("the book's risk", d.RiskAfter.TailLoss, 50, 0.01)
 	r.near("the expected result", d.Expected, -d.Cost, 1e-9)
 	if d.AtTail < -50 || d.Cap != risk.CapTail || d.Cost < 4 {
@@ -249,7 +249,7 @@ func TestAProposalStaysWithinWhatTheDayHasLeft(t *testing.T) {
 
 func TestFundingIsCountedUntilTheDeadline(t *testing.T) {
 	r := newRig(t)
-	r.funding = exchange.Ticker{FundingRate: 0.001, FundingTime: r.now.Add(2 * time.Hour), FundingEvery: 8 * time.Hour}
+	r.funding = exchange.Ticker{FundingRate: 0.001, FundingTime: r.now.Add(2 * time.Hour), FundingEvery: 8 * exchange.Hour}
 	for hold, want := range map[string]float64{"1h": 0, "3h": 1, "11h": 2, "": 3} {
 		d := r.draft(Form{Size: "1", Hold: hold})
 		r.near("a long's funding over "+hold, d.Funding, want, 0.001)

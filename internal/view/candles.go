@@ -1,6 +1,8 @@
 package view
 
 import (
+	"slices"
+
 	"gptui/exchange"
 	"gptui/journal"
 	"gptui/journal/record"
@@ -38,13 +40,29 @@ func (c *Candles) Add(bar exchange.Bar) {
 // readCandles builds a timeframe from the session's bars, and from the venue's longer ones before those.
 func readCandles(r *journal.Reader, at journal.Seq, frame Timeframe) (*Candles, error) {
 	c, session := &Candles{Timeframe: frame}, r.Header().Interval
-	newest, err := r.Latest(journal.Bars, frame.Symbol, at)
-	if err != nil || newest.Seq == 0 {
+	now, found, err := newestBar(r, frame.Symbol, at)
+	if err != nil || !found {
 		return c, err
 	}
-	now := newest.Record.(record.Bar).OpenTime
+	histories, err := r.Histories(frame.Symbol, at)
+	if err != nil {
+		return nil, err
+	}
 	from := frame.Interval.Floor(now) - frame.Interval.Span(KeepCandles-1)
-	from = max(from, frame.Interval.Floor(now-session.Span(mostBarsRead)))
+	for _, history := range slices.Backward(histories) {
+		if frame.Interval%history.Interval == 0 && len(history.Bars) > 0 {
+			for _, bar := range history.Bars {
+				if bar.OpenTime >= from && bar.OpenTime+history.Interval.Span(1) <= now+session.Span(1) {
+					c.Add(bar)
+					from = bar.OpenTime + history.Interval.Span(1)
+				}
+			}
+			break
+		}
+	}
+	if earliest := frame.Interval.Floor(now - session.Span(mostBarsRead)); from < earliest {
+		from, c.Bars = earliest, nil
+	}
 	before, err := barAt(r, frame.Symbol, from)
 	if err != nil {
 		return nil, err
@@ -58,6 +76,13 @@ func readCandles(r *journal.Reader, at journal.Seq, frame Timeframe) (*Candles, 
 		}
 	}
 	return c, nil
+}
+
+// newestBar is the open time of a symbol's last bar as of a record.
+func newestBar(r *journal.Reader, symbol string, at journal.Seq) (open exchange.Time, found bool, err error) {
+	entry, err := r.Latest(journal.Bars, symbol, at)
+	bar, found := entry.Record.(record.Bar)
+	return bar.OpenTime, found, err
 }
 
 // barAt finds a symbol's bar that holds a time, or the nearest before it, or else its first.

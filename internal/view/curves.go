@@ -2,6 +2,7 @@ package view
 
 import (
 	"gptui/exchange"
+	"gptui/internal/trades"
 	"gptui/journal"
 	"gptui/journal/record"
 	"gptui/risk/calibration"
@@ -12,9 +13,8 @@ type Curves struct {
 	Seq journal.Seq
 	// Net is each book's result as a share of its capital, and Drawdown its distance from its peak.
 	Net, Drawdown map[string]Curve
-	// Hold is what buying HoldSymbol at its first live bar has made, before costs.
-	Hold       Curve
-	HoldSymbol string
+	// Hold is what trades.BuyAndHold has made.
+	Hold Curve
 	// Tallies are Symbol's running scores, oldest first.
 	Tallies []record.Tally
 	Symbol  string
@@ -32,8 +32,9 @@ type Point struct {
 func readCurves(r *journal.Reader, at journal.Seq, symbol string) (*Curves, error) {
 	entries, err := r.Curves(at, symbol)
 	c := &Curves{Seq: at, Symbol: symbol, Net: map[string]Curve{}, Drawdown: map[string]Curve{}}
-	var bought float64
+	var hold trades.BuyAndHold
 	for _, entry := range entries {
+		hold.Add(entry.Record)
 		switch rec := entry.Record.(type) {
 		case record.Equity:
 			if rec.Interim {
@@ -43,13 +44,14 @@ func readCurves(r *journal.Reader, at journal.Seq, symbol string) (*Curves, erro
 			c.Net[rec.Book] = append(c.Net[rec.Book], Point{rec.Time, share})
 			c.Drawdown[rec.Book] = append(c.Drawdown[rec.Book], Point{rec.Time, -rec.UnderPeak()})
 		case record.Bar:
-			if c.Hold == nil {
-				bought, c.HoldSymbol = rec.Close, rec.Symbol
-			}
-			c.Hold = append(c.Hold, Point{rec.OpenTime + r.Header().Interval.Span(1), rec.Close/bought - 1})
+			c.Hold = append(c.Hold, Point{rec.OpenTime + r.Header().Interval.Span(1), hold.Gain()})
 		case record.Tally:
 			c.Tallies = append(c.Tallies, rec)
 		}
+	}
+	symbols := float64(max(len(hold.Symbols()), 1))
+	for i := range c.Hold {
+		c.Hold[i].Value /= symbols
 	}
 	return c, err
 }

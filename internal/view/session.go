@@ -40,6 +40,9 @@ type Session struct {
 	Curves Curves
 	// Candles are read on demand too, and then follow the session.
 	Candles Candles
+	// Trace and Explanation are read on demand.
+	Trace       Trace
+	Explanation Explanation
 	// Returns has the recent returns of the symbols that are known in full, and of those that a book holds.
 	Returns joint.Window
 
@@ -81,6 +84,12 @@ func (s *Session) Apply(u Update) {
 	}
 	if u.Candles != nil {
 		s.Candles = *u.Candles
+	}
+	if u.Trace != nil {
+		s.Trace = *u.Trace
+	}
+	if u.Explanation != nil {
+		s.Explanation = *u.Explanation
 	}
 	for symbol, price := range u.DayAgo {
 		s.enlist(symbol).DayAgo = price
@@ -124,6 +133,8 @@ func (s *Session) fold(entry journal.Entry) {
 		s.Returns.Add(r.Time, r.Symbol, r.Model.Miss)
 	case record.Tally:
 		s.enlist(r.Symbol).addTally(r)
+	case record.History:
+		s.Candles = Candles{} // to be read again
 	case record.Fill:
 		s.Fills = keep(s.Fills, Fill{entry.Seq, r}, journal.ContextFills)
 	case record.Event:

@@ -18,14 +18,18 @@ type Update struct {
 	Reset   bool   // the entries replace the state instead of extending it
 	Focus   string // with Reset: see Session.Focus
 	Entries []journal.Entry
-	Curves  *Curves
-	Candles *Candles
 	DayAgo  map[string]float64 // by symbol; see Symbol.DayAgo
+
+	// Each of these that is not nil replaces the session's.
+	Curves      *Curves
+	Candles     *Candles
+	Trace       *Trace
+	Explanation *Explanation
 }
 
 // Empty reports whether applying the update changes nothing that is shown.
 func (u Update) Empty() bool {
-	return !u.Reset && len(u.Entries) == 0 && u.Curves == nil && u.Candles == nil
+	return !u.Reset && len(u.Entries) == 0 && u.Curves == nil && u.Candles == nil && u.Trace == nil && u.Explanation == nil
 }
 
 // Want says what an Update is for.
@@ -35,8 +39,13 @@ type Want struct {
 	// but the one in focus are read in outline, which keeps time and memory small.
 	MostInFull int
 	Curves     bool
-	// Timeframe asks for the Candles of the symbol in focus, if it is longer than the session's bars.
+	// Timeframe is the chart's. If it is longer than the session's bars, it asks for Candles.
 	Timeframe exchange.Interval
+	// Rule, if set, names the book whose Trace is wanted, and Policy is that book's.
+	Rule   string
+	Policy risk.Policy
+	// Question, if it names a book, asks for an Explanation.
+	Question Question
 }
 
 // Cursor is where a Session stands: all that reading its next Update needs to know of it.
@@ -45,11 +54,13 @@ type Cursor struct {
 	focus, curvesSymbol string
 	symbols             int
 	candles             Timeframe
+	trace               Trace
+	explained           Asked
 }
 
 // Cursor returns where the session stands.
 func (s *Session) Cursor() Cursor {
-	return Cursor{s.Seq, s.Curves.Seq, s.Focus, s.Curves.Symbol, len(s.symbols), s.Candles.Timeframe}
+	return Cursor{s.Seq, s.Curves.Seq, s.Focus, s.Curves.Symbol, len(s.symbols), s.Candles.Timeframe, s.Trace, s.Explanation.Asked}
 }
 
 // recordsPerBar is about how many records a bar brings.
@@ -70,17 +81,53 @@ func Read(r *journal.Reader, from Cursor, to journal.Seq, want Want) (u Update, 
 	case to > from.seq:
 		u.Entries, err = collect(r, from.seq, to, journal.Filter{Light: true})
 	}
-	if err == nil {
-		u.DayAgo, err = readDayAgo(r, u.Entries)
+	if err != nil {
+		return u, err
 	}
-	frame := Timeframe{want.Symbol, want.Timeframe}
-	if err == nil && want.Timeframe > r.Header().Interval && (u.Reset || from.candles != frame) {
-		u.Candles, err = readCandles(r, to, frame)
+	if u.Reset {
+		from = Cursor{}
 	}
-	if err == nil && want.Curves && (u.Reset || from.curvesSeq != to || from.curvesSymbol != want.Symbol) {
-		u.Curves, err = readCurves(r, to, want.Symbol)
-	}
+	err = u.readOnDemand(r, from, want)
 	return u, err
+}
+
+// readOnDemand adds what cannot be folded from the entries.
+func (u *Update) readOnDemand(r *journal.Reader, from Cursor, want Want) (err error) {
+	if u.DayAgo, err = readDayAgo(r, u.Entries); err != nil {
+		return err
+	}
+	if want.Curves && (u.Reset || from.curvesSeq != u.Seq || from.curvesSymbol != want.Symbol) {
+		if u.Curves, err = readCurves(r, u.Seq, want.Symbol); err != nil {
+			return err
+		}
+	}
+	if slices.ContainsFunc(u.Entries, isHistory) {
+		from.candles, from.trace = Timeframe{}, Trace{}
+	}
+	frame := Timeframe{want.Symbol, max(want.Timeframe, r.Header().Interval)}
+	if frame.Interval > r.Header().Interval && from.candles != frame {
+		if u.Candles, err = readCandles(r, u.Seq, frame); err != nil {
+			return err
+		}
+	}
+	_, hasNewBar := u.DayAgo[want.Symbol]
+	if traced := (Traced{want.Rule, frame}); want.Rule != "" && (hasNewBar || from.trace.Traced != traced) {
+		if from.trace.Traced != traced {
+			from.trace = Trace{Traced: traced}
+		}
+		if u.Trace, err = readTrace(r, u.Seq, from.trace, want.Policy); err != nil {
+			return err
+		}
+	}
+	if want.Question.Book != "" && want.Question.Asked != from.explained {
+		u.Explanation, err = readExplanation(r, u.Seq, want.Question)
+	}
+	return err
+}
+
+func isHistory(entry journal.Entry) bool {
+	_, is := entry.Record.(record.History)
+	return is
 }
 
 func readContext(r *journal.Reader, at journal.Seq, want Want) (entries []journal.Entry, focus string, err error) {
