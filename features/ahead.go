@@ -88,9 +88,10 @@ func (f *Ahead) Next(m *Move) {
 		s.Jump.Add(jump*jump, jumpRate)
 		body = math.Abs(inside)
 	}
-	s.Long.Add((m.Range+body)/2, floorRate)
+	span := max(m.Range, body) // a daily bar may open far from the last close
+	s.Long.Add((span+body)/2, floorRate)
 	floor := max(floorShare*s.Long.Mean, m.Tick/10)
-	s.Size = (m.Range+body)/2 + floor
+	s.Size = (span+body)/2 + floor
 	s.Normal.Add(s.Size, aheadSizeRates[len(aheadSizeRates)-1])
 
 	row[AheadConstant], row[AheadSeasonNow] = 1, f.season.next(&s.Season, m, m.OpenTime+f.step, math.Log(s.Size))

@@ -32,8 +32,8 @@ type calibrator struct {
 	Shown, Uncorrected distribution
 }
 
-func newCalibrator() calibrator {
-	return calibrator{Shape: shape{Weights: nextBarPrior}, TailSkew: leanPrior}
+func newCalibrator(prior shape) calibrator {
+	return calibrator{Shape: prior, TailSkew: leanPrior}
 }
 
 func (c *calibrator) issue(mean, scale float64, at shapeInputs, momentum features.MomentumRow) {

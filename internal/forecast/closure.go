@@ -8,13 +8,10 @@ import (
 	"gptui/features"
 )
 
-// maxPause is the longest closure that counts as a pause, such as for lunch, rather than a night.
-const maxPause = 4 * time.Hour
-
 // closureKind is 0 for a pause, 1 for a night, and 2 for a weekend or holiday.
 func closureKind(length time.Duration) int {
 	switch {
-	case length <= maxPause:
+	case length <= features.MaxPause:
 		return 0
 	case length <= features.MaxNight:
 		return 1
@@ -25,8 +22,8 @@ func closureKind(length time.Duration) int {
 const (
 	// shutShare is the variance of a bar's length of closure over that of a bar of trading, before any has been seen.
 	shutShare = 0.1
-	// closurePrior is how many closures that belief is worth.
-	closurePrior = 2
+	// shutWorth is how many closures that belief is worth.
+	shutWorth = 2
 	// meanOverScale is the mean absolute return over the scale, on ordinary bars.
 	meanOverScale = 0.75
 	// maxClosureSurprise bounds one return's say, as a multiple of the size that was expected.
@@ -45,7 +42,9 @@ type banding struct {
 	Closing bool
 }
 
-func newBanding() banding { return banding{Open: newCalibrator(), Closed: newCalibrator()} }
+func newBanding() banding {
+	return banding{Open: newCalibrator(nextBarPrior), Closed: newCalibrator(closurePrior)}
+}
 
 // current is the calibrator that made the last forecast.
 func (b *banding) current() *calibrator {
@@ -62,7 +61,7 @@ func (b *banding) factor(length time.Duration, interval exchange.Interval) float
 	}
 	seen := b.Factors[closureKind(length)]
 	prior := math.Sqrt(1 + shutShare*float64(length)/float64(interval))
-	return (seen.Mean*seen.Weight + prior*closurePrior) / (seen.Weight + closurePrior)
+	return (seen.Mean*seen.Weight + prior*shutWorth) / (seen.Weight + shutWorth)
 }
 
 // learnFactor takes in a move that followed a closure.

@@ -13,9 +13,13 @@ type shapeInputs [3]float64
 // weights give, for each knot, the log of its width over the scale as a linear function of the shapeInputs.
 type weights [len(knots)]shapeInputs
 
-// nextBarPrior is where learning starts. It is rounded from what learning reaches on recorded
-// markets: tails are fat, and fatter in calm times.
-var nextBarPrior = weights{{-0.77, -0.04, 0.08}, {-0.06, -0.07, 0.1}, {0.79, -0.12, 0.08}, {1.67, -0.15, 0}}
+// The shapes that learning starts from.
+var (
+	// nextBarPrior is rounded from what learning reaches on recorded markets: tails are fat, and fatter in calm times.
+	nextBarPrior = shape{weights{{-0.77, -0.04, 0.08}, {-0.06, -0.07, 0.1}, {0.79, -0.12, 0.08}, {1.67, -0.15, 0}}, 300, 1500}
+	// closurePrior has fatter tails, since news piles up, and gives way sooner, since closures are few.
+	closurePrior = shape{weights{{-0.85, -0.04, 0.08}, {-0.1, -0.07, 0.1}, {0.9, -0.12, 0.08}, {1.85, -0.15, 0}}, 10, 100}
+)
 
 var (
 	// knotShare is the share of outcomes that belongs outside each knot.
@@ -31,8 +35,6 @@ var (
 )
 
 const (
-	// Steps shrink as 1/(bars seen + shapePriorBars), until shapeMemoryBars have been seen.
-	shapePriorBars, shapeMemoryBars = 300, 1200
 	// shapeDamping bounds the step after one outcome beyond a far knot, at its inverse.
 	shapeDamping = 20
 	// minWidthRatio keeps each width clear of the one before it.
@@ -46,7 +48,8 @@ const (
 // run its coverage is nominal, and its misses are uncorrelated with the shapeInputs.
 type shape struct {
 	Weights weights
-	Bars    float64
+	// Steps shrink as 1/Bars, which counts the outcomes seen and the prior's worth, up to MaxBars.
+	Bars, MaxBars float64
 }
 
 func (s *shape) widths(at shapeInputs) (w widths) {
@@ -83,10 +86,9 @@ func (e excess) scaleError() float64 { return dot(e[:], knotWorth[:]) }
 
 // learn takes in the outcome of a forecast made at some shapeInputs.
 func (s *shape) learn(at shapeInputs, e excess) {
-	s.Bars = min(s.Bars+1, shapeMemoryBars)
-	bars := s.Bars + shapePriorBars
+	s.Bars = min(s.Bars+1, s.MaxBars)
 	for k := range s.Weights {
-		w, step := &s.Weights[k], e[k]/(knotDensity[k]*bars+shapeDamping)
+		w, step := &s.Weights[k], e[k]/(knotDensity[k]*s.Bars+shapeDamping)
 		for i, x := range at {
 			w[i] = clamp(w[i]+step*x, maxLogFactor)
 		}

@@ -12,7 +12,7 @@ var svgpModel = model{
 	own:       record.Model{Name: "svgp", Kernel: "linear + matern52", Window: 8000, Inducing: 64, RefitEvery: MaxRefitEvery},
 	maxWindow: MaxWindow, maxInducing: 512,
 	build: func(s record.Model, interval exchange.Interval) (forecaster, error) {
-		return newRowModel(s, interval, sparse{s.Kernel, s.Inducing, scalePriors})
+		return newRowModel(s, interval, sparse{s.Kernel, s.Inducing, scalePriors, scaleEffort})
 	},
 }
 
@@ -20,11 +20,15 @@ var svgpModel = model{
 // direction's expect a signal of a tenth of a percent, and give way only to strong evidence.
 var (
 	scalePriors = priors{variance: 0.1, varianceSpread: 1, length: 2, lengthSpread: 1}
-	directionGP = sparse{"rbf", 32, priors{variance: 0.001, varianceSpread: 2, length: 0.7, lengthSpread: 0.7}}
+	directionGP = sparse{"rbf", 32, priors{variance: 0.001, varianceSpread: 2, length: 0.7, lengthSpread: 0.7}, effort{3000, 8}}
 )
 
-// searchRows is how many of the latest rows the hyperparameters are fitted to.
-const searchRows = 3000
+// effort bounds a search: the latest rows that it fits, and its evaluations when it starts from earlier parameters.
+type effort struct{ rows, warmEvaluations int }
+
+// scaleEffort is small, because more forecasts no better and refits are most of a backtest's work.
+// The direction needs more to find a faint signal.
+var scaleEffort = effort{2000, 3}
 
 // sparse is the sparse variational GP. Its inducing points are chosen afresh at each fit, by
 // greedy variance: searching for them too costs more and forecasts no better.
@@ -32,6 +36,7 @@ type sparse struct {
 	kernel   string
 	inducing int
 	priors   priors
+	effort   effort
 }
 
 func (s sparse) search(ctx context.Context, d dataset, earlier []byte) (found, error) {
@@ -39,7 +44,7 @@ func (s sparse) search(ctx context.Context, d dataset, earlier []byte) (found, e
 	if err != nil {
 		return found{}, err
 	}
-	d = d.latest(searchRows)
+	d = d.latest(s.effort.rows)
 	m, err := startModel(k, d, earlier)
 	if err != nil {
 		return found{}, err
@@ -47,7 +52,11 @@ func (s sparse) search(ctx context.Context, d dataset, earlier []byte) (found, e
 	if err := m.ChooseInducing(d.x.Spaced(gp.PoolPerInducing*s.inducing), s.inducing); err != nil {
 		return found{}, err
 	}
-	result, err := m.FitSparse(ctx, d.x, d.y, gp.FitOptions{MaxEvaluations: evaluations(earlier), FixInducing: true})
+	options := gp.FitOptions{MaxEvaluations: evaluations(nil), FixInducing: true}
+	if earlier != nil {
+		options.MaxEvaluations = s.effort.warmEvaluations
+	}
+	result, err := m.FitSparse(ctx, d.x, d.y, options)
 	if err != nil {
 		return found{}, err
 	}

@@ -35,6 +35,8 @@ type twoGP struct {
 	}
 	// logLatent is the usual log of the scale's latent variance.
 	logLatent features.Average
+	// clipped is the average of what maxStandardReturn has cut from the direction's targets.
+	clipped features.Average
 }
 
 // sizer learns the log size of the next move, in units. That has a variance near 0.5.
@@ -75,9 +77,12 @@ func (t *twoGP) step(m features.Move) (prediction, bool, error) {
 	last := &t.last
 	var err error
 	if last.Bars++; m.Follows && last.Bars > startUpBars {
+		standard := m.Return / (last.Unit * math.Exp(last.LogScale))
+		target := clamp(standard, maxStandardReturn)
+		t.clipped.Add(clamp(standard-target, maxClipped), clippedRate)
 		err = cmp.Or(
 			t.scale.learn(features.ScaleTarget(m, last.Unit, last.LogScale)),
-			t.direction.learn(clamp(m.Return/(last.Unit*math.Exp(last.LogScale)), maxStandardReturn)))
+			t.direction.learn(target))
 	}
 	scaleRow := t.scaleInputs.Next(m)
 	size, ready := t.scale.size(m, scaleRow, t.scaleInputs.Unit())
@@ -90,7 +95,21 @@ func (t *twoGP) step(m features.Move) (prediction, bool, error) {
 		median: scale * clamp(drift.Mean, maxStandardReturn), scale: scale, inputs: t.inputs,
 		meanError: scale * math.Sqrt(drift.Latent), scaleError: math.Sqrt(size.Latent), novelty: t.novelty(size),
 	}
+	p.skew = unclipped(p.median, scale*t.clipped.Mean) - p.median
 	return p, ready, err
+}
+
+// maxClipped keeps one absurd bar from hiding every signal for the rest of the session.
+const maxClipped = 200
+
+var clippedRate = features.Rate(2500)
+
+// unclipped turns the mean of the clipped return, which lies near the median, into that of the return.
+// In a market of small gains and rare crashes the two differ by all of a seeming edge. What was cut off is
+// known only on average and from a few bars, so whatever is left within its size of zero counts as zero.
+func unclipped(median, cutOff float64) float64 {
+	mean := median + cutOff
+	return mean - clamp(mean, math.Abs(cutOff))
 }
 
 // novelty adds a second test to latentShare, which a linear kernel blinds, since its prior grows
@@ -112,7 +131,7 @@ func (t *twoGP) inputNames() []string {
 }
 
 func (t *twoGP) persist(a *archive.Archive) {
-	a.Values(&t.last, &t.logLatent)
+	a.Values(&t.last, &t.logLatent, &t.clipped)
 	a.Object(t.scaleInputs)
 	a.Object(&t.directionInputs)
 	t.scale.persist(a)

@@ -5,7 +5,7 @@ import "math"
 // Touch is the chance that the price reaches a log return, of either sign, at some time on the way.
 func (p *Path) Touch(logReturn float64) float64 {
 	r := p.reach(logReturn < 0)
-	return r.chance(math.Abs(logReturn))
+	return r.chance(p.distance(logReturn))
 }
 
 // Odds says how a position with a stop and a target ends. The three chances sum to 1.
@@ -33,11 +33,8 @@ func (p *Path) Race(stop, target float64) Odds {
 	var o Odds
 	switch {
 	case stop != 0 && target != 0:
-		down, up := p.reach(true), p.reach(false)
-		if stop > 0 {
-			down, up = up, down
-		}
-		o.StopFirst, o.TargetFirst = race(&down, &up, math.Abs(stop), math.Abs(target))
+		stopSide, targetSide := p.reach(stop < 0), p.reach(stop > 0)
+		o.StopFirst, o.TargetFirst = race(&stopSide, &targetSide, p.distance(stop), p.distance(target))
 		o.Expected = max(min(stop, target), min(p.Mean, max(stop, target)))
 	case stop != 0:
 		o.StopFirst, o.Expected = p.Touch(stop), p.Mean
@@ -80,20 +77,40 @@ func race(sideA, sideB *reach, a, b float64) (first, second float64) {
 	return first, second
 }
 
-// reach holds, for one side, the distances that a Brownian motion would touch as often as it does reachDeviates.
+// overshootOf finds Path.Overshoot from one bar's quantiles. A continuous path touches a level twice as
+// often as it ends beyond it. One that moves in jumps behaves as if each level lay further off by the
+// overshoot (Siegmund 1979), which is therefore what the 1-sigma band has over the level touched that often.
+func overshootOf(q *Quantiles) float64 {
+	half, tenth := (q[8]+q[9])/2, (q[7]+q[10])/2
+	return max(0, (q[2]+q[3])/2-between(1, Brownian[9], half, Brownian[10], tenth))
+}
+
+// distance is that to a level as a continuous path would see it.
+func (p *Path) distance(logReturn float64) float64 { return math.Abs(logReturn) + p.Overshoot }
+
+// between interpolates a quantile at the deviate z, taking its ratio to the deviate to be linear, as fat tails nearly make it.
+func between(z, z0, x0, z1, x1 float64) float64 {
+	share := (z - z0) / (z1 - z0)
+	return float64(z * (float64((1-share)*x0/z0) + float64(share*x1/z1)))
+}
+
+// reach holds, for one side, the distances that are touched as often as a Brownian motion touches reachDeviates.
 type reach [len(reachDeviates)]float64
 
-var reachDeviates = [...]float64{0, Brownian[9], Brownian[10], Brownian[11], 3}
+var reachDeviates = [...]float64{0, Brownian[9], 1.1, Brownian[10], 2, Brownian[11], 3}
 
-// reach takes the furthest distance from the 3-sigma band, since a path touches a far level
-// about twice as often as it ends beyond it.
-func (p *Path) reach(down bool) reach {
+// reach takes the furthest distance from the 3-sigma band.
+func (p *Path) reach(down bool) (r reach) {
 	levels, edge := p.Highs, p.Bands.Hi(3)
 	if down {
 		levels, edge = p.Lows, p.Bands.Lo(3)
 	}
-	r := reach{0, math.Abs(levels[0]), math.Abs(levels[1]), math.Abs(levels[2]), math.Abs(edge)}
-	r[4] = max(r[4], 1.25*r[3])
+	z := &reachDeviates
+	r[1], r[3], r[5] = p.distance(levels[0]), p.distance(levels[1]), p.distance(levels[2])
+	for _, k := range [...]int{2, 4} {
+		r[k] = max(r[k-1], min(between(z[k], z[k-1], r[k-1], z[k+1], r[k+1]), r[k+1]))
+	}
+	r[6] = max(math.Abs(edge), 1.25*r[5])
 	return r
 }
 

@@ -13,6 +13,8 @@ type Path struct {
 	// The lowest low on the way passes Lows, which are negative, with the chances in
 	// calibration.TouchChances: 50, 10 and 2%. The highest high passes Highs likewise.
 	Lows, Highs [3]float64
+	// Overshoot is how far beyond a level the price typically is when it first passes it.
+	Overshoot float64
 	// Volatility is the width of the bands over their long-run level: 2 is twice the normal.
 	Volatility float64
 	// Young says that history is too short to know: the numbers rest mostly on other markets' habits.
@@ -37,7 +39,8 @@ func (f *Prediction) Over(holdBars int) Path {
 		p.Bands[k], p.Bands[3+k] = f.Mean-q[k], f.Mean+q[3+k]
 		p.Lows[k], p.Highs[k] = -q[8-k], q[9+k]
 	}
-	p.Sigma = sigmaOf(&q)
+	first := f.anchor(0)
+	p.Sigma, p.Overshoot = sigmaOf(&q), overshootOf(&first.quantiles)
 	if p.Bars == 1 {
 		p.Sigma, p.Bands = f.Sigma, f.Bands
 	}

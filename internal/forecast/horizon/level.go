@@ -30,6 +30,7 @@ type rung struct {
 	bars, stride int
 	worth        float64 // of one outcome, in independent ones
 	prior        features.AheadRow
+	shapePrior   shapeWeights
 	state        struct {
 		Scale  scaleGP
 		Shape  shape
@@ -61,7 +62,7 @@ func newLevel(interval exchange.Interval, horizons []int) *level {
 		r.bars, r.stride = bars, calibration.Stride(bars)
 		r.worth = calibration.Worth(bars, r.stride)
 		r.state.Scale = newScaleGP()
-		r.prior, r.state.Shape.Weights = fitted.at(interval, bars)
+		r.prior, r.shapePrior = fitted.at(interval, bars)
 	}
 	return l
 }
@@ -77,11 +78,12 @@ func (l *level) horizons() (bars []int) {
 func (l *level) step(m *features.Move) {
 	missing := l.clock.next(m, l.interval)
 	l.inputs.Next(m)
+	var borrowed shapeWeights
 	for i := range l.rungs {
 		r := &l.rungs[i]
 		r.learn(&m.Bar, l.inputs.Size(), missing)
 		var row features.AheadRow
-		r.forecast(l.inputs, &row)
+		r.forecast(l.inputs, &row, r.weights(&borrowed))
 		if at, followed := l.clock.place(r.stride); followed && l.clock.Bars > settleBars {
 			r.state.Open[at] = lesson{Trip: newTrip(m.Close, r.bars), Row: row, Quantiles: r.state.Latest.Quantiles, Unit: l.inputs.Unit()}
 		}
@@ -105,12 +107,25 @@ func (r *rung) learn(bar *exchange.Bar, size float64, missing int32) {
 	}
 }
 
-func (r *rung) forecast(inputs *features.Ahead, row *features.AheadRow) {
+// borrowedShare is how much of what a horizon has learned of its shape is taken to hold for the next longer one,
+// which has too few outcomes to find it out soon.
+const borrowedShare = 0.4
+
+// weights returns the shape's. It takes what the rung below has to lend, and leaves there its own for the one above.
+func (r *rung) weights(borrowed *shapeWeights) (weights shapeWeights) {
+	for i, shift := range r.state.Shape.Shift {
+		shift += borrowed[i]
+		weights[i], borrowed[i] = r.shapePrior[i]+shift, borrowedShare*shift
+	}
+	return weights
+}
+
+func (r *rung) forecast(inputs *features.Ahead, row *features.AheadRow, weights shapeWeights) {
 	jumpVariance := inputs.Over(r.bars, row)
 	units := math.Exp(clamp(dot(&r.prior, row)+dot(&r.state.Scale.Shift, row), maxLogScale))
 	e := &r.state.Latest
 	e.Scale = inputs.Unit() * math.Sqrt(float64(r.bars)*(units*units+jumpVariance))
-	e.Quantiles, e.Volatility = r.state.Shape.quantiles(row, e.Scale), inputs.Unit()*units/inputs.Normal()
+	e.Quantiles, e.Volatility = weights.quantiles(row, e.Scale), inputs.Unit()*units/inputs.Normal()
 }
 
 func (l *level) persist(a *archive.Archive) {

@@ -122,6 +122,10 @@ func fitScale(t *testing.T, examples []example, p *priors) {
 	}
 }
 
+// beliefs are where the ridge pulls some weights, in place of zero. Where a market's returns are larger
+// for its ranges than in any of these files, as a stock's are, the ends should grow in proportion.
+var beliefs = map[term]float64{{wider, features.AheadBody1024}: 0.9, {ends, features.AheadBody1024}: 0.3}
+
 // shapeLoss is a smoothed pinball loss with a ridge, and its gradient. Only the pairs' weights use the whole basis.
 func shapeLoss(examples []example, p *priors, gradient []float64) (loss float64) {
 	// The far quantiles have little loss, and would be fitted last.
@@ -161,7 +165,13 @@ func shapeLoss(examples []example, p *priors, gradient []float64) (loss float64)
 		if t.input == features.AheadConstant {
 			ridge /= 50
 		}
+		if beliefs[t] != 0 {
+			ridge *= 10
+		}
 		for k, c := range p.shape[i] {
+			if k == 0 {
+				c -= beliefs[t]
+			}
 			loss, gradient[4*i+k] = loss+ridge*c*c, gradient[4*i+k]+2*ridge*c
 		}
 	}

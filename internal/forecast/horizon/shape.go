@@ -20,6 +20,7 @@ const (
 	fatter                               // the far ones out and the near ones in
 	leaning                              // those above out and those below in
 	tailsLeaning                         // the same for the far ones, and the reverse for the near ones
+	ends                                 // those of the end, and not of the extremes
 	modeCount
 )
 
@@ -32,6 +33,7 @@ var modes = func() (m [modeCount]record.Quantiles) {
 		m[j/6*3+min(place, 5-place)][j] = 1
 		m[wider][j], m[fatter][j] = 1, deviate-1.5
 		m[leaning][j], m[tailsLeaning][j] = side, side*(deviate-1.5)
+		m[ends][j] = float64(1 - j/6)
 	}
 	return m
 }()
@@ -48,6 +50,7 @@ var terms = [...]term{
 	{wider, features.AheadConstant}, {wider, features.AheadSize4}, {wider, features.AheadSize1024},
 	{wider, features.AheadBody16}, {wider, features.AheadBody1024}, {wider, features.AheadTrending},
 	{wider, features.AheadRough64}, {wider, features.AheadRun30},
+	{ends, features.AheadBody1024},
 
 	{fatter, features.AheadSize4}, {fatter, features.AheadSize1024},
 	{fatter, features.AheadRough64}, {fatter, features.AheadRough1024},
@@ -88,7 +91,7 @@ var (
 			for j, loading := range modes[t.mode] {
 				curvature += loading * loading * passDensities[j]
 			}
-			if gains[i] = 0.3 / curvature; t == (term{wider, features.AheadConstant}) {
+			if gains[i] = 0.5 / curvature; t == (term{wider, features.AheadConstant}) {
 				gains[i] = 1 / curvature
 			}
 		}
@@ -98,7 +101,7 @@ var (
 
 const (
 	// Steps shrink as 1/(independent outcomes + shapePrior), until shapeMemory of them have been seen.
-	shapePrior, shapeMemory = 150, 1500
+	shapePrior, shapeMemory = 100, 1500
 	// maxLogShape bounds what is learned, for markets that stand still.
 	maxLogShape = 3
 )
@@ -106,13 +109,13 @@ const (
 // shape learns its weights by online quantile regression: a quantile moves out when an outcome passes it
 // and in when one does not, so that in the long run each is passed as often as it should be.
 type shape struct {
-	Weights  shapeWeights
+	Shift    shapeWeights // from the prior
 	Outcomes float64
 }
 
 // quantiles returns those of a path whose scale is given.
-func (s *shape) quantiles(x *features.AheadRow, scale float64) record.Quantiles {
-	q := s.Weights.logs(x)
+func (w *shapeWeights) quantiles(x *features.AheadRow, scale float64) record.Quantiles {
+	q := w.logs(x)
 	for j, log := range q {
 		q[j] = scale * record.Brownian[j] * math.Exp(clamp(log, maxLogShape))
 	}
@@ -134,7 +137,7 @@ func (s *shape) learn(x *features.AheadRow, forecast, went *record.Quantiles, wo
 	s.Outcomes = min(s.Outcomes+worth, shapeMemory)
 	step := worth / (s.Outcomes + shapePrior)
 	for i, t := range terms {
-		s.Weights[i] = clamp(s.Weights[i]+step*termGains[i]*excess[t.mode]*x[t.input], maxLogShape)
+		s.Shift[i] = clamp(s.Shift[i]+step*termGains[i]*excess[t.mode]*x[t.input], maxLogShape)
 	}
 }
 
