@@ -206,12 +206,15 @@ func (b *book) result(s *Fold, open []trades.Trade) Book {
 		r.Review = b.closed.review(s, open)
 		r.Review.RandomEntries = s.randomEntries(b, gross, r.Costs)
 	}
+	stakes := b.stakes(net)
 	if r.role == risk.RoleModel {
 		absent := s.tradedPeriods(&b.absent)
 		floats.Sub(net, absent)
 		floats.Sub(gross, absent)
 		judged -= r.Away
 	}
+	floats.Div(net, stakes)
+	floats.Div(gross, stakes)
 	r.BreakEvenFeeBps = 1e4 * stats.Ratio(judged+r.Fees, traded)
 	r.Sharpe, r.GrossSharpe = stats.EstimateSharpe(net, s.periodsPerYear()), stats.EstimateSharpe(gross, s.periodsPerYear())
 	r.netErrors = float64(stats.DieboldMariano(net).Statistic)
@@ -223,6 +226,19 @@ func (b *book) result(s *Fold, open []trades.Trade) Book {
 	r.Open = r.Skipped[""]
 	delete(r.Skipped, "")
 	return r
+}
+
+// stakes is what the book sized from at the start of each period, so that a good year early counts as much as one late.
+func (b *book) stakes(changes []float64) []float64 {
+	stakes, equity := make([]float64, len(changes)), b.baseline.Float()
+	for i, change := range changes {
+		stakes[i] = equity
+		if b.policy.FixedStake || equity <= 0 {
+			stakes[i] = b.Capital
+		}
+		equity += change
+	}
+	return stakes
 }
 
 // shutBy lists the rules that have shut the book's gate.

@@ -29,7 +29,9 @@ func (r Result) Page() page.Page {
 	p.Add(strings.TrimSuffix("Books, in "+r.Currency, ", in "), r.money()...)
 	for _, name := range r.Reviewed {
 		if v := r.Books[name].Review; v != nil {
-			p.Add("Review of "+name, r.reviewBlocks(name, v)...)
+			if v.Closed > 0 {
+				p.Add("Review of "+name, r.reviewBlocks(name, v)...)
+			}
 			p.Add("Trades of "+name, r.tradeBlocks(v)...)
 		}
 	}
@@ -73,7 +75,13 @@ func (r Result) title() string {
 
 func minute(t exchange.Time) string { return t.UTC().Format("2006-01-02 15:04") }
 
-func timeLabel(x float64) string { return minute(exchange.Time(x)) }
+// timeAxis labels the times of a plot that begins at from.
+func (r Result) timeAxis(from exchange.Time) func(x float64) string {
+	if r.end.Sub(from) > 30*24*time.Hour {
+		return func(x float64) string { return exchange.Time(x).UTC().Format(time.DateOnly) }
+	}
+	return func(x float64) string { return minute(exchange.Time(x)) }
+}
 
 func seconds[T ~float64](count T) string {
 	if !stats.Number(count).Defined() {
@@ -125,6 +133,8 @@ func (b Book) breakEven() string {
 		return "-"
 	case b.BreakEvenFeeBps < 0:
 		return "loses at 0"
+	case b.BreakEvenFeeBps >= 100:
+		return page.Fixed(b.BreakEvenFeeBps, 0) + " bp"
 	}
 	return page.Fixed(b.BreakEvenFeeBps, 2) + " bp"
 }
@@ -153,7 +163,7 @@ func (r Result) curves() (plots []page.Block) {
 	}
 	all = append(all, r.curve("buy and hold", page.Guide, r.BuyAndHold.curve, r.capital()))
 	for len(all) > 0 {
-		plot := page.Plot{Title: "Net result", Rows: 7, XLabel: timeLabel}
+		plot := page.Plot{Title: "Net result", Rows: 7, XLabel: r.timeAxis(r.begin)}
 		if plots == nil {
 			plot.Rows = 11
 		}

@@ -175,17 +175,19 @@ func (s *Fold) Result(book string) (Result, error) {
 }
 
 func (s *Fold) bookResults() map[string]Book {
-	open, traded := map[string][]trades.Trade{}, 0
+	open, judged := map[string][]trades.Trade{}, 0
 	for _, t := range s.trades.Open() {
 		open[t.Book] = append(open[t.Book], t)
 	}
 	for _, b := range s.books {
-		traded += min(b.Trades, 1)
+		if b.Trades >= MinTrades {
+			judged++
+		}
 	}
 	results := map[string]Book{}
 	for name, b := range s.books {
 		book := b.result(s, open[name])
-		book.judge(traded)
+		book.judge(judged)
 		results[name] = book
 	}
 	return results

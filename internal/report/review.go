@@ -30,6 +30,8 @@ type Review struct {
 	FixedSize     TradeStats    `json:"fixed_size"`
 	Stake         stats.Number  `json:"stake"`
 	RandomEntries RandomEntries `json:"random_entries"`
+	// Level is what the p-values of the Sharpe ratio and of RandomEntries must be under.
+	Level float64 `json:"level"`
 	// MoreTrades is how many more like these a verdict needs. It is undefined if no number would show an edge.
 	MoreTrades stats.Number `json:"more_trades"`
 

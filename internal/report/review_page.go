@@ -23,21 +23,18 @@ const (
 )
 
 func (r Result) reviewBlocks(name string, v *Review) []page.Block {
-	if v.Closed == 0 {
-		return []page.Block{page.Note("No trade has closed yet.")}
-	}
 	blocks := []page.Block{r.summary(v), page.Notef("Results are after costs. The second column holds %s in every trade, from its first fill to its last: "+
 		"the difference is what the sizing was worth. One R is the loss at a trade's first stop or, with none, at the 3σ edge of the forecast. "+
 		"The longest run of losses was %s.", r.fixed(float64(v.Stake)), page.Counted(v.LongestLosingRun, "trade"))}
 	if v.Closed > 1 {
-		blocks = append(blocks, page.Plot{Title: "Closed trades", XLabel: timeLabel, Series: []page.Series{
+		blocks = append(blocks, page.Plot{Title: "Closed trades", XLabel: r.timeAxis(r.begin), Series: []page.Series{
 			r.curve("at a fixed size", page.Guide, v.fixedCurve, float64(v.Stake)), r.curve("as traded", page.Line, v.curve, 1),
 		}})
 	}
 	if random := v.RandomEntries; random.P.Defined() {
 		blocks = append(blocks, page.Notef("Random entries with the same sides, sizes, holding times and costs would have netted %s on average, "+
-			"and from %s to %s in 19 runs of 20. With %s, %s beats %s of them.", r.signed(random.Net), r.signed(float64(random.Lo)),
-			r.signed(float64(random.Hi)), r.signed(r.Books[name].Net), name, page.Percent(min(1-random.P, 0.999), 1)))
+			"and from %s to %s in 19 runs of 20. With %s, %s beats %s of them, where an edge takes %s.", r.signed(random.Net), r.signed(float64(random.Lo)),
+			r.signed(float64(random.Hi)), r.signed(r.Books[name].Net), name, page.Percent(min(1-random.P, 0.999), 1), page.Percent(1-v.Level, 1)))
 	}
 	return append(blocks, r.breakdown(v)...)
 }
@@ -184,10 +181,11 @@ func (r Result) fullList(list []trades.Trade) page.Block {
 
 // chart draws a symbol's price with the latest of its trades, from a little before the first of those.
 func (r Result) chart(symbol string, list []trades.Trade, most int) page.Plot {
-	plot, points := page.Plot{Title: symbol, Rows: 13, XLabel: timeLabel}, r.Prices[symbol]
+	plot, points := page.Plot{Title: symbol, Rows: 13, XLabel: r.timeAxis(r.begin)}, r.Prices[symbol]
 	if len(list) > most {
 		const lead = 8 // points
 		list = last(list, most)
+		plot.XLabel = r.timeAxis(list[0].EntryTime)
 		at, _ := slices.BinarySearchFunc(points, list[0].EntryTime, func(p PricePoint, t exchange.Time) int { return cmp.Compare(p.Time, t) })
 		points, plot.Title = points[max(at-lead, 0):], symbol+", last "+page.Counted(most, "trade")
 	}

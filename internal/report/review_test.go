@@ -17,6 +17,7 @@ import (
 	"gptui/internal/page"
 	"gptui/journal/record"
 	"gptui/risk"
+	"gptui/risk/calibration"
 )
 
 // desk trades by hand on the real portfolio, at the closes of hourly bars.
@@ -300,4 +301,71 @@ func TestAHaltLongAfterTheLastBar(t *testing.T) {
 	d.bar(101)
 	d.apply(record.Command{Action: record.ActionHalt, Time: d.now + exchange.Day.Span(100)})
 	near(t, "net", folded(t, d.records, Span{}).Books[risk.Manual].Net, 1)
+}
+
+func TestHoldingEverythingHasTheSharpeRatioOfBuyAndHold(t *testing.T) {
+	d := newDesk(10_000, risk.Costs{}, coin)
+	for bar, price := range walk(rand.New(rand.NewPCG(5, 5)), 1500, 0.002) {
+		d.bar(price)
+		if bar == 0 {
+			d.buy(coin, 100, risk.Plan{})
+		}
+	}
+	r := folded(t, d.records, Span{})
+	near(t, "Sharpe ratio", r.Books[risk.Manual].Sharpe.Value, float64(r.BuyAndHold.Sharpe.Value))
+}
+
+func TestFundingIsACost(t *testing.T) {
+	d := newDesk(10_000, risk.Costs{}, coin)
+	d.apply(record.Listing{Time: d.now, Market: exchange.Market{Symbol: coin, QuoteAsset: "USDT", Kind: exchange.Perpetual}, Watched: true})
+	d.feed(coin, exchange.StateLive)
+	d.bar(100)
+	d.buy(coin, 10, risk.Plan{})
+	d.bar(110)
+	if text := printed(t, folded(t, d.records, Span{})); !strings.Contains(text, "leave out the funding of BTCUSDT") {
+		t.Errorf("no word of the missing rates in\n%s", text)
+	}
+	d.apply(record.Funding{Symbol: coin, Funding: exchange.Funding{Time: d.now, Rate: 0.01, Mark: 110}})
+	d.bar(110)
+	d.buy(coin, -10, risk.Plan{})
+	r := folded(t, d.records, Span{})
+	b := r.Books[risk.Manual]
+	for what, got := range map[string]float64{
+		"funding": b.Funding, "costs": b.Costs, "gross less net": b.Gross - b.Net, "the trade's funding": b.Review.Trades[0].Funding,
+		"what the trade lacks": 100 - b.Review.Net, "what it lacks at a fixed size": 100 - b.Review.FixedSize.Net,
+	} {
+		near(t, what, got, 11)
+	}
+	if text := printed(t, r); strings.Contains(text, "leave out the funding") || !strings.Contains(text, "funding paid manual 0.00 0.00 0.00 11.00") {
+		t.Errorf("got\n%s", text)
+	}
+}
+
+func TestAStrategyIsNotJudgedByTheNextBarsGate(t *testing.T) {
+	d := newDesk(10_000, risk.Costs{}, coin)
+	d.settings.Books["bot"] = risk.Policy{Role: risk.RoleSignal}
+	d.start()
+	d.bar(100)
+	for _, c := range []struct {
+		rec  record.Record
+		want string
+	}{
+		{record.Close{}, "bot opened no position: no signal called for one."},
+		{record.Decision{Symbol: coin, Others: []record.Verdict{{Book: "bot", Side: risk.Flat, Reason: risk.RuleFeed}}}, "bot opened no position: the feed check stopped it on 1 bar."},
+		{record.Event{Kind: record.KindRefused, Book: "bot", Cause: record.Cause(risk.Halted)}, "1 order came to nothing, because entries are halted."},
+	} {
+		if text := printed(t, folded(t, append(d.records, c.rec), Span{})); !strings.Contains(text, c.want) {
+			t.Errorf("no %q in\n%s", c.want, text)
+		}
+	}
+}
+
+func TestTheVerdictNamesTheHorizonAndTheBandAtFault(t *testing.T) {
+	var tally calibration.Tally
+	tally.Model = calibration.Coverage{Count: 100_000, Outside: [3]int{31_730, 4550, 270}}
+	tally.Ahead[1] = calibration.Coverage{Count: 100_000, Outside: [3]int{31_730, 4550, 2000}}
+	r := Result{interval: exchange.Minute, Calibration: map[record.Phase]Calibration{record.PhaseLive: Calibrate(tally)}}
+	if got, want := r.bandsVerdict(), "The bands for 1h ahead are too narrow: the price left the 3σ band 2.0% of the time, where 0.3% is right."; got != want {
+		t.Errorf("got %q", got)
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"gptui/internal/page"
@@ -34,9 +35,9 @@ const (
 const MinTrades = 30
 
 // judge asks of a book that the 95% interval of its Sharpe ratio be over zero, and that it beat random
-// entries as surely. It asks more where several books traded, since each is another chance to be lucky.
-func (b *Book) judge(booksTraded int) {
-	level := 0.025 / float64(max(booksTraded, 1))
+// entries as surely. It asks more where several books are judged, since each is another chance to be lucky.
+func (b *Book) judge(booksJudged int) {
+	level := 0.025 / float64(max(booksJudged, 1))
 	timed := b.Review != nil && float64(b.Review.RandomEntries.P) < level
 	switch {
 	case b.Trades == 0:
@@ -53,7 +54,7 @@ func (b *Book) judge(booksTraded int) {
 		b.Finding = NoEdge
 	}
 	if b.Review != nil {
-		b.Review.MoreTrades = b.moreTrades(level)
+		b.Review.Level, b.Review.MoreTrades = level, b.moreTrades(level)
 	}
 }
 
@@ -133,8 +134,11 @@ func (r Result) story(b Book) string {
 	case Edge:
 		return made + ", more than chance or the market's drift explains"
 	case Drift:
-		return fmt.Sprintf("%s, but the market's drift and luck could explain that: random entries would have netted %s",
-			made, r.signed(b.Review.RandomEntries.Net))
+		random := b.Review.RandomEntries.Net
+		if random >= b.Net {
+			return fmt.Sprintf("%s, but random entries would have netted %s", made, r.signed(random))
+		}
+		return fmt.Sprintf("%s, but random entries would have netted %s, and its lead over them could be luck", made, r.signed(random))
 	case GrossEdge:
 		if b.Net > 0 {
 			made += ", which chance could explain"
@@ -220,16 +224,14 @@ func (r Result) forecastVerdict() string {
 func (r Result) bandsVerdict() string {
 	c := r.live()
 	verdict, bars := c.Tally.Judge()
-	left := c.Outside[1]
-	for _, h := range c.Horizons {
-		if h.Bars == bars && bars > 1 {
-			left = h.Outside[1]
+	if verdict == calibration.TooNarrow || verdict == calibration.TooWide {
+		outside := c.Outside
+		if at := slices.IndexFunc(c.Horizons, func(h Horizon) bool { return h.Bars == bars }); at >= 0 && bars > 1 {
+			outside = c.Horizons[at].Outside
 		}
-	}
-	switch verdict {
-	case calibration.TooNarrow, calibration.TooWide:
-		return fmt.Sprintf("The bands for %s are %s: the price left the 2σ band %s of the time, where %s is right.",
-			r.ahead(bars), strings.TrimPrefix(string(verdict), "bands "), page.Percent(left, 1), page.Percent(calibration.Nominal(2), 1))
+		k := worstBand(outside, verdict)
+		return fmt.Sprintf("The bands for %s are %s: the price left the %dσ band %s of the time, where %s is right.", r.ahead(bars),
+			strings.TrimPrefix(string(verdict), "bands "), k, page.Percent(outside[k-1], 1), page.Percent(calibration.Nominal(k), 1))
 	}
 	reach := "for " + r.ahead(1)
 	if bars > 1 {
@@ -239,6 +241,19 @@ func (r Result) bandsVerdict() string {
 		reach += ", and there are too few bars to judge longer ones"
 	}
 	return "The bands are well calibrated " + reach + "."
+}
+
+// worstBand is the one, of 1, 2 and 3 sigma, that shows a fault most surely.
+func worstBand(outside [3]float64, fault calibration.Verdict) int {
+	excess := make([]float64, len(outside))
+	for i, share := range outside {
+		nominal := calibration.Nominal(i + 1)
+		excess[i] = (share - nominal) / math.Sqrt(nominal*(1-nominal))
+	}
+	if fault == calibration.TooWide {
+		return floats.MinIdx(excess) + 1
+	}
+	return floats.MaxIdx(excess) + 1
 }
 
 func (r Result) ahead(bars int) string {
