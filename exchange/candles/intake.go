@@ -98,6 +98,7 @@ func (in *intake) run(spelling string, l *layout) *run {
 	if known := in.runs[spelling]; known != nil {
 		return known
 	}
+	spelling = strings.Clone(spelling) // a cell keeps the text around it in memory
 	next := &run{name: in.table.Name, market: marketOf(in.table.Name + " " + spelling)}
 	symbol := cmp.Or(normalSymbol(spelling), l.symbol)
 	in.runs[spelling], in.reading.runs[symbol] = next, append(in.reading.runs[symbol], next)

@@ -59,11 +59,14 @@ func finite(x float64) float64 {
 func (op operation) apply(a, b, c float64) float64 {
 	switch op {
 	case opGreater:
-		return truthOf(a > b, a <= b)
+		gap, margin := a-b, tieMargin(a)
+		return truthOf(gap > margin, gap <= margin)
 	case opAtLeast:
-		return truthOf(a >= b, a < b)
+		gap, margin := b-a, tieMargin(b)
+		return truthOf(gap <= margin, gap > margin)
 	case opEqual:
-		return truthOf(a == b, a < b || a > b)
+		gap, margin := math.Abs(a-b), tieMargin(max(a, b))
+		return truthOf(gap <= margin, gap > margin)
 	case opAnd:
 		return truthOf(a == 1 && b == 1, a == 0 || b == 0)
 	case opOr:
@@ -113,6 +116,11 @@ func (op operation) apply(a, b, c float64) float64 {
 	}
 	return unknown
 }
+
+// tieMargin is how far below x a number still counts as equal to it. Prices move in ticks, so two
+// averages are often truly equal, and then their rounding, which depends on the bar that history
+// began at, must not decide a trade.
+func tieMargin(x float64) float64 { return 1e-13 * math.Abs(x) }
 
 func truthOf(isTrue, isFalse bool) float64 {
 	switch {

@@ -67,6 +67,30 @@ func TestValues(t *testing.T) {
 	}
 }
 
+func TestEqualAveragesDoNotCrossByRounding(t *testing.T) {
+	state := compile(t, "sma(close, 3) > sma(close, 6)", "sma(close, 3) == sma(close, 6)", "sma(close, 3) >= sma(close, 6)").NewState()
+	random, ticks, ties := rand.New(rand.NewPCG(7, 7)), []int{13_337}, 0
+	for at := range 2000 {
+		ticks = append(ticks, ticks[at]+random.IntN(3)-1)
+		state.Step(Frame{Bar: &exchange.Bar{Close: float64(ticks[at]) / 10_000}})
+		if at < 5 {
+			continue
+		}
+		lead := ticks[at] + ticks[at-1] + ticks[at-2] - ticks[at-3] - ticks[at-4] - ticks[at-5]
+		for i, want := range []bool{lead > 0, lead == 0, lead >= 0} {
+			if got := state.Truth(i, Position{}) == True; got != want {
+				t.Fatalf("bar %d, where the fast average leads by %d: comparison %d is %v", at, lead, i, got)
+			}
+		}
+		if lead == 0 {
+			ties++
+		}
+	}
+	if ties < 100 {
+		t.Errorf("only %d ties", ties)
+	}
+}
+
 func TestPosition(t *testing.T) {
 	state := compile(t, "profit", "bars_held >= 3 and side < 0").NewState()
 	state.Step(Frame{Bar: &exchange.Bar{Close: 75}})

@@ -23,7 +23,7 @@ var errLength = errors.New("its metadata claims more than the file holds")
 
 // damaged blames the file for a decoder's error, unless that is a limit's or the disk's.
 func damaged(cause error) error {
-	if _, disk := errors.AsType[*fs.PathError](cause); disk || cause == nil || errors.Is(cause, errExpands) || errors.Is(cause, errRows) {
+	if _, disk := errors.AsType[*fs.PathError](cause); disk || cause == nil || errors.Is(cause, errExpands) || errors.Is(cause, errRows) || errors.Is(cause, errTooLarge) {
 		return cause
 	}
 	return fmt.Errorf("the file is damaged or cut short, so fetch or save it again: %w", cause)
@@ -86,8 +86,8 @@ func checkParquet(s source) (err error) {
 				if page.CompressedPageSize < 0 || page.UncompressedPageSize < 0 || at > min(end, s.Size()) || values > MaxRows {
 					return errLength
 				}
-				if *s.left -= int64(reader.BytesRead()) + int64(page.UncompressedPageSize); *s.left < 0 {
-					return errExpands
+				if err := s.left.take(int64(reader.BytesRead()) + int64(page.UncompressedPageSize)); err != nil {
+					return err
 				}
 				// The reader checks the sum of every other kind of page.
 				size := int64(page.CompressedPageSize)

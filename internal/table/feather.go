@@ -14,8 +14,8 @@ import (
 func (t *Table) scanFeather(yield func(Row) bool) (err error) {
 	defer blameFile(&err)
 	size := t.source.Size()
-	allocator := &budget{Allocator: memory.NewGoAllocator(), left: size + *t.source.left}
-	reader := must(ipc.NewFileReader(t.source, ipc.WithAllocator(allocator), ipc.WithBodySizeLimit(size)))
+	allocator := &budget{Allocator: memory.NewGoAllocator(), left: size + t.source.left.bytes.Load()}
+	reader := must(ipc.NewFileReader(t.source.whole(), ipc.WithAllocator(allocator), ipc.WithBodySizeLimit(size)))
 	defer reader.Close()
 	t.names = nil
 	for _, field := range reader.Schema().Fields() {

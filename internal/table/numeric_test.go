@@ -22,6 +22,7 @@ var numericCases = map[string]string{
 	"0,1\n-3,4e1\n":                                          "[column 1 column 2] [0 1 -3 40]",
 	"y\n1\n2\n":                                              "[y] [1 2]",
 	"Results\nx;y;\n1,5;2;\n3;4;\n":                          "[x y] [1.5 2 3 4]",
+	"x;y\n608,5;444,25\n1056,5;742,75\n":                     "[x y] [608.5 444.25 1056.5 742.75]",
 	",x,y\n0,1,2\n1,3,4\n":                                   "[x y] [1 2 3 4]",
 	"0,1,2,3\n5,6,7,8\n":                                     "[0 1 2 3] [5 6 7 8]",
 	"day,y\n1970-01-02,5\n1970-01-03 12:00,6\n":              "[day y] [1 5 2.5 6]",
@@ -132,5 +133,29 @@ func TestCommentsAreToldOnlyAtTheStartOfALine(t *testing.T) {
 	got, err := io.ReadAll(&uncommented{in: strings.NewReader(long + "\n[" + long + "\n// end")})
 	if want := "[" + long + "\n"; err != nil || string(got) != want {
 		t.Errorf("got %d bytes and %v, want %d", len(got), err, len(want))
+	}
+}
+
+func TestLinesAreCountedOnPastTheFirstQuote(t *testing.T) {
+	content := "x,y\r\n" + strings.Repeat("1, 2.5\r\n\r\n", 10_000) + "\"3\",4\r\n"
+	if n, err := readNumeric(t, content, 20_000); err != nil || n.Rows != 10_001 || n.Values[19_999] != 2.5 || n.Values[20_000] != 3 {
+		t.Errorf("got %d rows, %v", n.Rows, err)
+	}
+	for last, want := range map[string]string{"5,oops": "line 20003: y is", "5,\"6\n7,8\n": "line 20003 opens a quote"} {
+		if _, err := readNumeric(t, content+last, 20_000); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", last, err, want)
+		}
+	}
+}
+
+func TestDamageOutranksTheRowsThatCameBeforeIt(t *testing.T) {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	if _, err := io.WriteString(w, "x,y\n1,2\n1,oops\n"+strings.Repeat("3,4\n", 200_000)); errors.Join(err, w.Close()) != nil {
+		t.Fatal(err)
+	}
+	cut := packed.String()[:packed.Len()-6]
+	if _, err := readNumeric(t, cut, 10); err == nil || !strings.Contains(err.Error(), "damaged or cut short") {
+		t.Errorf("got %v", err)
 	}
 }

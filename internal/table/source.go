@@ -28,21 +28,29 @@ type Walker struct {
 
 // source is a file's bytes, or those of something that was packed inside it.
 type source struct {
-	*io.SectionReader
+	content
 	ctx     context.Context
 	name    string
-	left    *int64 // how many more bytes the outermost file may decompress to
+	left    *allowance // what the outermost file may still decompress to
 	nesting int
 }
 
-func (s source) fromStart() io.Reader { return io.NewSectionReader(s, 0, s.Size()) }
+type content interface {
+	io.ReaderAt
+	Size() int64
+}
+
+func (s source) fromStart() io.Reader { return io.NewSectionReader(s, 0, endOfFile) }
+
+// whole is for the formats that are read from their end.
+func (s source) whole() *io.SectionReader { return io.NewSectionReader(s, 0, s.Size()) }
 
 func (s source) fail(err error) error { return fmt.Errorf("%s: %w", s.name, err) }
 
 // Walk visits the tables at path, in order of name. The path "-" is Stdin.
 func (w Walker) Walk(ctx context.Context, path string) error {
 	if path == "-" {
-		return w.spool(source{ctx: ctx, name: "stdin"}, w.Stdin, maxFileBytes)
+		return w.spool(source{ctx: ctx, name: "stdin"}, w.Stdin, newAllowance(maxFileBytes, errTooLarge))
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -53,9 +61,9 @@ func (w Walker) Walk(ctx context.Context, path string) error {
 	case err != nil:
 		return err
 	case info.Mode().IsRegular():
-		return w.unpack(source{SectionReader: io.NewSectionReader(file, 0, info.Size()), ctx: ctx, name: path})
+		return w.unpack(source{content: io.NewSectionReader(file, 0, info.Size()), ctx: ctx, name: path})
 	case !info.IsDir():
-		return w.spool(source{ctx: ctx, name: path}, file, maxFileBytes)
+		return w.spool(source{ctx: ctx, name: path}, file, newAllowance(maxFileBytes, errTooLarge))
 	}
 	return fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
@@ -85,47 +93,17 @@ func isTableName(name string) bool {
 	return !strings.HasPrefix(base, ".") && !strings.HasPrefix(base, "~$") && slices.Contains(extensions, strings.ToLower(filepath.Ext(name)))
 }
 
-// spool unpacks input that can be read only once by way of a temporary file. It copies just enough to pass limit.
-func (w Walker) spool(s source, in io.Reader, limit int64) error {
-	file, err := os.CreateTemp("", "gptui-table-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	defer file.Close()
-	var size int64
-	done := make(chan struct{})
-	go func() { // a read from a terminal or pipe cannot be interrupted
-		size, err = io.Copy(file, io.LimitReader(in, limit+1))
-		close(done)
-	}()
-	select {
-	case <-s.ctx.Done():
-		return s.ctx.Err()
-	case <-done:
-	}
-	if err != nil {
-		return s.fail(damaged(err))
-	}
-	s.SectionReader = io.NewSectionReader(file, 0, size)
-	return w.unpack(s)
-}
-
 // unpack tells the form of s from its first bytes and visits the tables in it.
 func (w Walker) unpack(s source) error {
 	if s.nesting == 0 {
-		s.left = new(min(max(s.Size()*maxExpansion, minExpanded), maxFileBytes))
-	} else {
-		*s.left -= s.Size()
+		s.left = newAllowance(min(max(s.Size()*maxExpansion, minExpanded), maxFileBytes), errExpands)
 	}
 	magic, err := io.ReadAll(io.LimitReader(s.fromStart(), 8))
 	is := func(prefix string) bool { return strings.HasPrefix(string(magic), prefix) }
 	t := &Table{Name: s.name, source: s}
 	switch {
 	case err != nil:
-	case *s.left < 0:
-		err = errExpands
-	case s.Size() > maxFileBytes:
+	case s.nesting == 0 && s.Size() > maxFileBytes:
 		err = errTooLarge
 	case s.nesting > maxNesting:
 		err = fmt.Errorf("archives nested past the limit of %d", maxNesting)
@@ -159,7 +137,7 @@ func (w Walker) decompress(s source, in io.Reader, err error) error {
 		return s.fail(damaged(err))
 	}
 	s.nesting++
-	return w.spool(s, in, *s.left)
+	return w.spool(s, in, s.left)
 }
 
 func (w Walker) unzip(s source) error {
@@ -175,7 +153,7 @@ func (w Walker) unzip(s source) error {
 	// pandas names the only member of prices.zip "prices".
 	members := slices.DeleteFunc(archive.File, func(member *zip.File) bool { return len(has) > 1 && !isTableName(member.Name) })
 	switch {
-	case size > float64(*s.left):
+	case size > float64(s.left.bytes.Load()):
 		return s.fail(errExpands)
 	case has["xl/workbook.xml"]:
 		return w.workbook(s)
