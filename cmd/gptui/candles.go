@@ -71,20 +71,3 @@ position is flat. With --json, each is given for the last bar, with the value of
 	}
 	return cmd
 }
-
-// openFiles checks the bars in paths, and prints any warnings.
-func (h *history) openFiles(cmd *cobra.Command, paths []string) (files candles.Files, err error) {
-	if h.options.Bars < 0 {
-		return files, usageError{errors.New("--bars cannot be negative")}
-	}
-	if err := checkSpan(h.options.From, h.options.To); err != nil {
-		return files, err
-	}
-	h.options.Options = *h.table
-	h.options.Stdin = cmd.InOrStdin()
-	files, h.summary, err = candles.Open(cmd.Context(), paths, h.options)
-	for _, warning := range h.summary.Warnings {
-		warn(cmd, warning)
-	}
-	return files, err
-}

@@ -32,7 +32,7 @@ func historyFlags(cmd *cobra.Command) *history {
 		return err
 	})
 	complete(cmd, "interval", exchange.IntervalNames())
-	timeFlag(cmd, &h.options.From, "from", "keep bars that open at or after this `time`, such as 2024-01-31")
+	timeFlag(cmd, &h.options.From, "from", "keep bars that open at or after this `time`, such as 2024-01-31; earlier ones still warm up a backtest")
 	timeFlag(cmd, &h.options.To, "to", "keep bars that open before this `time`")
 	flags.StringSliceVar(&h.options.Columns, "columns", nil, "the columns' `names` in order, such as time,open,close,high,low,-,volume")
 	flags.Func("zone", "the `zone` of times that name none, such as Europe/Berlin (default UTC)", func(name string) (err error) {
@@ -59,21 +59,31 @@ func (h *history) addSplit(given string) error {
 	return nil
 }
 
-// read returns the bars in paths, one series for each symbol, and prints any warnings.
-func (h *history) read(cmd *cobra.Command, paths []string) (series []exchange.Series, err error) {
+// openFiles checks the bars in paths, and prints any warnings. The caller must close the files.
+func (h *history) openFiles(cmd *cobra.Command, paths []string) (files candles.Files, err error) {
 	if h.options.Bars < 0 {
-		return nil, usageError{errors.New("--bars cannot be negative")}
+		return files, usageError{errors.New("--bars cannot be negative")}
 	}
 	if err := checkSpan(h.options.From, h.options.To); err != nil {
-		return nil, err
+		return files, err
 	}
 	h.options.Options = *h.table
 	h.options.Stdin = cmd.InOrStdin()
-	series, h.summary, err = candles.Read(cmd.Context(), paths, h.options)
+	files, h.summary, err = candles.Open(cmd.Context(), paths, h.options)
 	for _, warning := range h.summary.Warnings {
 		warn(cmd, warning)
 	}
-	return series, err
+	return files, err
+}
+
+// read is openFiles for commands that want every bar in memory, as one series for each symbol.
+func (h *history) read(cmd *cobra.Command, paths []string) ([]exchange.Series, error) {
+	files, err := h.openFiles(cmd, paths)
+	if err != nil {
+		return nil, err
+	}
+	defer files.Close()
+	return files.Series()
 }
 
 // tableFlags adds the flags that settle what a table leaves ambiguous. The caller sets Stdin.

@@ -105,16 +105,13 @@ func (r *reading) oneInterval(symbol string, runs []*run) ([]*run, error) {
 	return slices.DeleteFunc(runs, func(run *run) bool { return cmp.Or(intervals[run], chosen) != chosen }), nil
 }
 
-// chooseRuns returns the blocks of those of a symbol's runs that can be merged.
-func (r *reading) chooseRuns(symbol string, runs []*run) (blocks []block, err error) {
-	runs, err = r.oneMarket(symbol, runs)
+// chooseRuns returns those of a symbol's runs that can be merged.
+func (r *reading) chooseRuns(symbol string) ([]*run, error) {
+	runs, err := r.oneMarket(symbol, r.runs[symbol])
 	if len(runs) > 1 {
-		runs, err = r.oneInterval(symbol, runs)
+		return r.oneInterval(symbol, runs)
 	}
-	for _, run := range runs {
-		blocks = append(blocks, run.blocks...)
-	}
-	return blocks, err
+	return runs, err
 }
 
 // repeat is a time that has several rows, or no close.

@@ -61,18 +61,24 @@ func Read(ctx context.Context, paths []string, options Options) ([]exchange.Seri
 		return nil, summary, err
 	}
 	defer files.Close()
+	all, err := files.Series()
+	return all, summary, err
+}
+
+// Series loads the bars that Options keep into memory.
+func (f Files) Series() ([]exchange.Series, error) {
 	var all []exchange.Series
-	for _, s := range files.Streams {
+	for _, s := range f.Streams {
 		bars := make([]exchange.Bar, 0, s.Count)
 		for bar, err := range s.Bars(0) {
 			if err != nil {
-				return nil, summary, err
+				return nil, err
 			}
 			bars = append(bars, bar)
 		}
 		all = append(all, exchange.Series{Symbol: s.Symbol, Interval: s.Interval, Bars: bars})
 	}
-	return all, summary, nil
+	return all, nil
 }
 
 // reading is the state of one Open.

@@ -12,6 +12,8 @@ import (
 type Stream struct {
 	Symbol   string
 	Interval exchange.Interval
+	// Perpetual says that the files' names show a perpetual contract, and not spot.
+	Perpetual bool
 	// Count is how many bars Options keep, and First when the first of them opens.
 	Count int
 	First exchange.Time

@@ -42,24 +42,24 @@ func openStream(t *testing.T, dir string, options Options) (*Stream, Summary) {
 }
 
 func TestLargeFilesInAnyOrder(t *testing.T) {
-	const n = memoryRows + 3*blockRows + 5
+	const large, n = memoryRows + blockRows + 5, 5*blockRows + 5
 	reversed, shuffled := upTo(n), upTo(n)
 	slices.Reverse(reversed)
 	rand.New(rand.NewPCG(1, 2)).Shuffle(n, func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
 	for name, c := range map[string]struct {
 		first, second []int
-		repeats       int
+		bars, repeats int
 	}{
-		"overlapping":          {upTo(n)[n/2-3000:], upTo(n / 2), 3000},
-		"newest first":         {reversed, []int{blockRows}, 1},
-		"shuffled and doubled": {shuffled, shuffled[:5000], 5000},
+		"overlapping":          {upTo(large)[large/2-3000:], upTo(large / 2), large, 3000},
+		"newest first":         {reversed, []int{blockRows}, n, 1},
+		"shuffled and doubled": {shuffled, shuffled[:5000], n, 5000},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir, scratch := folder(t, "BTCUSDT-a.csv", manyMinutes(c.first), "BTCUSDT-b.csv", manyMinutes(c.second)), t.TempDir()
 			t.Setenv("TMPDIR", scratch)
 			stream, summary := openStream(t, dir, Options{})
-			if stream.Count != n || summary.RepeatedRows != c.repeats || stream.store.file == nil {
-				t.Fatalf("got %d bars and %d repeats, want %d and %d, in a file", stream.Count, summary.RepeatedRows, n, c.repeats)
+			if stream.Count != c.bars || summary.RepeatedRows != c.repeats || (stream.store.file != nil) != (c.bars == large) {
+				t.Fatalf("got %d bars and %d repeats, want %d and %d, with only the large in a file", stream.Count, summary.RepeatedRows, c.bars, c.repeats)
 			}
 			if left, _ := os.ReadDir(scratch); len(left) > 0 && runtime.GOOS != "windows" {
 				t.Errorf("a kill would leave %v", left)
@@ -79,8 +79,8 @@ func TestLargeFilesInAnyOrder(t *testing.T) {
 							return
 						}
 					}
-					if m != n {
-						t.Errorf("got %d bars, want %d", m, n)
+					if m != c.bars {
+						t.Errorf("got %d bars, want %d", m, c.bars)
 					}
 				})
 			}
@@ -99,6 +99,15 @@ func TestAFileInOrderIsWalkedABlockAtATime(t *testing.T) {
 	})
 	if err != nil {
 		t.Error(err)
+	}
+}
+
+func TestAPerpetualIsToldByItsName(t *testing.T) {
+	for name, want := range map[string]bool{"BTCUSDT-perp-1m.csv": true, "BTCUSDT-1m.csv": false} {
+		t.Chdir(folder(t, name, minutes(0, 1)))
+		if stream, _ := openStream(t, name, Options{}); stream.Perpetual != want {
+			t.Errorf("%s: got %v", name, stream.Perpetual)
+		}
 	}
 }
 

@@ -12,11 +12,14 @@ import (
 
 // stream merges, checks, resamples, cuts and describes one symbol's runs. Its Count may be zero.
 func (r *reading) stream(ctx context.Context, symbol string) (*Stream, error) {
-	blocks, err := r.chooseRuns(symbol, r.runs[symbol])
+	runs, err := r.chooseRuns(symbol)
 	if err != nil {
 		return nil, err
 	}
-	s := &Stream{Symbol: symbol, store: r.store, blocks: blocks}
+	s := &Stream{Symbol: symbol, Perpetual: runs[0].market.name == perpetualBars, store: r.store}
+	for _, run := range runs {
+		s.blocks = append(s.blocks, run.blocks...)
+	}
 	found, err := r.survey(ctx, s)
 	if err != nil || found.bars == 0 {
 		return s, err

@@ -70,12 +70,14 @@ type market struct {
 	words  *regexp.Regexp
 }
 
+const perpetualBars = "perpetual bars"
+
 // markets has the surest words first, as futures/BTC_USDT-1h-mark.json needs.
 var markets = []market{
 	{"index prices", false, regexp.MustCompile(`(?i)-index\.|index_?price|premium_?index`)},
 	{"mark prices", false, regexp.MustCompile(`(?i)[-_]mark[-_.]|mark_?price`)},
 	{"spot bars", true, regexp.MustCompile(`(?i)(^|[\W_])spot[\W_]`)},
-	{"perpetual bars", true, regexp.MustCompile(`(?i)(^|[\W_])(futures|perp|perpetual|swap)($|[\W_])|\.P,|USD[TC]?:USD`)},
+	{perpetualBars, true, regexp.MustCompile(`(?i)(^|[\W_])(futures|perp|perpetual|swap)($|[\W_])|\.P,|USD[TC]?:USD`)},
 	{"spot bars", true, regexp.MustCompile(``)},
 }
 

@@ -58,7 +58,8 @@ func (g *graph) addOverlays(parts []part) {
 		}
 		drawnDepth = math.MaxInt
 		n := g.nodes[p.node]
-		if !(n.needs.indicator || n.needs.forecast) || n.needs.position || !(math.Abs(n.flat/flatPrice-1) < 0.5) {
+		derived, nearPrice := n.needs.indicator || n.needs.forecast, math.Abs(n.flat/flatPrice-1) < 0.5
+		if !derived || !nearPrice || n.needs.position {
 			continue
 		}
 		drawnDepth = p.depth

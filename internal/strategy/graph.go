@@ -113,7 +113,7 @@ func (g *graph) typedConstant(x float64, condition bool) ref {
 	if math.IsNaN(x) {
 		x = unknown // processors differ in the bits of a NaN
 	}
-	id := identity{constantBits: math.Float64bits(x)}
+	id := identity{instruction: instruction{op: opConstant}, constantBits: math.Float64bits(x)}
 	if condition {
 		id.detail = "condition"
 	}

@@ -219,7 +219,7 @@ func TestOnlyItsOwnSavedStateLoads(t *testing.T) {
 			t.Errorf("%s: got %v", other, err)
 		}
 	}
-	for length := range len(saved) {
+	for length := range saved {
 		if state.UnmarshalBinary(saved[:length]) == nil {
 			t.Errorf("loaded %d of %d bytes", length, len(saved))
 		}

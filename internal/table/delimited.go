@@ -64,11 +64,10 @@ func split(in io.Reader, delimiter rune, head []byte, yield func(Row) bool) erro
 		toNewline := runes.Map(func(rune) rune { return '\n' })
 		in = transform.NewReader(in, runes.If(runes.Predicate(func(r rune) bool { return r == '\r' }), toNewline, nil))
 	}
-	buffered, linesBefore, more := bufio.NewReaderSize(in, chunkBytes), 0, true
-	if delimiter != ' ' {
-		if linesBefore, more = splitUnquoted(buffered, byte(delimiter), yield); !more {
-			return nil
-		}
+	buffered := bufio.NewReaderSize(in, chunkBytes)
+	linesBefore, more := splitUnquoted(buffered, byte(delimiter), yield)
+	if !more {
+		return nil
 	}
 	line := &io.LimitedReader{R: buffered}
 	reader := csv.NewReader(line)
@@ -106,6 +105,9 @@ func split(in io.Reader, delimiter rune, head []byte, yield func(Row) bool) erro
 // csv, to which it leaves the rest, the end and any error. It returns how many lines it took, and
 // whether yield wants more.
 func splitUnquoted(in *bufio.Reader, delimiter byte, yield func(Row) bool) (lines int, more bool) {
+	if delimiter == ' ' { // several in a row count as one
+		return 0, true
+	}
 	var cells []Cell
 	for {
 		chunk, _ := in.Peek(chunkBytes)
