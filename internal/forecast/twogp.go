@@ -95,12 +95,16 @@ func (t *twoGP) step(m features.Move) (prediction, bool, error) {
 		median: scale * clamp(drift.Mean, maxStandardReturn), scale: scale, inputs: t.inputs,
 		meanError: scale * math.Sqrt(drift.Latent), scaleError: math.Sqrt(size.Latent), novelty: t.novelty(size),
 	}
-	p.skew = unclipped(p.median, scale*t.clipped.Mean) - p.median
+	p.skew = unclipped(p.median, scale*(t.clipped.Mean-clamp(t.clipped.Mean, usualClipped))) - p.median
 	return p, ready, err
 }
 
-// maxClipped keeps one absurd bar from hiding every signal for the rest of the session.
-const maxClipped = 200
+const (
+	// maxClipped keeps one absurd bar from hiding every signal for the rest of the session.
+	maxClipped = 200
+	// usualClipped is the average that chance leaves in a market with no skew. It is far too small to open the gate.
+	usualClipped = 0.025
+)
 
 var clippedRate = features.Rate(2500)
 

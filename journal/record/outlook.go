@@ -28,8 +28,8 @@ type Spread struct {
 	Scale Distance
 	// Edges are the distances of Quantiles, each over Scale times what a Brownian motion would give.
 	Edges [len(Quantiles{})]Ratio
-	// Volatility is Scale over its long-run level.
-	Volatility Ratio
+	// RootVolatility is the square root of Path.Volatility, which thus runs from 1/16 to 16.
+	RootVolatility Ratio
 	// Young and Unreliable are as in Path.
 	Young, Unreliable bool
 }
@@ -42,9 +42,9 @@ type Quantiles [12]float64
 // Brownian is the Quantiles of a Brownian motion whose end has a variance of 1.
 var Brownian = Quantiles{3, 2, 1, 1, 2, 3, 2.3263, 1.6449, 0.6745, 0.6745, 1.6449, 2.3263}
 
-// NewSpread rounds quantiles to a Spread.
-func NewSpread(bars int, q *Quantiles) Spread {
-	s := Spread{Bars: uint32(bars), Scale: DistanceOf((q[1] + q[4]) / 4)}
+// NewSpread rounds quantiles, and volatility over its normal, to a Spread.
+func NewSpread(bars int, q *Quantiles, volatility float64) Spread {
+	s := Spread{Bars: uint32(bars), Scale: DistanceOf((q[1] + q[4]) / 4), RootVolatility: RatioOf(math.Sqrt(volatility))}
 	scale := s.Scale.Float()
 	for i, distance := range q {
 		s.Edges[i] = RatioOf(distance / (scale * Brownian[i]))
@@ -102,7 +102,7 @@ const (
 )
 
 // Encode returns o as a journal stores it, and nothing for the zero value. Integers are little-endian.
-// Busy comes first; then, for each Spread, a varint of Bars above the two flags, Scale, Volatility and Edges.
+// Busy comes first; then, for each Spread, a varint of Bars above the two flags, Scale, RootVolatility and Edges.
 func (o Outlook) Encode() []byte {
 	if len(o.Spreads) == 0 && o.Busy == (Busy{}) {
 		return nil
@@ -119,7 +119,7 @@ func (o Outlook) Encode() []byte {
 			head |= unreliableFlag
 		}
 		data = binary.AppendUvarint(data, head)
-		data = append(binary.LittleEndian.AppendUint16(data, uint16(s.Scale)), byte(s.Volatility))
+		data = append(binary.LittleEndian.AppendUint16(data, uint16(s.Scale)), byte(s.RootVolatility))
 		for _, edge := range s.Edges {
 			data = append(data, byte(edge))
 		}
@@ -149,7 +149,7 @@ func DecodeOutlook(data []byte) (o Outlook, err error) {
 		data = data[used:]
 		s := Spread{
 			Bars: uint32(head >> flagBits), Young: head&youngFlag != 0, Unreliable: head&unreliableFlag != 0,
-			Scale: Distance(binary.LittleEndian.Uint16(data)), Volatility: Ratio(data[2]),
+			Scale: Distance(binary.LittleEndian.Uint16(data)), RootVolatility: Ratio(data[2]),
 		}
 		for i := range s.Edges {
 			s.Edges[i] = Ratio(data[3+i])

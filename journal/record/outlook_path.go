@@ -86,7 +86,8 @@ func (f *Prediction) anchor(at int) anchor {
 	a := anchor{bars: f.anchorBars(at)}
 	if len(f.Outlook.Spreads) > 0 {
 		s := &f.Outlook.Spreads[at]
-		a.quantiles, a.volatility, a.young, a.unreliable = s.Quantiles(), s.Volatility.Float(), s.Young, s.Unreliable
+		root := s.RootVolatility.Float()
+		a.quantiles, a.volatility, a.young, a.unreliable = s.Quantiles(), root*root, s.Young, s.Unreliable
 		return a
 	}
 	// A forecast from a format 1 journal has bands alone. Its extremes are taken to be Brownian.

@@ -96,8 +96,8 @@ func (m *Model) Extend(f *record.Prediction, median float64) {
 			e.Quantiles[j] = max(e.Quantiles[j], shorter)
 		}
 		order(&e.Quantiles)
-		s := record.NewSpread(m.ladder[rung], &e.Quantiles)
-		s.Volatility, s.Young, s.Unreliable = record.RatioOf(e.Volatility), young, m.scorer.unreliable(rung)
+		s := record.NewSpread(m.ladder[rung], &e.Quantiles, e.Volatility)
+		s.Young, s.Unreliable = young, m.scorer.unreliable(rung)
 		spreads, last = append(spreads, s), *e
 	}
 	for i := range m.own.rungs {
