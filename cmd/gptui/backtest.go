@@ -12,6 +12,7 @@ import (
 	"gptui/internal/backtest"
 	"gptui/internal/config"
 	"gptui/internal/report"
+	"gptui/internal/sweep"
 )
 
 func backtestCommand() *cobra.Command {
@@ -32,6 +33,12 @@ bars and your orders under the recorded settings, changed by --config and the fl
 	files, settings, models := historyFlags(cmd), configFlag(cmd).withKernel(cmd).withStrategies(cmd), modelsFlag(cmd)
 	outputs, book, show := backtestOutputFlags(cmd), reviewFlag(cmd), pageFlags(cmd)
 	signalFile := cmd.Flags().String("signals", "", "trade the directions in this `file` of time, symbol and side")
+	var axes []sweep.Axis
+	cmd.Flags().Func("sweep", "try each value of a param, a book's setting or a cost, as `KEY=FROM:TO:STEP` or KEY=A,B,C; repeatable", func(given string) error {
+		axis, err := sweep.ParseAxis(given)
+		axes = append(axes, axis)
+		return err
+	})
 	noCache := cmd.Flags().Bool("no-cache", false, "neither use nor keep the forecasts of earlier runs")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := outputs.check(); err != nil {
@@ -39,6 +46,9 @@ bars and your orders under the recorded settings, changed by --config and the fl
 		}
 		if len(*models) > 1 && outputs.any() {
 			return usageError{errors.New("--forecasts and --journal record one model: name only one with --model")}
+		}
+		if axes != nil && (len(*models) > 1 || outputs.any()) {
+			return usageError{errors.New("a sweep has one model and writes no journal or forecasts: run the setting that you choose by itself")}
 		}
 		source, err := openSource(cmd, files, args)
 		if err != nil {
@@ -59,7 +69,12 @@ bars and your orders under the recorded settings, changed by --config and the fl
 		if !*noCache {
 			source.run.Cache = forecastCache()
 		}
-		result, err := source.race(cmd, each, outputs, append(args, settings.path, *signalFile))
+		var result paged
+		if axes != nil {
+			result, err = source.sweep(cmd, each[0], axes)
+		} else {
+			result, err = source.race(cmd, each, outputs, append(args, settings.path, *signalFile))
+		}
 		if err != nil {
 			return err
 		}
@@ -85,6 +100,17 @@ func (s source) race(cmd *cobra.Command, each []config.Config, outputs *backtest
 		result = result.Against(*s.original)
 	}
 	return result, err
+}
+
+func (s source) sweep(cmd *cobra.Command, c config.Config, axes []sweep.Axis) (sweep.Result, error) {
+	grid, err := sweep.NewGrid(c, axes, s.run.Book)
+	if err != nil {
+		return sweep.Result{}, usageError{fmt.Errorf("--sweep: %w", err)}
+	}
+	s.run.Settings = c.Settings
+	bar := newProgress(cmd)
+	defer bar.clear()
+	return grid.Run(cmd.Context(), s.run.Backtest, func(share float64) { bar.show("sweeping", share) })
 }
 
 // forecastCache is nil if there is no way to tell this build from another.

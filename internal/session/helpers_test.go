@@ -64,15 +64,17 @@ func launch(s *Session) (stop func() error) {
 func recordsIn(path string) (records []record.Record) {
 	reader := must(journal.Open(path))
 	defer reader.Close()
-	for entry, err := range reader.Range(0, journal.End, journal.Filter{Light: true}) {
+	for entry, err := range reader.Range(0, journal.End, journal.Filter{Types: journal.AllTypes &^ journal.Checkpoints}) {
 		records = append(records, must(entry, err).Record)
 	}
 	return records
 }
 
-func backtestOf(tb testing.TB, settings record.Settings, series ...exchange.Series) (records []record.Record) {
+func backtestOf(tb testing.TB, settings record.Settings, series exchange.Series, longer []record.History) (records []record.Record) {
 	tb.Helper()
-	err := backtest.Backtest{History: must(backtest.HistoryOfCandles(series)), Settings: settings}.Run(tb.Context(), func(batch []record.Record) error {
+	history := must(backtest.HistoryOfCandles([]exchange.Series{series}))
+	history.Series[0].Longer = longer
+	err := backtest.Backtest{History: history, Settings: settings}.Run(tb.Context(), func(batch []record.Record) error {
 		records = append(records, batch...)
 		return nil
 	})

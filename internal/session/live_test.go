@@ -48,7 +48,7 @@ func wantAsBacktest(t *testing.T, server *sim.Server, o Options, leastLive int) 
 	live := recordsIn(o.Location.Path)
 	bars := only[record.Bar](live)
 	series := exchange.Series{Symbol: "BTCUSDT", Interval: o.Interval, Bars: server.Closed("BTCUSDT", bars[0].OpenTime)[:len(bars)]}
-	offline := backtestOf(t, o.Settings, series)
+	offline := backtestOf(t, o.Settings, series, only[record.History](live))
 
 	got, want := only[record.Forecast](live), only[record.Forecast](offline)
 	gotGates, wantGates := only[record.Decision](live), only[record.Decision](offline)
