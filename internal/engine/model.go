@@ -93,7 +93,7 @@ func (m *SymbolModel) Step(bar record.Bar) (ModelOutput, error) {
 	before := m.progress
 	m.progress.Bars, m.progress.Last, m.progress.Phase = before.Bars+1, bar.OpenTime, bar.Phase
 
-	made := ModelOutput{Unrecorded: bar.Phase == record.PhaseWarmUp && m.WarmsUpOn(bar.OpenTime+m.interval.Span(RecordedWarmUpBars))}
+	made := ModelOutput{AfterClosure: result.AfterClosure, Unrecorded: bar.Phase == record.PhaseWarmUp && m.WarmsUpOn(bar.OpenTime+m.interval.Span(RecordedWarmUpBars))}
 	if result.Score != nil && before.Phase != "" {
 		made.Outcome = &record.Outcome{Time: before.Last, Symbol: m.boundary.Symbol, Phase: before.Phase, Score: *result.Score}
 	}

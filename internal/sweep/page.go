@@ -63,7 +63,7 @@ func (r Result) Page() page.Page {
 			if step.Trial >= 0 {
 				chosen = r.grid.describe(r.grid.trials[step.Trial].values)
 			}
-			table.Add(r.periodOpen(step.From).UTC().Format("2006-01-02 15:04"), chosen, r.money(step.Total*r.Capital))
+			table.Add(r.periodOpen(step.From).UTC().Round(r.interval.Duration()).Format("2006-01-02 15:04"), chosen, r.money(step.Total*r.Capital))
 		}
 		p.Add("Walking forward", table, page.Note("Each row is out of sample. Changing from one setting's positions to another's is not charged."))
 	}

@@ -22,7 +22,8 @@ type Result struct {
 	// Choice picks by the Sharpe ratio. Its results are shares of the capital, and its trials are places in Trials.
 	Choice stats.Choice `json:"choice"`
 
-	grid Grid
+	grid     Grid
+	interval exchange.Interval
 	// periodOpen is about when a period of Choice began.
 	periodOpen func(period int) exchange.Time
 }
@@ -41,7 +42,7 @@ type Trial struct {
 
 func (g Grid) judge(scores []*score, c clock, b backtest.Backtest) Result {
 	const year = 365.25 * 24 * float64(time.Hour)
-	r := Result{Book: g.Book, Capital: b.Settings.Capital, Axes: g.Axes, grid: g}
+	r := Result{Book: g.Book, Capital: b.Settings.Capital, Axes: g.Axes, grid: g, interval: b.History.Interval}
 	returns := make([][]float64, len(scores))
 	for i, s := range scores {
 		s.returns.Add(max(c.closes-1, 0), 0)

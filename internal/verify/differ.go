@@ -9,6 +9,7 @@ import (
 
 	"gptui/exchange/decimal"
 	"gptui/journal/record"
+	"gptui/risk/calibration"
 )
 
 // differ finds the first field in which two values are further apart than relative of
@@ -41,6 +42,12 @@ func (c comparison) values(a, b reflect.Value) *Difference {
 		return c.values(a.Elem(), b.Elem())
 	case kind == reflect.Interface:
 		return under(a.Elem().Type().Name(), c.values(a.Elem(), b.Elem()))
+	case c.relative > 0 && a.Type() == reflect.TypeFor[calibration.PathMark]():
+		x, y := a.Interface().(calibration.PathMark), b.Interface().(calibration.PathMark)
+		if max(x.StopPercent, y.StopPercent)-min(x.StopPercent, y.StopPercent) == 1 {
+			y.StopPercent = x.StopPercent
+		}
+		same = x == y
 	case kind == reflect.Struct:
 		return c.fields(a, b)
 	case kind == reflect.Slice || kind == reflect.Array:
