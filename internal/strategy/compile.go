@@ -54,7 +54,11 @@ func (c *compiler) parse() ast.Node {
 	if err != nil {
 		mistake := &file.Error{Message: err.Error()}
 		errors.As(err, &mistake)
-		c.failAt(mistake.From, "%s", plainSyntaxError(mistake.Message))
+		if mistake.Message == "unexpected token EOF" {
+			c.failAt(len(source), "the expression ends too soon")
+		} else {
+			c.failAt(mistake.From, "%s", plainSyntaxError(mistake.Message))
+		}
 		return nil
 	}
 	return tree.Node
@@ -67,10 +71,8 @@ func plainSyntaxError(message string) string {
 	switch {
 	case strings.HasPrefix(message, "bad number"):
 		return message + `: a length of time or a symbol goes in quotes, as in "1d" and "1INCHUSDT".close`
-	case !unexpected:
+	case !unexpected || quoted == "":
 		return message
-	case quoted == "":
-		return "the expression ends too soon"
 	case quoted == `"="`:
 		return "write == to compare"
 	case strings.EqualFold(quoted, `"and"`) && quoted != `"and"`, quoted == `"&"`:

@@ -45,7 +45,7 @@ func TestMistakesAreReportedAtTheirColumn(t *testing.T) {
 		{"not close > open", 5, "write not (a > b)"},
 		{"close = open", 7, "write =="},
 		{"close > 1 AND open > 1", 11, "write and"},
-		{"(close > 1", 10, "ends too soon"},
+		{"(close > 1", 11, "at the end: the expression ends too soon"},
 		{"close > 1)", 10, `unexpected ")"`},
 		{"hour in 5", 6, "needs a list"},
 		{"all([1, 2], # > close)", 1, `unknown function "all"`},
