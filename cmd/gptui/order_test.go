@@ -125,6 +125,7 @@ func TestAScriptTrades(t *testing.T) {
 	}
 	b.want(0, "deadline", "order protect BTCUSDT --hold 4h --trail 1sigma")
 	b.want(0, "cancelled", "close --all")
+	b.want(1, "not on the watchlist", "split ETHUSDT 4:1")
 	b.want(0, "No working orders", "order list")
 
 	printed := b.stop().stdout
@@ -183,7 +184,7 @@ func TestScriptMistakesAreWrongUsage(t *testing.T) {
 	for _, line := range []string{
 		"order", "order bye BTCUSDT --quantity 1", "order buy BTCUSDT", "order buy BTCUSDT --quantity -1", "order buy BTCUSDT --quantity 1 --stop 0.0",
 		"order buy BTCUSDT --quantity 1 --limit 1 --trigger 2", "order sell BTCUSDT --quantity 1 --size 5%", "order amend 3", "order cancel x",
-		"order protect BTCUSDT", "close", "close BTCUSDT --all", "close --all --book manual", "halt --drawdown main",
+		"order protect BTCUSDT", "close", "close BTCUSDT --all", "close --all --book manual", "halt --drawdown main", "split BTCUSDT 4:0", "alert add BTCUSDT -", "alert",
 	} {
 		if got := gptui(t, strings.Fields(line)...); got.code != 2 || strings.Count(got.stderr, "\n") != 1 {
 			t.Errorf("%s: got %+v, want exit 2 and one line", line, got)

@@ -26,6 +26,7 @@ func rootCommand() *cobra.Command {
 		positionsCommand(),
 		closeCommand(),
 		haltCommand(),
+		splitCommand(),
 		signalCommand(),
 		alertCommand(),
 		configCommand(),

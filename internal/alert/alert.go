@@ -12,6 +12,7 @@ import (
 
 	"gptui/exchange"
 	"gptui/internal/config"
+	"gptui/internal/direction"
 	"gptui/internal/session"
 	"gptui/journal"
 	"gptui/journal/record"
@@ -35,6 +36,14 @@ func New(settings config.Alerts, interval exchange.Interval) (*Alerts, error) {
 		return nil, err
 	}
 	return &Alerts{settings, destinations, rules}, nil
+}
+
+// Plans lists the rules, for a session to load the history that they look back on.
+func (a *Alerts) Plans() (plans []*direction.Plan) {
+	for _, r := range a.rules {
+		plans = append(plans, r.plan)
+	}
+	return plans
 }
 
 // Watcher is a session with its alerts. As a session.Control it also takes the commands for price

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 
-	"gptui/exchange"
 	"gptui/journal/record"
 	"gptui/risk"
 )
@@ -106,10 +105,10 @@ func (a Alerts) Wants(event record.Event) bool {
 		(len(a.Symbols) == 0 || event.Symbol == "" || chosen(event.Symbol) || slices.ContainsFunc(event.With, chosen))
 }
 
-// resolved validates the settings, and returns them with symbols in their normal spelling.
-// URLs and expressions are checked when a session starts.
+// resolved validates the settings, and returns them with Symbols in their normal spelling.
+// URLs, expressions and their symbols are read when a session starts.
 func (a Alerts) resolved() (Alerts, error) {
-	a.Symbols, a.Prices, a.Rules = normalSymbols(a.Symbols), slices.Clone(a.Prices), slices.Clone(a.Rules)
+	a.Symbols = normalSymbols(a.Symbols)
 	isChance := func(x float64) bool { return x >= 0 && x < 1 }
 	switch {
 	case !isChance(a.StopChance) || !isChance(a.TargetChance):
@@ -119,13 +118,11 @@ func (a Alerts) resolved() (Alerts, error) {
 	}
 	isPrice := func(x float64) bool { return x >= 0 && x <= risk.MaxPrice }
 	for i, price := range a.Prices {
-		a.Prices[i].Symbol = exchange.NormalSymbol(price.Symbol)
-		if a.Prices[i].Symbol == "" || !isPrice(price.Above) || !isPrice(price.Below) || price.Above+price.Below == 0 {
+		if price.Symbol == "" || !isPrice(price.Above) || !isPrice(price.Below) || price.Above+price.Below == 0 {
 			return a, fmt.Errorf("alerts.price %d needs a symbol, and a price as above or below", i+1)
 		}
 	}
 	for i, rule := range a.Rules {
-		a.Rules[i].Symbols = normalSymbols(rule.Symbols)
 		if rule.When == "" {
 			return a, fmt.Errorf("alerts.rule %d needs an expression, such as when = \"rsi(close, 14) < 25\"", i+1)
 		}
