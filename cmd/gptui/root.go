@@ -16,6 +16,7 @@ func rootCommand() *cobra.Command {
 		studyCommand(),
 		reportCommand(),
 		fitCommand(),
+		forecastCommand(),
 		backtestCommand(),
 		verifyCommand(),
 		demoCommand(),
