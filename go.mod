@@ -33,6 +33,8 @@ require (
 	github.com/quagmt/udecimal v1.13.0
 )
 
+require github.com/coder/websocket v1.8.17
+
 require (
 	github.com/andybalholm/brotli v1.3.0 // indirect
 	github.com/atotto/clipboard v0.1.4 // indirect

@@ -55,6 +55,8 @@ type Venue struct {
 	Simulated bool
 	// Speed is exchange seconds per wall-clock second: 1 on a real exchange.
 	Speed float64
+	// MaxSymbols is how many symbols may be watched.
+	MaxSymbols int
 	// Notice is what a simulator wants shown, such as that its edge is planted.
 	Notice string
 }

@@ -20,6 +20,7 @@ func doctorCommand() *cobra.Command {
 		Use:   "doctor [SYMBOL...]",
 		Short: "Check the config, the data folder, the exchange and the clock",
 		Example: `  gptui doctor
+  gptui doctor --venue hyperliquid
   gptui doctor ETHUSDT --rest-url https://api.binance.us --stream-url wss://stream.binance.us:9443`,
 	}
 	flags, asJSON := configFlag(cmd).withInterval(cmd).withFeed(cmd), jsonFlag(cmd)
@@ -28,7 +29,7 @@ func doctorCommand() *cobra.Command {
 		c, err := flags.load()
 		setup := doctor.Setup{
 			ConfigSource: cmp.Or(flags.path, config.DefaultPath()), ConfigError: err, DataDir: journal.Dir(), Symbols: c.Symbols,
-			Exchange: c.Binance(),
+			Exchange: c.FeedConfig(),
 		}
 		if _, err := os.Stat(setup.ConfigSource); err != nil {
 			setup.ConfigSource = "the defaults, since there is no " + setup.ConfigSource

@@ -20,18 +20,19 @@ func liveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "gptui [SYMBOL...]",
 		Short: "Forecast each bar with its uncertainty, keep score, and trade on paper",
-		Long: `gptui streams Binance klines, forecasts each next bar with a Gaussian process, keeps score
+		Long: `gptui streams an exchange's bars, forecasts each next bar with a Gaussian process, keeps score
 of its bands and trades on paper. It needs no key and never places an order.
 
 With no command it resumes its session, adding any symbols that you name, or starts one on BTCUSDT.`,
 		Example: `  gptui demo
   gptui
   gptui ETHUSDT SOLUSDT --interval 5m
+  gptui BTC ETH --venue hyperliquid
   gptui --headless --json --session night`,
 		Args:                       symbolArgs,
 		SuggestionsMinimumDistance: 2,
 	}
-	settings, run := configFlag(cmd).withInterval(cmd).withModel(cmd).withFeed(cmd), runFlags(cmd)
+	settings, run := configFlag(cmd).withInterval(cmd).withModel(cmd).withFeed(cmd).withStrategies(cmd), runFlags(cmd)
 	cmd.Flags().BoolVar(&run.place.New, "new", false, "begin a new session; the last one is kept under a numbered name")
 	cmd.RunE = func(cmd *cobra.Command, symbols []string) error {
 		settings.symbols = symbols

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,8 +14,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gptui/exchange"
+	"gptui/exchange/funding"
 	"gptui/exchange/sim"
+	"gptui/exchange/venue"
+	"gptui/internal/table"
 	"gptui/internal/text"
 )
 
@@ -24,12 +28,13 @@ func simCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sim [FILE...]",
 		Short: "Serve a local exchange, with synthetic or recorded bars",
-		Long: `Serve Binance's market-data API on this machine until interrupted, and print the command that follows it.
+		Long: `Serve an exchange's market-data API on this machine until interrupted, and print the command that follows it.
 With candle files it plays their bars, gaps included; with none, a seeded synthetic market.
 
 Faults: ` + strings.Trim(fmt.Sprint(sim.Faults()), "[]"),
 		Example: `  gptui sim --speed 60 --edge 0.05
   gptui sim BTCUSDT-1m-2021-04.zip --speed 600 --start 2021-04-20
+  gptui sim --venue okx-swap --tls sim.pem
   gptui sim --fault silence:30s:1m --fault rate-limit:2m:20s`,
 	}
 	var config sim.Config
@@ -37,6 +42,9 @@ Faults: ` + strings.Trim(fmt.Sprint(sim.Faults()), "[]"),
 	history, flags := historyFlags(cmd), cmd.Flags()
 	flags.Lookup("interval").Usage = "`length` of a bar: files are resampled upward, and a synthetic market has 1m unless told"
 	listen := flags.String("listen", "127.0.0.1:8765", "`address` to serve on; port 0 picks a free one")
+	nameFlag(cmd, &config.Venue, "venue", "`name` of the exchange whose protocol is spoken", venue.Names())
+	certificate := flags.String("tls", "", "serve HTTPS and HTTP/2, and write the certificate to trust to this `file`")
+	fundingPaths := flags.StringArray("funding", nil, "play a perpetual's funding from this `file`; may be repeated")
 	flags.Float64Var(&config.Speed, "speed", 1, "exchange `seconds` per real second")
 	timeFlag(cmd, &config.Start, "start", "start the clock at this `time` (default: after 12,000 bars of history)")
 	flags.Uint64Var(&config.Process.Seed, "seed", 1, "`number` that picks the synthetic market")
@@ -51,7 +59,7 @@ Faults: ` + strings.Trim(fmt.Sprint(sim.Faults()), "[]"),
 		if config.Speed == 0 {
 			return errNoSpeed
 		}
-		idle, needs := []string{"symbol", "from", "to", "bars"}, "needs a candle file"
+		idle, needs := []string{"symbol", "from", "to", "bars", "funding"}, "needs a candle file"
 		if len(paths) > 0 {
 			idle, needs = []string{"seed", "edge", "symbols"}, "is for the synthetic market: name no file with it"
 		}
@@ -63,16 +71,28 @@ Faults: ` + strings.Trim(fmt.Sprint(sim.Faults()), "[]"),
 				return err
 			}
 		}
-		for i, symbol := range config.Symbols {
-			config.Symbols[i] = exchange.NormalSymbol(symbol)
+		if len(*fundingPaths) > 0 {
+			var symbols []string
+			for _, series := range config.Recorded {
+				symbols = append(symbols, series.Symbol)
+			}
+			if config.Funding, err = funding.Read(cmd.Context(), *fundingPaths, symbols, table.Options{}); err != nil {
+				return err
+			}
 		}
-		config.Process.Interval = history.options.Interval
-		return serveSimulator(cmd, config, *listen, plan)
+		spoken, _ := venue.Named(config.Venue)
+		for i, symbol := range config.Symbols {
+			if flags.Changed("symbols") {
+				config.Symbols[i] = spoken.Symbol(symbol)
+			}
+		}
+		config.Process.Interval, config.TLS = history.options.Interval, *certificate != ""
+		return serveSimulator(cmd, config, *listen, *certificate, plan)
 	}
 	return cmd
 }
 
-func serveSimulator(cmd *cobra.Command, config sim.Config, address string, plan []sim.Planned) error {
+func serveSimulator(cmd *cobra.Command, config sim.Config, address, certificatePath string, plan []sim.Planned) error {
 	server, err := sim.New(config)
 	if err != nil {
 		return usageError{err}
@@ -82,11 +102,14 @@ func serveSimulator(cmd *cobra.Command, config sim.Config, address string, plan 
 	if err != nil {
 		return fmt.Errorf("%w: name another address with --listen, such as 127.0.0.1:0", err)
 	}
+	command, err := followCommand(server, listener.Addr().String(), certificatePath)
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
 	say := func(line string) { fmt.Fprintln(cmd.ErrOrStderr(), text.Printable(line)) }
-	venue := server.Venue()
-	say(fmt.Sprintf("serving %s (%s) at %vx from %s; follow it with:", venue.Name, venue.Notice, venue.Speed, server.Now().UTC().Format(time.RFC3339)))
-	fmt.Fprintf(cmd.OutOrStdout(), "gptui %s --interval %v --rest-url %s --stream-url %s\n", shellWords(server.Symbols()...), server.Interval(),
-		shellWords("http://"+listener.Addr().String()), shellWords("ws://"+listener.Addr().String()))
+	market := server.Venue()
+	say(fmt.Sprintf("serving %s (%s) at %vx from %s; follow it with:", market.Name, market.Notice, market.Speed, server.Now().UTC().Format(time.RFC3339)))
+	fmt.Fprintln(cmd.OutOrStdout(), command)
 
 	ctx, stop := context.WithCancel(cmd.Context())
 	served := make(chan error, 1)
@@ -97,6 +120,30 @@ func serveSimulator(cmd *cobra.Command, config sim.Config, address string, plan 
 	server.Play(ctx, plan, say)
 	server.Close()
 	return <-served
+}
+
+// followCommand is the command line that trades on server. With TLS it first saves the certificate.
+func followCommand(server *sim.Server, address, certificatePath string) (string, error) {
+	command, secure := "gptui "+shellWords(server.Symbols()...), ""
+	if name := server.FeedConfig().Venue; name != venue.Default {
+		command += " --venue " + name
+	}
+	if certificatePath != "" {
+		if err := saveCertificate(certificatePath, server.Certificate()); err != nil {
+			return "", err
+		}
+		command, secure = "SSL_CERT_FILE="+shellWords(certificatePath)+" "+command, "s"
+	}
+	return fmt.Sprintf("%s --interval %v --rest-url %s --stream-url %s", command, server.Interval(),
+		shellWords("http"+secure+"://"+address), shellWords("ws"+secure+"://"+address)), nil
+}
+
+// saveCertificate replaces no file but an earlier simulator's certificate.
+func saveCertificate(path string, certificate []byte) error {
+	if old, err := os.ReadFile(path); err == nil && len(old) > 0 && !bytes.HasPrefix(old, []byte(sim.CertificateTitle)) {
+		return fmt.Errorf("%s exists, and was left as it is: name another file with --tls", path)
+	}
+	return os.WriteFile(path, certificate, 0o600)
 }
 
 var plainWord = regexp.MustCompile(`^[\pL\pN.:/]+$`)

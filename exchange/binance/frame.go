@@ -3,119 +3,66 @@ package binance
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
-	"math"
-	"strconv"
 	"strings"
 
 	api "github.com/adshao/go-binance/v2"
 
-	"gptui/exchange"
-	"gptui/exchange/internal/simwire"
+	"gptui/exchange/feed"
 )
 
-type frameKind int
-
-const (
-	frameReply frameKind = iota // to a command that worked
-	frameQuote
-	frameKline
-	frameShutdown
-)
-
-// frame is one message of a combined stream.
+// frame holds every kind of event of a combined stream, to be read in one pass. Each key is declared
+// in both its cases, since encoding/json would otherwise let one overwrite the other.
 type frame struct {
-	kind   frameKind
-	stream string
-
-	quote    exchange.Quote // not yet stamped, and perhaps zero or crossed
-	updateID int64
-
-	bar    exchange.Bar
-	closed bool
-	sent   exchange.Time
+	Stream string `json:"stream"`
+	Data   struct {
+		api.WsBookTickerEvent
+		Event       string      `json:"e"`
+		Time        int64       `json:"E"`
+		Kline       api.WsKline `json:"k"`
+		Mark        string      `json:"p"`
+		Settlement  string      `json:"P"`
+		FundingRate string      `json:"r"`
+		FundingTime int64       `json:"T"`
+	} `json:"data"`
+	// These answer a command.
+	Result json.RawMessage `json:"result"`
+	Msg    string          `json:"msg"`
 }
 
-func quoteStream(symbol string) string { return strings.ToLower(symbol) + "@bookTicker" }
-
-func klineStream(symbol string, interval exchange.Interval) string {
-	return strings.ToLower(symbol) + "@kline_" + interval.String()
-}
-
-// decodeFrame reads every kind of event in one pass. Each key is declared in both its
-// cases, since encoding/json would otherwise let one overwrite the other.
-func decodeFrame(data []byte) (frame, error) {
-	var message struct {
-		Stream string `json:"stream"`
-		Data   struct {
-			api.WsBookTickerEvent
-			Event string      `json:"e"`
-			Time  int64       `json:"E"`
-			Kline api.WsKline `json:"k"`
-		} `json:"data"`
-		Result json.RawMessage `json:"result"`
+// Decode implements feed.Wire.
+func (*common) Decode(messages []feed.Message, data []byte) ([]feed.Message, error) {
+	var f frame
+	if err := json.Unmarshal(data, &f); err != nil {
+		return messages, err
 	}
-	err := json.Unmarshal(data, &message)
-	f, event := frame{stream: message.Stream}, &message.Data
+	var p feed.Parser
+	event := &f.Data
+	m := feed.Message{ID: event.Symbol}
 	switch {
-	case err != nil:
-	case strings.HasSuffix(f.stream, "@bookTicker"):
-		f.kind, f.updateID = frameQuote, event.UpdateID
-		f.quote, err = parseQuote(event.BestBidPrice, event.BestAskPrice)
-	case event.Event == "kline" && plausible(exchange.Time(event.Time)):
-		k := &event.Kline
-		f.kind, f.closed, f.sent = frameKline, k.IsFinal, exchange.Time(event.Time)
-		if f.bar, err = parseBar(k.StartTime, k.TradeNum, k.Open, k.High, k.Low, k.Close, k.Volume, k.ActiveBuyVolume); err == nil {
-			err = f.bar.Validate()
+	case strings.HasSuffix(f.Stream, "@bookTicker") && event.Symbol != "":
+		m.Kind, m.Quote, m.Sequence = feed.QuoteMessage, p.Quote(event.BestBidPrice, event.BestAskPrice), event.UpdateID
+		if event.Time != 0 { // spot has none
+			m.Sent = p.Time(event.Time)
 		}
-		if f.bar.OpenTime > f.sent {
-			err = errors.New("a bar from the future")
+	case event.Event == "kline":
+		k := &event.Kline
+		m.Kind, m.Sent, m.Closed = feed.BarMessage, p.Time(event.Time), k.IsFinal
+		m.Bar = p.WithTakerVolume(p.WithTrades(p.Bar(p.Time(k.StartTime), k.Open, k.High, k.Low, k.Close, k.Volume), k.TradeNum), k.ActiveBuyVolume)
+	case event.Event == "markPriceUpdate":
+		m.Kind, m.Sent, m.Mark = feed.MarkMessage, p.Time(event.Time), p.Number(event.Mark)
+		if event.FundingTime != 0 { // a delisted contract has none
+			messages = append(messages, feed.Message{
+				Kind: feed.FundingMessage, ID: m.ID, Sent: m.Sent, FundingRate: p.Number(event.FundingRate), FundingTime: p.Time(event.FundingTime),
+			})
 		}
 	case event.Event == "serverShutdown":
-		f.kind = frameShutdown
-	case message.Result == nil:
-		err = errors.New("unknown event")
+		m.Kind = feed.RestartMessage
+	case f.Msg != "":
+		m.Kind, m.Text = feed.ErrorMessage, f.Msg
+	case f.Result != nil:
+		return messages, nil
+	default:
+		return messages, errors.New("unknown event")
 	}
-	return f, err
-}
-
-// plausible is true of milliseconds, and false of zero and of microseconds.
-func plausible(t exchange.Time) bool { return t > 0 && t < 1e14 }
-
-func parseQuote(bid, ask string) (quote exchange.Quote, err error) {
-	if quote.Bid, err = parseNumber(bid); err == nil {
-		quote.Ask, err = parseNumber(ask)
-	}
-	return quote, err
-}
-
-// parseBar takes open, high, low, close, volume and taker volume, in that order.
-func parseBar(openTime, trades int64, numbers ...string) (bar exchange.Bar, err error) {
-	bar = exchange.Bar{OpenTime: exchange.Time(openTime), Trades: trades}
-	if !plausible(bar.OpenTime) {
-		return bar, fmt.Errorf("%d is not a time", openTime)
-	}
-	for i, field := range [...]*float64{&bar.Open, &bar.High, &bar.Low, &bar.Close, &bar.Volume, &bar.TakerBuyVolume} {
-		if *field, err = parseNumber(numbers[i]); err != nil {
-			return bar, err
-		}
-	}
-	if bar.Volume == simwire.Missing {
-		bar.Volume, bar.Missing = 0, bar.Missing|exchange.FieldVolume
-	}
-	if bar.TakerBuyVolume == simwire.Missing {
-		bar.TakerBuyVolume, bar.Missing = 0, bar.Missing|exchange.FieldTakerBuyVolume
-	}
-	if bar.Trades == simwire.Missing {
-		bar.Trades, bar.Missing = 0, bar.Missing|exchange.FieldTrades
-	}
-	return bar, nil
-}
-
-func parseNumber(spelt string) (float64, error) {
-	x, err := strconv.ParseFloat(spelt, 64)
-	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
-		return 0, fmt.Errorf("%.40q is not a number", spelt)
-	}
-	return x, nil
+	return append(messages, m), p.Err
 }

@@ -27,6 +27,12 @@ type Config struct {
 	Start exchange.Time
 	// Speed is exchange seconds per wall-clock second. Zero means 1.
 	Speed float64
+	// Funding is played for a perpetual's symbol in place of invented rates.
+	Funding map[string][]exchange.Funding
+	// RateLimit, if set, replaces the weight that the venue allows.
+	RateLimit int
+	// TLS serves HTTPS, with HTTP/2, under a certificate of the Server's own.
+	TLS bool
 }
 
 // HistoryBars is how many bars precede the default start.
@@ -48,10 +54,10 @@ const (
 
 // programme is a checked Config.
 type programme struct {
-	venueName string
-	venue     exchange.Venue
-	interval  exchange.Interval
-	markets   []*market
+	dialect  *dialect
+	venue    exchange.Venue
+	interval exchange.Interval
+	markets  []*market
 	// The clock starts at start, which lies from first to last.
 	first, start, last exchange.Time
 }
@@ -73,11 +79,42 @@ func (c Config) programme() (programme, error) {
 	if err := p.checkSpeed(p.venue.Speed); err != nil {
 		return p, err
 	}
-	p.venueName = cmp.Or(c.Venue, "binance")
+	if err := p.speak(c); err != nil {
+		return p, err
+	}
 	if p.start < p.first || p.start >= p.last {
 		return p, fmt.Errorf("start %v is outside the bars: use a time from %v to before %v", p.start, p.first, p.last)
 	}
 	return p, nil
+}
+
+const defaultDialect = "binance"
+
+// speak lists the markets on the venue that c names.
+func (p *programme) speak(c Config) (err error) {
+	if p.dialect, err = dialectNamed(cmp.Or(c.Venue, defaultDialect)); err != nil {
+		return err
+	}
+	d := p.dialect
+	d.weight = cmp.Or(c.RateLimit, d.weight)
+	if d.name != defaultDialect {
+		p.venue.Name += "-" + d.name
+		if p.interval < exchange.Minute {
+			return fmt.Errorf("%s has no %v bars", d.name, p.interval)
+		}
+	}
+	if len(c.Funding) > 0 && d.fundingEvery == 0 {
+		return fmt.Errorf("%s is a spot market, which has no funding", d.name)
+	}
+	for _, m := range p.markets {
+		guess := exchange.GuessMarket(m.symbol)
+		m.base, m.quoteAsset, m.funding = cmp.Or(guess.BaseAsset, m.symbol), cmp.Or(guess.QuoteAsset, d.quote), c.Funding[m.symbol]
+		if d.oneQuote {
+			m.quoteAsset = d.quote
+		}
+		m.ids = d.ids(m)
+	}
+	return nil
 }
 
 // MaxSpeed is the fastest that the clock may run.

@@ -2,12 +2,9 @@ package sim
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -16,14 +13,12 @@ import (
 	"gptui/exchange"
 )
 
-// Binance's rules for a connection, on the wall clock.
+// The rules for a connection, on the wall clock. Only Binance pings.
 const (
-	pingEvery         = 20 * time.Second
-	pongDeadline      = 60 * time.Second
-	connectionLife    = 24 * time.Hour
-	messagesPerSecond = 5
-	maxStreams        = 1024
-	maxCommandBytes   = 64 << 10
+	pingEvery       = 20 * time.Second
+	pongDeadline    = 60 * time.Second
+	connectionLife  = 24 * time.Hour
+	maxCommandBytes = 64 << 10
 )
 
 // connection is one websocket. Only run writes to it, so the reader is never held up
@@ -36,7 +31,9 @@ type connection struct {
 	retimed chan struct{} // the clock's speed has changed
 	dead    atomic.Bool   // the client slept through this connection
 
-	combined      bool
+	speaker       speaker
+	heartbeat     func() []byte // if set, sent every second
+	lastSent      time.Time
 	subscriptions []*subscription
 	held          [][]byte // frames that LateClose keeps back
 	pingPayload   string
@@ -46,19 +43,18 @@ type connection struct {
 
 func (s *Server) serveStream(w http.ResponseWriter, r *http.Request) {
 	s.dawdle(r.Context())
-	socket, err := new(websocket.Upgrader).Upgrade(w, r, w.Header())
-	if err != nil {
-		return // Upgrade has replied
-	}
 	ctx, cut := context.WithCancel(s.life)
 	defer cut()
-	context.AfterFunc(ctx, func() { socket.Close() })
-	c := &connection{server: s, socket: socket, cut: cut, tasks: make(chan func(), 64), retimed: make(chan struct{}, 1), combined: r.URL.Path == "/stream"}
-	names := strings.TrimPrefix(r.URL.Path, "/ws")
-	if c.combined {
-		names = r.URL.Query().Get("streams")
+	c := &connection{server: s, cut: cut, tasks: make(chan func(), maxStreams), retimed: make(chan struct{}, 1), lastSent: time.Now()}
+	if c.speaker = s.dialect.speaker(c, r); c.speaker == nil {
+		writePage(w, http.StatusNotFound, "")
+		return
 	}
-	c.subscribe(strings.FieldsFunc(names, func(r rune) bool { return r == '/' }))
+	var err error
+	if c.socket, err = new(websocket.Upgrader).Upgrade(w, r, w.Header()); err != nil {
+		return // Upgrade has replied
+	}
+	context.AfterFunc(ctx, func() { c.socket.Close() })
 
 	s.mu.Lock()
 	s.connections[c] = true
@@ -72,7 +68,12 @@ func (s *Server) serveStream(w http.ResponseWriter, r *http.Request) {
 
 func (c *connection) run(ctx context.Context) {
 	pings, publish := time.NewTicker(pingEvery), time.NewTimer(0)
-	expiry := time.After(connectionLife)
+	seconds, expiry := time.NewTicker(time.Second), time.After(connectionLife)
+	if c.server.dialect.isBinance {
+		seconds.Stop()
+	} else {
+		pings.Stop()
+	}
 	for ctx.Err() == nil {
 		select {
 		case <-publish.C:
@@ -86,6 +87,8 @@ func (c *connection) run(ctx context.Context) {
 			task()
 		case <-pings.C:
 			c.ping()
+		case <-seconds.C:
+			c.tick()
 		case <-expiry:
 			c.close(websocket.CloseGoingAway, "")
 		case <-c.shutdown:
@@ -104,7 +107,9 @@ func (c *connection) strike(fault Fault, d time.Duration) {
 		c.dead.Store(true)
 	case Shutdown:
 		c.do(func() {
-			c.send(c.frame("!serverShutdown", fmt.Appendf(nil, `{"e":"serverShutdown","E":%d}`, c.server.Now())))
+			if frame := c.speaker.restartFrame(); frame != nil {
+				c.send(frame)
+			}
 			c.shutdown = time.After(d)
 		})
 	}
@@ -115,6 +120,17 @@ func (c *connection) do(task func()) {
 	case c.tasks <- task:
 	default:
 		c.cut()
+	}
+}
+
+// tick sends a heartbeat, or closes a connection that has had nothing to say for too long.
+func (c *connection) tick() {
+	const codeNoData = 4004
+	if c.heartbeat != nil && !c.server.suffers(Silence) {
+		c.send(c.heartbeat())
+	}
+	if time.Since(c.lastSent) >= c.server.dialect.silenceLimit {
+		c.close(codeNoData, "No data received")
 	}
 }
 
@@ -136,6 +152,7 @@ func (c *connection) close(code int, reason string) {
 func (c *connection) send(frame []byte) { c.write(websocket.TextMessage, frame) }
 
 func (c *connection) write(kind int, data []byte) {
+	c.lastSent = time.Now()
 	if c.dead.Load() || c.server.suffers(Freeze) {
 		return
 	}
@@ -147,13 +164,14 @@ func (c *connection) write(kind int, data []byte) {
 // read hands the client's messages to run, and ends a client that sends too many.
 func (c *connection) read() {
 	defer c.cut()
-	var recent [messagesPerSecond]time.Time
+	recent := make([]time.Time, c.server.dialect.messagesPerSecond)
 	received := func(task func()) error {
-		if time.Since(recent[0]) < time.Second {
-			task = func() { c.close(websocket.ClosePolicyViolation, "Too many requests") }
+		if len(recent) > 0 {
+			if time.Since(recent[0]) < time.Second {
+				task = func() { c.close(websocket.ClosePolicyViolation, "Too many requests") }
+			}
+			recent = append(recent[1:], time.Now())
 		}
-		copy(recent[:], recent[1:])
-		recent[len(recent)-1] = time.Now()
 		c.do(task)
 		return nil
 	}
@@ -170,38 +188,8 @@ func (c *connection) read() {
 	})
 	for {
 		_, message, err := c.socket.ReadMessage()
-		if err != nil || received(func() { c.send(c.obey(message)) }) != nil {
+		if err != nil || received(func() { c.speaker.obey(message) }) != nil {
 			return
 		}
 	}
-}
-
-// obey carries out a JSON command and returns the reply.
-func (c *connection) obey(message []byte) []byte {
-	var command struct {
-		Method string
-		Params []string
-		ID     json.RawMessage
-	}
-	if !json.Valid(message) {
-		return marshal(apiError{3, "Invalid JSON"})
-	}
-	if json.Unmarshal(message, &command) != nil {
-		return marshal(apiError{2, "Invalid request"})
-	}
-	var result []string
-	switch command.Method {
-	case "SUBSCRIBE":
-		c.subscribe(command.Params)
-	case "UNSUBSCRIBE":
-		c.subscriptions = slices.DeleteFunc(c.subscriptions, func(s *subscription) bool { return slices.Contains(command.Params, s.name) })
-	case "LIST_SUBSCRIPTIONS":
-		result = []string{}
-		for _, s := range c.subscriptions {
-			result = append(result, s.name)
-		}
-	default:
-		return marshal(apiError{2, "Invalid request: unknown method"})
-	}
-	return fmt.Appendf(nil, `{"result":%s,"id":%s}`, marshal(result), marshal(command.ID))
 }

@@ -12,31 +12,33 @@ type Fault string
 
 // Faults of the stream and of REST.
 const (
-	Silence    Fault = "silence"     // sockets answer pings but carry no data
-	MuteQuotes Fault = "mute-quotes" // the same for bookTicker streams alone
-	MuteKlines Fault = "mute-klines" // the same for kline streams alone
-	Freeze     Fault = "freeze"      // sockets stay open and carry nothing, not even pongs
-	Disconnect Fault = "disconnect"  // sockets are cut and new ones refused; REST works
-	Shutdown   Fault = "shutdown"    // open sockets get serverShutdown, and are closed when it ends
-	Duplicate  Fault = "duplicate"   // each frame comes twice, then the stream's previous one again
-	LateClose  Fault = "late-close"  // closing events are held back until it ends
-	LostClose  Fault = "lost-close"  // closing events are never sent
-	BadQuotes  Fault = "bad-quotes"  // quotes are zero or crossed
-	Garbage    Fault = "garbage"     // unknown, malformed and NaN frames come between the good ones
-	Flood      Fault = "flood"       // each quote comes as a burst of updates
-	Oversize   Fault = "oversize"    // frames and replies are padded to megabytes
-	Offline    Fault = "offline"     // every connection is dropped, REST included
-	SlowReply  Fault = "slow-reply"  // REST replies and handshakes take three seconds
-	LaggingAPI Fault = "lagging-api" // REST klines are five seconds behind the stream
-	EmptyReply Fault = "empty-reply" // REST answers 200 with null
+	Silence       Fault = "silence"        // sockets answer pings but carry no data
+	MuteQuotes    Fault = "mute-quotes"    // the same for quotes alone
+	MuteKlines    Fault = "mute-klines"    // the same for bars, or trades, alone
+	Freeze        Fault = "freeze"         // sockets stay open and carry nothing, not even pongs
+	Disconnect    Fault = "disconnect"     // sockets are cut and new ones refused; REST works
+	Shutdown      Fault = "shutdown"       // open sockets get the venue's notice, if it has one, and are closed when it ends
+	Duplicate     Fault = "duplicate"      // each frame comes twice, then the stream's previous one again
+	LateClose     Fault = "late-close"     // closing events are held back until it ends
+	LostClose     Fault = "lost-close"     // closing events are never sent
+	Revise        Fault = "revise"         // each closing event is followed by another with a different volume
+	BadQuotes     Fault = "bad-quotes"     // quotes are zero or crossed
+	Garbage       Fault = "garbage"        // unknown, malformed and NaN frames come between the good ones
+	Flood         Fault = "flood"          // each quote comes as a burst of updates
+	Oversize      Fault = "oversize"       // frames and replies are padded to megabytes
+	Offline       Fault = "offline"        // every connection is dropped, REST included
+	NetworkChange Fault = "network-change" // open connections go dead without a word, REST included; new ones work
+	SlowReply     Fault = "slow-reply"     // REST replies and handshakes take three seconds
+	LaggingAPI    Fault = "lagging-api"    // REST's bars and funding are five seconds behind the stream
+	EmptyReply    Fault = "empty-reply"    // REST answers 200 with null
 )
 
 // Refusals.
 const (
-	RateLimit   Fault = "rate-limit"   // 429; a client that carries on is banned
-	Ban         Fault = "ban"          // 418
+	RateLimit   Fault = "rate-limit"   // 429; Binance bans a client that carries on
+	Ban         Fault = "ban"          // 418 on Binance, and 429 elsewhere
 	Firewall    Fault = "firewall"     // 403 with an HTML page
-	GeoBlock    Fault = "geo-block"    // 451, which rightly ends a feed
+	GeoBlock    Fault = "geo-block"    // 451, or 403 naming the country, which rightly ends a feed
 	ServerError Fault = "server-error" // 502 with an HTML page
 )
 
@@ -45,8 +47,8 @@ const (
 	Maintenance Fault = "maintenance" // the bars never exist
 	Idle        Fault = "idle"        // nothing trades: flat bars with no volume
 	OffGrid     Fault = "off-grid"    // bars open late, and so are short
-	Halt        Fault = "halt"        // status HALT, with idle bars
-	Delist      Fault = "delist"      // status BREAK, with no bars
+	Halt        Fault = "halt"        // trading is halted, with idle bars
+	Delist      Fault = "delist"      // trading has ended, with no bars
 )
 
 // Faults of the clock, which jumps forward by the fault's duration.
@@ -55,13 +57,16 @@ const (
 	Sleep     Fault = "sleep" // open sockets also go dead, as when a laptop wakes
 )
 
+// ClockAhead stamps replies and frames a day ahead while it lasts. The bars keep to the true time.
+const ClockAhead Fault = "clock-ahead"
+
 // Faults lists every Fault. A feed outlasts all but GeoBlock.
 func Faults() []Fault {
 	return []Fault{
 		Silence, MuteQuotes, MuteKlines, Freeze, Disconnect, Shutdown, Duplicate, LateClose, LostClose,
 		BadQuotes, Garbage, Flood, Oversize, Offline, SlowReply, LaggingAPI, EmptyReply,
 		RateLimit, Ban, Firewall, GeoBlock, ServerError,
-		Maintenance, Idle, OffGrid, Halt, Delist, ClockJump, Sleep,
+		Maintenance, Idle, OffGrid, Halt, Delist, ClockJump, Sleep, ClockAhead, Revise, NetworkChange,
 	}
 }
 
@@ -93,6 +98,8 @@ func (s *Server) Inject(fault Fault, d time.Duration, symbols ...string) {
 		}
 	case ClockJump, Sleep:
 		s.clock.jump(span)
+	case NetworkChange:
+		s.networkChanges.Add(1)
 	default:
 		s.incidents = slices.DeleteFunc(s.incidents, func(i incident) bool { return i.to <= now })
 		s.incidents = append(s.incidents, incident{fault, now, now + span})

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"net/http"
@@ -9,50 +10,57 @@ import (
 )
 
 const (
-	weightPerMinute = 6000
 	// refusalsBeforeBan leaves room for the requests that were under way at the first 429.
 	refusalsBeforeBan = 10
 	banLength         = 2 * time.Minute
-	codeTooMany       = -1003
 )
 
-// limiter counts the current wall-clock minute's requests, from all clients together.
+// limiter counts the requests of the current span of wall-clock time, from all clients together.
 type limiter struct {
-	minute           time.Time
+	began            time.Time
 	weight, refusals int
+}
+
+// charge adds weight to the current span. It returns the count, and for how long the limit is exceeded.
+func (s *Server) charge(weight int) (count limiter, exceeded time.Duration) {
+	now, span := time.Now(), s.dialect.per
+	if !s.dialect.isBinance {
+		span = time.Duration(float64(span) / s.Pace())
+	}
+	exceeded = s.remaining(RateLimit)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if began := now.Truncate(span); !began.Equal(s.limiter.began) {
+		s.limiter = limiter{began: began}
+	}
+	if s.limiter.weight += weight; s.limiter.weight > s.dialect.weight {
+		exceeded = max(exceeded, s.limiter.began.Add(span).Sub(now))
+	}
+	if exceeded > 0 {
+		s.limiter.refusals++
+	}
+	return s.limiter, exceeded
 }
 
 // admit charges a request's weight. If it reports false it has sent the refusal.
 func (s *Server) admit(w http.ResponseWriter, weight int) bool {
-	now, limited := time.Now(), s.remaining(RateLimit)
-	s.mu.Lock()
-	if minute := now.Truncate(time.Minute); !minute.Equal(s.limiter.minute) {
-		s.limiter = limiter{minute: minute}
+	count, exceeded := s.charge(weight)
+	if s.dialect.isBinance {
+		w.Header().Set("X-MBX-USED-WEIGHT-1M", strconv.Itoa(count.weight))
+		if exceeded > 0 && count.refusals > refusalsBeforeBan && !s.suffers(Ban) {
+			s.Inject(Ban, banLength)
+		}
 	}
-	if s.limiter.weight += weight; s.limiter.weight > weightPerMinute {
-		limited = max(limited, s.limiter.minute.Add(time.Minute).Sub(now))
-	}
-	if limited > 0 {
-		s.limiter.refusals++
-	}
-	count := s.limiter
-	s.mu.Unlock()
-
-	w.Header().Set("X-MBX-USED-WEIGHT-1M", strconv.Itoa(count.weight))
-	if limited > 0 && count.refusals > refusalsBeforeBan && !s.suffers(Ban) {
-		s.Inject(Ban, banLength)
-	}
-	refuse := func(status int, wait time.Duration, message string) {
-		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(wait.Seconds()))))
-		writeJSON(w, status, apiError{codeTooMany, message})
-	}
-	switch banned := s.remaining(Ban); {
-	case banned > 0:
-		refuse(http.StatusTeapot, banned, fmt.Sprintf("Too much request weight used; IP banned until %d.", now.Add(banned).UnixMilli()))
-	case limited > 0:
-		refuse(http.StatusTooManyRequests, limited, "Too much request weight used.")
-	default:
+	status, body, banned := http.StatusTooManyRequests, []byte(s.dialect.tooMany), s.remaining(Ban)
+	if exceeded == 0 && banned == 0 {
 		return true
 	}
+	if s.dialect.isBinance {
+		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(cmp.Or(banned, exceeded).Seconds()))))
+		if banned > 0 {
+			status, body = http.StatusTeapot, marshal(apiError{-1003, fmt.Sprintf("Too much request weight used; IP banned until %d.", time.Now().Add(banned).UnixMilli())})
+		}
+	}
+	writeJSON(w, status, body)
 	return false
 }

@@ -86,7 +86,7 @@ func (m *market) longer(interval exchange.Interval, from, to exchange.Time, limi
 	bars = aggregator.Flush(bars)
 	rows := make([]row, min(len(bars), limit))
 	for i := range rows {
-		rows[i] = row{Bar: bars[i], end: bars[i].OpenTime + step, closed: bars[i].OpenTime+step <= now}
+		rows[i] = row{Bar: bars[i], end: bars[i].OpenTime + step, closed: bars[i].OpenTime+step <= now, idle: isIdle(bars[i])}
 	}
 	return rows
 }

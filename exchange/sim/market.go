@@ -19,7 +19,11 @@ type market struct {
 	symbol   string
 	interval exchange.Interval
 	grid     grid
-	ends     exchange.Time // when the last bar closes
+	ends     exchange.Time      // when the last bar closes
+	funding  []exchange.Funding // if recorded
+
+	base, quoteAsset string
+	ids              []string
 
 	mu    sync.Mutex
 	tape  tape
@@ -32,6 +36,7 @@ type row struct {
 	exchange.Bar
 	end    exchange.Time // when it closes
 	closed bool
+	idle   bool // nothing trades in it, from its open to its close
 }
 
 func (m *market) edit(i incident) {
@@ -40,6 +45,19 @@ func (m *market) edit(i incident) {
 	m.edits = append(m.edits, i)
 }
 
+// earliest is when the oldest bar of any interval opens.
+func (m *market) earliest() exchange.Time {
+	if n := len(m.eras); n > 0 {
+		return m.eras[n-1].from
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.tape.at(0).OpenTime
+}
+
+func (m *market) maxQuantity() float64 { return m.grid.quantity(9e11 * m.grid.step()) }
+
+// status is Binance's word for why the market does not trade, and empty if it does.
 func (m *market) status(now exchange.Time) string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -49,7 +67,7 @@ func (m *market) status(now exchange.Time) string {
 	case covered(m.edits, Halt, now):
 		return "HALT"
 	}
-	return "TRADING"
+	return ""
 }
 
 // oldest returns the first limit rows that open from from to to, inclusive.
@@ -67,18 +85,25 @@ func (m *market) oldest(from, to exchange.Time, limit int, now exchange.Time) []
 	return rows
 }
 
-// newest returns the last limit rows that open no later than to, oldest first.
-func (m *market) newest(to exchange.Time, limit int, now exchange.Time) []row {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	var rows []row
-	for i := m.tape.before(min(to, now)+1) - 1; i >= 0 && len(rows) < limit; i-- {
-		if r, ok := m.row(i, now); ok && r.OpenTime <= to {
-			rows = append(rows, r)
+// rows is oldest for any interval that the server serves.
+func (m *market) rows(interval exchange.Interval, from, to exchange.Time, limit int, now exchange.Time) []row {
+	switch {
+	case interval > m.interval:
+		return m.longer(interval, from, to, limit, now)
+	case interval < m.interval:
+		return m.parts(interval, from, to, limit, now)
+	}
+	return m.oldest(from, to, limit, now)
+}
+
+// newestRows is rows, but returns the last limit of them.
+func (m *market) newestRows(interval exchange.Interval, from, to exchange.Time, limit int, now exchange.Time) []row {
+	from, to = max(from, interval.Floor(m.earliest())), min(to, now)
+	for reach := interval.Span(limit + 1); ; reach *= 2 {
+		if rows := m.rows(interval, max(from, to-reach), to, math.MaxInt, now); len(rows) >= limit || to-reach <= from {
+			return rows[max(len(rows)-limit, 0):]
 		}
 	}
-	slices.Reverse(rows)
-	return rows
 }
 
 // forming reports false between bars.
@@ -88,12 +113,6 @@ func (m *market) forming(now exchange.Time) (row, bool) {
 		return row{}, false
 	}
 	return rows[len(rows)-1], !rows[len(rows)-1].closed
-}
-
-// idle says that nothing has traded in the forming bar.
-func (m *market) idle(now exchange.Time) bool {
-	r, _ := m.forming(now)
-	return r.Has(exchange.FieldVolume) && r.Volume == 0
 }
 
 // quote is one tick wide, with its bid at the last price. It is zero between bars.
@@ -120,7 +139,7 @@ func (m *market) row(i int, now exchange.Time) (row, bool) {
 		}
 		switch e.fault {
 		case Idle, Halt:
-			price := m.tape.at(m.tape.before(e.from)).Open
+			price := m.tape.at(m.tape.before(m.idleSince(e.from))).Open
 			bar = exchange.Bar{OpenTime: bar.OpenTime, Open: price, High: price, Low: price, Close: price, Missing: bar.Missing}
 		case OffGrid:
 			bar.OpenTime = opens.Add(min(end.Sub(opens)/4, time.Second))
@@ -128,13 +147,28 @@ func (m *market) row(i int, now exchange.Time) (row, bool) {
 			return row{}, false
 		}
 	}
+	idle := isIdle(bar)
 	switch {
 	case now < bar.OpenTime:
 		return row{}, false
 	case now < end:
-		return row{Bar: m.partial(bar, float64(now-bar.OpenTime)/float64(end-bar.OpenTime)), end: end}, true
+		return row{Bar: m.partial(bar, float64(now-bar.OpenTime)/float64(end-bar.OpenTime)), end: end, idle: idle}, true
 	}
-	return row{Bar: bar, end: end, closed: true}, true
+	return row{Bar: bar, end: end, closed: true, idle: idle}, true
+}
+
+func isIdle(bar exchange.Bar) bool {
+	return bar.Has(exchange.FieldVolume) && bar.Volume == 0 && bar.High == bar.Low
+}
+
+// idleSince is the start of the unbroken run of faults without trades that t is in.
+func (m *market) idleSince(t exchange.Time) exchange.Time {
+	for _, e := range slices.Backward(m.edits) {
+		if (e.fault == Idle || e.fault == Halt) && e.from < t && t <= e.to {
+			t = e.from
+		}
+	}
+	return t
 }
 
 // partial is bar as it stood when the share done of its time had passed.
@@ -155,32 +189,49 @@ func (m *market) partial(bar exchange.Bar, done float64) exchange.Bar {
 	return bar
 }
 
-// parts returns the first limit closed rows of a shorter interval that open from from to to,
-// inclusive. They follow the same path as the quotes.
+// parts is rows for a shorter interval. They follow the same path as the quotes, and add up to the whole.
 func (m *market) parts(interval exchange.Interval, from, to exchange.Time, limit int, now exchange.Time) (rows []row) {
-	step := interval.Span(1)
-	for _, whole := range m.oldest(from-m.interval.Span(1)+1, min(to, now), limit, now+m.interval.Span(1)) {
-		path, length := pathOf(whole.Bar), float64(whole.end-whole.OpenTime)
-		first := interval.Floor(max(whole.OpenTime, from) + step - 1)
-		for open := first; open <= to && open+step <= min(whole.end, now) && len(rows) < limit; open += step {
-			begin, end := float64(open-whole.OpenTime)/length*pathLegs, float64(open+step-whole.OpenTime)/length*pathLegs
-			prices := []float64{m.priceOn(whole.Bar, &path, begin), m.priceOn(whole.Bar, &path, end)}
-			for turn := math.Ceil(begin); turn < end; turn++ {
-				prices = append(prices, m.priceOn(whole.Bar, &path, turn))
-			}
-			rows = append(rows, row{end: open + step, closed: true, Bar: exchange.Bar{
-				OpenTime: open, Open: prices[0], High: slices.Max(prices), Low: slices.Min(prices), Close: prices[1],
-				Volume: whole.Volume * (end - begin) / pathLegs, Missing: whole.Missing,
-			}})
+	step, to := interval.Span(1), min(to, now)
+	for _, whole := range m.oldest(from-m.interval.Span(1)+1, to+step, limit, now+m.interval.Span(1)) {
+		path := pathOf(whole.Bar)
+		done := func(t exchange.Time) float64 {
+			return min(max(float64(t-whole.OpenTime)/float64(whole.end-whole.OpenTime), 0), 1)
+		}
+		for open := max(interval.Floor(whole.OpenTime), interval.Floor(from+step-1)); open <= to && open < whole.end && len(rows) < limit; open += step {
+			part := m.stretch(whole.Bar, &path, done(open), done(min(open+step, now)))
+			part.OpenTime = open
+			rows = append(rows, row{Bar: part, end: open + step, closed: open+step <= now, idle: whole.idle})
 		}
 	}
 	return rows
+}
+
+// stretch is what traded in bar between two shares of its time.
+func (m *market) stretch(bar exchange.Bar, path *[pathLegs + 1]float64, begin, end float64) exchange.Bar {
+	prices := []float64{m.priceOn(bar, path, begin*pathLegs), m.priceOn(bar, path, end*pathLegs)}
+	for turn := math.Ceil(begin * pathLegs); turn < end*pathLegs; turn++ {
+		prices = append(prices, m.priceOn(bar, path, turn))
+	}
+	// Each share is the difference of two rounded totals, so that no rounding is lost.
+	share := func(whole, unit float64) float64 {
+		upTo := func(done float64) float64 { return math.Round(whole * done * unit) }
+		return (upTo(end) - upTo(begin)) / unit
+	}
+	return exchange.Bar{
+		Open: prices[0], High: slices.Max(prices), Low: slices.Min(prices), Close: prices[1], Missing: bar.Missing,
+		Volume: share(bar.Volume, 1e8), TakerBuyVolume: share(bar.TakerBuyVolume, 1e8), Trades: int64(share(float64(bar.Trades), 1)),
+	}
 }
 
 // priceOn is the price at a position on a bar's path, from 0 to pathLegs.
 func (m *market) priceOn(bar exchange.Bar, path *[pathLegs + 1]float64, position float64) float64 {
 	leg := min(int(position), pathLegs-1)
 	price := path[leg] + (path[leg+1]-path[leg])*(position-float64(leg))
+	if position == pathLegs {
+		return bar.Close
+	} else if price == bar.Open || price == bar.High || price == bar.Low { // which may be off the grid
+		return price
+	}
 	return min(max(m.grid.price(price), bar.Low), bar.High)
 }
 

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"crypto/x509"
 	"net"
 	"net/http"
 
@@ -10,13 +11,19 @@ import (
 
 // The URLs to use with Transport and Dial. No real host can have their name.
 const (
-	RESTURL   = "http://simulator.invalid"
-	StreamURL = "ws://simulator.invalid"
+	host      = "simulator.invalid"
+	RESTURL   = "http://" + host
+	StreamURL = "ws://" + host
 )
 
 // FeedConfig is what venue.Open takes to read s in memory.
 func (s *Server) FeedConfig() feed.Config {
-	return feed.Config{Venue: s.venueName, RESTURL: RESTURL, StreamURL: StreamURL, Interval: s.interval, Transport: s.transport, Dial: s.Dial}
+	config := feed.Config{Venue: s.dialect.name, RESTURL: RESTURL, StreamURL: StreamURL, Interval: s.interval, Dial: s.Dial}
+	if s.certificate != nil {
+		config.RESTURL, config.StreamURL, config.RootCAs = "https://"+host, "wss://"+host, x509.NewCertPool()
+		config.RootCAs.AppendCertsFromPEM(s.certificate)
+	}
+	return config
 }
 
 // Transport sends every request to s, in memory.

@@ -49,7 +49,7 @@ func (s *Server) Play(ctx context.Context, plan []Planned, say func(string)) {
 			plan = plan[1:]
 		case <-end:
 			ended = true
-			say(s.Venue().Notice + ": history is still served, and every symbol has the status BREAK")
+			say(s.Venue().Notice + ": history is still served, and every symbol is halted")
 		case <-ctx.Done():
 			return
 		}

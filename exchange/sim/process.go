@@ -1,5 +1,5 @@
-// Package sim is a local Binance: a seeded synthetic market, and a server that plays it
-// or recorded bars over REST and websocket, at any speed and with faults on demand.
+// Package sim is a local exchange: a seeded synthetic market, and a server that plays it or recorded
+// bars in any venue's protocol, at any speed and with faults on demand.
 package sim
 
 import (

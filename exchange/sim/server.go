@@ -1,19 +1,21 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"log"
 	"math"
 	"net"
 	"net/http"
 	"slices"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"gptui/exchange"
-	"gptui/exchange/internal/simwire"
 )
 
 // Server is the exchange. It is an http.Handler, and can also be reached in memory
@@ -23,11 +25,14 @@ type Server struct {
 	programme
 	clock clock
 
-	http      *http.Server
-	pipes     *pipeListener
-	transport *http.Transport
-	life      context.Context
-	end       context.CancelFunc
+	http           *http.Server
+	routes         *http.ServeMux
+	certificate    []byte
+	networkChanges atomic.Int64
+	pipes          *pipeListener
+	transport      *http.Transport
+	life           context.Context
+	end            context.CancelFunc
 
 	mu          sync.Mutex
 	incidents   []incident
@@ -43,7 +48,13 @@ func New(config Config) (*Server, error) {
 	}
 	s := &Server{programme: p, clock: clock{reading: p.start, at: time.Now(), speed: p.venue.Speed}, connections: map[*connection]bool{}}
 	s.life, s.end = context.WithCancel(context.Background())
-	s.http = &http.Server{Handler: s, ReadHeaderTimeout: 10 * time.Second}
+	s.http = &http.Server{Handler: s, ReadHeaderTimeout: 10 * time.Second, ErrorLog: log.New(io.Discard, "", 0)}
+	if config.TLS {
+		if err := s.enableTLS(); err != nil {
+			return nil, err
+		}
+	}
+	s.routes = s.newRoutes()
 	s.pipes = newPipeListener(s.life)
 	s.transport = &http.Transport{DialContext: s.Dial}
 	go s.Serve(s.pipes) //nolint:errcheck // a pipeListener fails only by being closed
@@ -52,7 +63,11 @@ func New(config Config) (*Server, error) {
 
 // Serve answers on listener until Close.
 func (s *Server) Serve(listener net.Listener) error {
-	if err := s.http.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+	serve := s.http.Serve
+	if s.certificate != nil {
+		serve = func(l net.Listener) error { return s.http.ServeTLS(l, "", "") }
+	}
+	if err := serve(fragileListener{listener, &s.networkChanges}); !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}
 	return nil
@@ -72,7 +87,10 @@ func (s *Server) Interval() exchange.Interval { return s.interval }
 func (s *Server) Symbols() []string {
 	symbols := make([]string, len(s.markets))
 	for i, m := range s.markets {
-		symbols[i] = m.symbol
+		// A symbol with no quote asset gains one on every venue but Binance's spot market.
+		if symbols[i] = m.symbol; s.dialect.name != defaultDialect {
+			symbols[i] = m.base + m.quoteAsset
+		}
 	}
 	return symbols
 }
@@ -96,54 +114,41 @@ func (s *Server) remainingBars() time.Duration {
 	return s.wallSpan(max(ends-s.Now(), 0))
 }
 
-// Closed returns the bars of symbol that opened at or after from and have closed,
-// as faults have left them: exactly what a feed should have delivered.
+// Closed returns the bars of symbol that opened at or after from and have closed, as faults have left
+// them and with the fields that the venue has: exactly what a feed should have delivered. Only on
+// Coinbase may one without trades be missing from a feed.
 func (s *Server) Closed(symbol string, from exchange.Time) []exchange.Bar {
 	var bars []exchange.Bar
 	if m := s.market(symbol); m != nil {
 		for _, r := range m.oldest(from, endOfTime, math.MaxInt, s.Now()) {
 			if r.closed {
-				bars = append(bars, r.Bar)
+				bars = append(bars, r.Without(s.dialect.lacks))
 			}
 		}
 	}
 	return bars
 }
 
+// market finds one by the symbol that it was given or by any name that the venue has for it.
 func (s *Server) market(symbol string) *market {
-	if at := slices.IndexFunc(s.markets, func(m *market) bool { return m.symbol == symbol }); at >= 0 {
+	return s.find(func(m *market) bool {
+		isID := func(id string) bool { return exchange.NormalSymbol(id) == symbol }
+		return m.symbol == symbol || m.base+s.dialect.quote == symbol || slices.ContainsFunc(m.ids, isID)
+	})
+}
+
+func (s *Server) marketWithID(id string) *market {
+	return cmp.Or(s.find(func(m *market) bool { return m.ids[0] == id }), s.find(func(m *market) bool { return slices.Contains(m.ids, id) }))
+}
+
+func (s *Server) find(matches func(*market) bool) *market {
+	if at := slices.IndexFunc(s.markets, matches); at >= 0 {
 		return s.markets[at]
 	}
 	return nil
 }
 
-// ServeHTTP answers REST under /api/v3/, and streams at /ws and /stream.
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	streaming := r.URL.Path == "/stream" || r.URL.Path == "/ws" || strings.HasPrefix(r.URL.Path, "/ws/")
-	if s.suffers(Offline) || streaming && s.suffers(Disconnect) {
-		panic(http.ErrAbortHandler)
-	}
-	simwire.Announce(w.Header(), s.Venue())
-	switch {
-	case s.suffers(GeoBlock):
-		writeJSON(w, http.StatusUnavailableForLegalReasons, apiError{Message: "Service unavailable from a restricted location."})
-	case s.suffers(Firewall):
-		writePage(w, http.StatusForbidden)
-	case streaming:
-		s.serveStream(w, r)
-	case s.suffers(ServerError):
-		writePage(w, http.StatusBadGateway)
-	default:
-		s.serveREST(w, r)
-	}
-}
-
-// dawdle is the delay of SlowReply.
-func (s *Server) dawdle(ctx context.Context) {
-	if s.suffers(SlowReply) {
-		select {
-		case <-time.After(3 * time.Second):
-		case <-ctx.Done():
-		}
-	}
+// serves reports whether bars of an interval can be made from the market's own.
+func (s *Server) serves(interval exchange.Interval) bool {
+	return interval > 0 && (interval%s.interval == 0 || s.interval%interval == 0)
 }

@@ -101,7 +101,8 @@ func TestRepliesAndErrorCodes(t *testing.T) {
 			"klines?symbol=A&symbol=B":                  "-1101",
 			"klines?symbol=BTCUSDT&interval=1m&limit=x": "-1100",
 			"time?x=1":                                  "-1104",
-			"order":                                     "404 <html>",
+			"klines?symbol=BTCUSDT&interval=1h&limit=1": `200 [[1767571200000,`,
+			"order": "404 <html>",
 		} {
 			if status, body := get(t, s, path); !strings.Contains(fmt.Sprint(status, " ", body), want) {
 				t.Errorf("%s: got %d %.200s, want %s", path, status, body, want)
@@ -130,7 +131,7 @@ func TestFormingBarGrowsFromItsOpenToItsClose(t *testing.T) {
 		for _, final := range s.Closed("BTCUSDT", syntheticStart-exchange.Minute.Span(40)) {
 			last := exchange.Bar{Open: final.Open, High: final.Open, Low: final.Open}
 			for now := final.OpenTime; now < final.OpenTime+60000; now += 1000 {
-				r := m.newest(endOfTime, 1, now)[0]
+				r := m.newestRows(exchange.Minute, 0, endOfTime, 1, now)[0]
 				switch {
 				case r.Validate() != nil || r.closed || r.OpenTime != final.OpenTime || r.Open != final.Open:
 				case r.High > final.High || r.Low < final.Low || r.Volume >= final.Volume || r.Volume < last.Volume:
@@ -142,7 +143,7 @@ func TestFormingBarGrowsFromItsOpenToItsClose(t *testing.T) {
 				}
 				t.Fatalf("at %v the bar went from %+v to %+v on its way to %+v", now, last, r.Bar, final)
 			}
-			if r := m.newest(endOfTime, 1, final.OpenTime+59999)[0]; math.Abs(r.Close/final.Close-1) > 1e-5 {
+			if r := m.newestRows(exchange.Minute, 0, endOfTime, 1, final.OpenTime+59999)[0]; math.Abs(r.Close/final.Close-1) > 1e-5 {
 				t.Fatalf("the last update %+v is far from the close %v", r.Bar, final.Close)
 			}
 		}

@@ -4,35 +4,27 @@ package venue
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
-	"gptui/exchange"
 	"gptui/exchange/binance"
+	"gptui/exchange/coinbase"
 	"gptui/exchange/feed"
+	"gptui/exchange/hyperliquid"
+	"gptui/exchange/okx"
 )
 
 // Default is the venue in use when none is named.
 const Default = "binance"
 
-// Venue is one market of one exchange.
-type Venue struct {
-	Name               string
-	Kind               exchange.Kind
-	RESTURL, StreamURL string
-	// Quote is the asset that a coin named alone is taken to be quoted in.
-	Quote string
-	// MakerBps and TakerBps are the fees of the lowest tier.
-	MakerBps, TakerBps float64
-}
-
-var venues = []Venue{
-	{"binance", exchange.Spot, binance.DefaultRESTURL, binance.DefaultStreamURL, "USDT", 10, 10},
-	{"binance-futures", exchange.Perpetual, "https://fapi.binance.com", "wss://fstream.binance.com", "USDT", 2, 5},
-	{"okx", exchange.Spot, "https://www.okx.com", "wss://ws.okx.com", "USDT", 8, 10},
-	{"okx-swap", exchange.Perpetual, "https://www.okx.com", "wss://ws.okx.com", "USDT", 2, 5},
-	{"hyperliquid", exchange.Perpetual, "https://api.hyperliquid.xyz", "wss://api.hyperliquid.xyz", "USDC", 1.5, 4.5},
-	{"coinbase", exchange.Spot, "https://api.coinbase.com", "wss://advanced-trade-ws.coinbase.com", "USD", 50, 90},
+var venues = []feed.Venue{
+	binance.Spot,
+	binance.Futures,
+	okx.Spot,
+	okx.Swap,
+	hyperliquid.Venue,
+	coinbase.Venue,
 }
 
 // Names lists the venues.
@@ -45,30 +37,37 @@ func Names() []string {
 }
 
 // Named looks a venue up. An empty name means Default.
-func Named(name string) (Venue, error) {
+func Named(name string) (feed.Venue, error) {
 	at := slices.Index(Names(), cmp.Or(name, Default))
 	if at < 0 {
-		return Venue{}, fmt.Errorf("unknown venue %q: use one of %s", name, strings.Join(Names(), " "))
+		return feed.Venue{}, fmt.Errorf("unknown venue %q: use one of %s", name, strings.Join(Names(), " "))
 	}
 	return venues[at], nil
 }
 
-// DefaultSymbol is bitcoin's symbol on v.
-func (v Venue) DefaultSymbol() string { return "BTC" + v.Quote }
-
-// Symbol turns a symbol typed in any venue's spelling into its one name on v.
-func (v Venue) Symbol(typed string) string { return exchange.NormalSymbol(typed) }
-
 // Open checks config and returns a feed that has sent nothing yet.
-func Open(config feed.Config) (exchange.Feed, error) {
+func Open(config feed.Config) (*feed.Feed, error) {
 	v, err := Named(config.Venue)
 	if err != nil {
 		return nil, err
 	}
-	if v.Name != Default {
-		return nil, fmt.Errorf("%s cannot be read yet", v.Name)
+	return feed.New(v, config)
+}
+
+// OpenHistory is Open for a caller that needs no stream, and so no stream URL.
+func OpenHistory(config feed.Config) (*feed.Client, error) {
+	v, err := Named(config.Venue)
+	if err != nil {
+		return nil, err
 	}
-	return binance.New(binance.Config{
-		RESTURL: config.RESTURL, StreamURL: config.StreamURL, Interval: config.Interval, Transport: config.Transport, Dial: config.Dial, Clock: config.Clock,
-	})
+	return feed.NewClient(v, config)
+}
+
+// CheckHost refuses a host that is known to serve another venue than v.
+func CheckHost(v feed.Venue, u *url.URL) error {
+	at := slices.IndexFunc(venues, func(other feed.Venue) bool { return other.MarketAt(u) != "" })
+	if at >= 0 && v.MarketAt(u) == "" {
+		return fmt.Errorf("%s serves %s, not %s: leave it out, or change the venue", u.Host, venues[at].Name, v.Name)
+	}
+	return nil
 }

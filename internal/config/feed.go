@@ -3,11 +3,11 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"slices"
 
 	"github.com/pelletier/go-toml/v2"
 
-	"gptui/exchange/binance"
 	"gptui/exchange/feed"
 	"gptui/exchange/venue"
 	"gptui/risk"
@@ -26,7 +26,7 @@ func defaultFeed() Feed {
 }
 
 // Venue is the venue that the config names, or the zero one if there is no such venue.
-func (c Config) Venue() venue.Venue {
+func (c Config) Venue() feed.Venue {
 	v, _ := venue.Named(c.Feed.Venue)
 	return v
 }
@@ -58,7 +58,7 @@ func (c Config) OnVenue(name string) Config {
 	return c
 }
 
-func withFeesOf(v venue.Venue, costs risk.Costs) risk.Costs {
+func withFeesOf(v feed.Venue, costs risk.Costs) risk.Costs {
 	costs.FeeBps, costs.MakerFeeBps = v.TakerBps, nil
 	if v.MakerBps != v.TakerBps {
 		costs.MakerFeeBps = new(v.MakerBps)
@@ -90,20 +90,24 @@ func (c Config) FeedConfig() feed.Config {
 	return feed.Config{Venue: c.Feed.Venue, RESTURL: c.Feed.RESTURL, StreamURL: c.Feed.StreamURL, Interval: c.BarInterval()}
 }
 
-// Binance says where the feed is and which bars it reads. The config must have been resolved.
-func (c Config) Binance() binance.Config {
-	return binance.Config{RESTURL: c.Feed.RESTURL, StreamURL: c.Feed.StreamURL, Interval: c.BarInterval()}
-}
-
 func (c Config) checkFeed() error {
-	if _, err := venue.Named(c.Feed.Venue); err != nil {
+	v, err := venue.Named(c.Feed.Venue)
+	if err != nil {
 		return fmt.Errorf("feed.venue: %w", err)
 	}
-	if err := binance.CheckRESTURL(c.Feed.RESTURL); err != nil {
+	if err := checkURL(v, v.ParseRESTURL, c.Feed.RESTURL); err != nil {
 		return fmt.Errorf("feed.rest_url: %w", err)
 	}
-	if err := binance.CheckStreamURL(c.Feed.StreamURL); err != nil {
+	if err := checkURL(v, v.ParseStreamURL, c.Feed.StreamURL); err != nil {
 		return fmt.Errorf("feed.stream_url: %w", err)
 	}
-	return nil
+	return within("the number of symbols on "+v.Name, len(c.Symbols), 0, v.MaxSymbols)
+}
+
+func checkURL(v feed.Venue, parse func(string) (*url.URL, error), raw string) error {
+	u, err := parse(raw)
+	if err != nil {
+		return err
+	}
+	return venue.CheckHost(v, u)
 }

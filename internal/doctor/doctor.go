@@ -9,7 +9,8 @@ import (
 	"time"
 
 	"gptui/exchange"
-	"gptui/exchange/binance"
+	"gptui/exchange/feed"
+	"gptui/exchange/venue"
 )
 
 // Grade is how a check went.
@@ -36,7 +37,7 @@ type Setup struct {
 	ConfigSource string // the file, or that there is none
 	ConfigError  error  // if set, the exchange is not checked
 	DataDir      string
-	Exchange     binance.Config
+	Exchange     feed.Config
 	Symbols      []string
 }
 
@@ -44,33 +45,33 @@ const streamWait = 20 * time.Second
 
 // Run checks config, data, rest, clock, symbols and stream, in that order.
 func (s Setup) Run(ctx context.Context) []Check {
-	var feed *binance.Feed
+	var source *feed.Feed
 	err := s.ConfigError
 	if err == nil {
-		feed, err = binance.New(s.Exchange)
+		source, err = venue.Open(s.Exchange)
 	}
 	checks := []Check{judge("config", s.ConfigSource, err, "correct it; config.example.toml explains every key"), checkData(s.DataDir)}
 	if err != nil {
 		return skip(checks, "needs a valid config", "rest", "clock", "symbols", "stream")
 	}
 
-	venue, err := feed.Connect(ctx)
-	detail := fmt.Sprintf("%s serves %s", s.Exchange.RESTURL, venue.Name)
-	if venue.Simulated {
-		detail += fmt.Sprintf(", a simulator at %vx: %s", venue.Speed, venue.Notice)
+	market, err := source.Connect(ctx)
+	detail := fmt.Sprintf("%s serves %s", s.Exchange.RESTURL, market.Name)
+	if market.Simulated {
+		detail += fmt.Sprintf(", a simulator at %vx: %s", market.Speed, market.Notice)
 	}
-	if checks = append(checks, judge("rest", detail, err, advise(err, "feed.rest_url"))); err != nil {
+	if checks = append(checks, judge("rest", detail, err, advise(err, "feed.venue, feed.rest_url"))); err != nil {
 		return skip(checks, "needs REST", "clock", "symbols", "stream")
 	}
-	checks = append(checks, checkClock(feed, venue))
+	checks = append(checks, checkClock(source, market))
 
 	for _, symbol := range s.Symbols {
-		if _, err := feed.Market(ctx, symbol); err != nil {
+		if _, err := source.Market(ctx, symbol); err != nil {
 			return skip(append(checks, judge("symbols", "", err, advise(err, "symbols"))), "needs the symbols", "stream")
 		}
 	}
 	listed := Check{Name: "symbols", Grade: OK, Detail: fmt.Sprintf("%d of %[1]d listed", len(s.Symbols))}
-	return append(checks, listed, s.checkStream(ctx, feed))
+	return append(checks, listed, s.checkStream(ctx, source))
 }
 
 func judge(name, detail string, err error, advice string) Check {
@@ -88,8 +89,11 @@ func skip(checks []Check, why string, names ...string) []Check {
 }
 
 func advise(err error, key string) string {
-	if _, held := errors.AsType[*binance.HoldError](err); held {
+	if _, held := errors.AsType[*feed.HoldError](err); held {
 		return "wait until then, and stop other programs that call the exchange from this address"
+	}
+	if errors.Is(err, feed.ErrBlocked) {
+		return "use one of those, as flags or under [feed] in the config"
 	}
 	if errors.Is(err, exchange.ErrUnreachable) {
 		return "check the network, HTTPS_PROXY and " + key + "; gptui demo needs no network"
@@ -113,25 +117,25 @@ func tryWriting(dir string) error {
 	return errors.Join(err, file.Sync(), file.Close(), os.Remove(file.Name()))
 }
 
-func checkClock(feed *binance.Feed, venue exchange.Venue) Check {
-	offset := feed.ClockOffset().Abs()
+func checkClock(source *feed.Feed, market exchange.Venue) Check {
+	offset := source.ClockOffset().Abs()
 	check := Check{Name: "clock", Grade: OK, Detail: fmt.Sprintf("%v off the exchange's", offset.Round(time.Millisecond))}
-	if venue.Simulated {
-		check.Detail = fmt.Sprintf("the simulator keeps its own, now at %v", feed.Now().UTC().Format(time.RFC3339))
-	} else if offset > binance.MaxClockOffset {
+	if market.Simulated {
+		check.Detail = fmt.Sprintf("the simulator keeps its own, now at %v", source.Now().UTC().Format(time.RFC3339))
+	} else if offset > feed.MaxClockOffset {
 		check.Grade, check.Advice = Warning, "turn on this machine's time synchronisation; meanwhile gptui uses the exchange's time"
 	}
 	return check
 }
 
 // checkStream runs the real feed until the first symbol is live or is found not to be.
-func (s Setup) checkStream(ctx context.Context, feed *binance.Feed) Check {
+func (s Setup) checkStream(ctx context.Context, source *feed.Feed) Check {
 	symbol := s.Symbols[0]
 	ctx, cancel := context.WithTimeout(ctx, streamWait)
 	defer cancel()
-	feed.Watch(symbol, feed.Now())
+	source.Watch(symbol, source.Now())
 	events, ended := make(chan exchange.Event), make(chan error)
-	go func() { ended <- feed.Run(ctx, events) }()
+	go func() { ended <- source.Run(ctx, events) }()
 
 	verdict := exchange.Status{Detail: fmt.Sprintf("nothing came in %v", streamWait)}
 	for {

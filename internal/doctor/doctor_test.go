@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"gptui/exchange"
-	"gptui/exchange/binance"
 	"gptui/exchange/sim"
 )
 
@@ -48,9 +47,10 @@ func TestEachFailureIsNamedWithAdvice(t *testing.T) {
 		"bad symbol":  {func(s *Setup, _ *sim.Server) { s.Symbols = []string{"BTCUSDT", "NOPE"} }, "oooofs", `"NOPE"`},
 		"no stream":   {fault(sim.Disconnect), "ooooof", "websockets"},
 		"silent":      {fault(sim.Silence), "ooooof", "not live"},
+		"quiet":       {fault(sim.Idle), "oooooo", "BTCUSDT is live"},
 		"halted":      {fault(sim.Halt), "ooooof", "HALT"},
-		"interval":    {func(s *Setup, _ *sim.Server) { s.Exchange.Interval = exchange.Second }, "ooooof", "serves only 1m"},
-		"wrong clock": {func(s *Setup, _ *sim.Server) { s.Exchange.Transport = unannounced{s.Exchange.Transport} }, "ooowof", "time synchronisation"},
+		"interval":    {func(s *Setup, _ *sim.Server) { s.Exchange.Interval = exchange.Second }, "oofsss", "serves only 1m"},
+		"wrong clock": {func(s *Setup, server *sim.Server) { s.Exchange.Transport = unannounced{server.Transport()} }, "ooowof", "time synchronisation"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -59,9 +59,7 @@ func TestEachFailureIsNamedWithAdvice(t *testing.T) {
 					t.Fatal(err)
 				}
 				defer server.Close()
-				setup := Setup{DataDir: t.TempDir(), Symbols: []string{"BTCUSDT"}, Exchange: binance.Config{
-					RESTURL: sim.RESTURL, StreamURL: sim.StreamURL, Interval: exchange.Minute, Transport: server.Transport(), Dial: server.Dial,
-				}}
+				setup := Setup{DataDir: t.TempDir(), Symbols: []string{"BTCUSDT"}, Exchange: server.FeedConfig()}
 				c.spoil(&setup, server)
 				var verdicts, said string
 				checks := setup.Run(t.Context())

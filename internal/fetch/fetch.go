@@ -13,7 +13,8 @@ import (
 	"time"
 
 	"gptui/exchange"
-	"gptui/exchange/binance"
+	"gptui/exchange/feed"
+	"gptui/exchange/venue"
 )
 
 const (
@@ -22,14 +23,14 @@ const (
 	// DefaultBars is how far back a download with no From goes.
 	DefaultBars = 20_000
 
-	retries = 5
+	tries = 6
 	// longestHold is the longest rate limit that is sat out.
 	longestHold = 10 * time.Minute
 )
 
 // Download asks for the closed bars that open from From to before To.
 type Download struct {
-	Exchange binance.Config
+	Exchange feed.Config
 	Symbol   string
 	From, To exchange.Time // zero To means now, and zero From DefaultBars before To
 	Path     string        // a .csv file
@@ -46,13 +47,17 @@ type Result struct {
 	First   time.Time `json:"first"`
 	Last    time.Time `json:"last"`
 	Gaps    int       `json:"gaps"`
+	// FundingPath and Settlements describe the file of a perpetual's funding.
+	FundingPath string `json:"funding_path,omitempty"`
+	Settlements int    `json:"settlements,omitempty"`
 }
 
 // job is a Download under way.
 type job struct {
 	Download
-	client   *binance.Client
+	client   *feed.Client
 	interval exchange.Interval
+	kind     exchange.Kind
 }
 
 // Run leaves at Path either what was there or the finished file, and its progress in Path.part.
@@ -70,49 +75,69 @@ func (d Download) Run(ctx context.Context) (Result, error) {
 	}
 	defer part.close()
 
+	result, err := j.run(ctx, part)
+	if err != nil && (ctx.Err() != nil || errors.Is(err, exchange.ErrUnreachable)) {
+		err = fmt.Errorf("%w; the same command resumes the download", err)
+	}
+	return result, err
+}
+
+func (j *job) run(ctx context.Context, part *partFile) (result Result, err error) {
 	var bars []exchange.Bar
-	for _, path := range []string{d.Path, part.path} {
+	for _, path := range []string{j.Path, part.path} {
 		held, err := j.held(ctx, path)
 		if err != nil {
-			return Result{}, err
+			return result, err
 		}
 		bars = merge(bars, held)
 	}
+	var heldFunding []exchange.Funding
+	if j.kind == exchange.Perpetual {
+		if heldFunding, err = j.heldFunding(ctx); err != nil {
+			return result, err
+		}
+	}
 	fetched, err := j.fill(ctx, bars, part)
 	if err != nil {
-		if ctx.Err() != nil || errors.Is(err, exchange.ErrUnreachable) {
-			err = fmt.Errorf("%w; the same command resumes the download", err)
-		}
-		return Result{}, err
+		return result, err
 	}
 	if bars = merge(bars, fetched); len(bars) == 0 {
-		return Result{}, fmt.Errorf("the exchange has no closed %s bars from %v to %v: try another --from", j.Symbol, j.From, j.To)
+		return result, fmt.Errorf("the exchange has no closed %s bars from %v to %v: try another --from", j.Symbol, j.From, j.To)
 	}
-	if err := replace(d.Path, d.Symbol, bars); err != nil {
-		return Result{}, err
-	}
-	result := Result{Path: d.Path, Bars: len(bars), Fetched: len(fetched), First: bars[0].OpenTime.UTC(), Last: bars[len(bars)-1].OpenTime.UTC()}
+	first, last := bars[0].OpenTime, bars[len(bars)-1].OpenTime
+	result = Result{Path: j.Path, Bars: len(bars), Fetched: len(fetched), First: first.UTC(), Last: last.UTC()}
 	for i := range len(bars) - 1 {
 		if bars[i+1].OpenTime-bars[i].OpenTime >= j.interval.Span(2) {
 			result.Gaps++
 		}
+	}
+	if j.kind == exchange.Perpetual {
+		result.FundingPath = FundingPath(j.Path)
+		if result.Settlements, err = j.saveFunding(ctx, heldFunding, first, last+j.interval.Span(1)); err != nil {
+			return Result{}, err
+		}
+	}
+	if err := replace(j.Path, j.Symbol, bars); err != nil {
+		return Result{}, err
 	}
 	return result, part.file.Truncate(0)
 }
 
 // begin checks the symbol and settles the span, before any file is touched.
 func (d Download) begin(ctx context.Context) (*job, error) {
-	client, err := binance.NewClient(d.Exchange)
+	client, err := venue.OpenHistory(d.Exchange)
 	if err != nil {
 		return nil, err
 	}
 	j := &job{Download: d, client: client, interval: d.Exchange.Interval}
-	if _, err := client.Connect(ctx); err != nil {
+	if _, err := retry(ctx, j, func() (exchange.Venue, error) { return client.Connect(ctx) }); err != nil {
 		return nil, err
 	}
-	if _, err := retry(ctx, j, func() (binance.Listing, error) { return client.Listing(ctx, d.Symbol) }); err != nil {
+	market, err := retry(ctx, j, func() (exchange.Market, error) { return client.Market(ctx, d.Symbol) })
+	if err != nil {
 		return nil, err
 	}
+	j.kind = market.Kind
 	if d.From > client.Now() {
 		return nil, fmt.Errorf("--from is in the future: the exchange's time is %v", exchange.Second.Floor(client.Now()))
 	}
@@ -131,11 +156,17 @@ func (j *job) held(ctx context.Context, path string) ([]exchange.Bar, error) {
 	if err != nil || len(bars) == 0 {
 		return nil, err
 	}
-	page, err := j.page(ctx, bars[0].OpenTime)
-	if err != nil {
-		return nil, err
+	// A venue that keeps little history may have lost the file's first bars.
+	page := feed.Page{Next: bars[0].OpenTime, More: true}
+	for len(page.Bars) == 0 && page.More {
+		if page, err = j.page(ctx, page.Next); err != nil {
+			return nil, err
+		}
 	}
-	if len(page.Bars) == 0 || page.Bars[0] != bars[0] {
+	if len(page.Bars) > 0 && page.Bars[0].OpenTime > bars[len(bars)-1].OpenTime {
+		return nil, foreign(path, "ends before the exchange's history begins, so that it cannot be checked")
+	}
+	if len(page.Bars) == 0 || !slices.Contains(bars, page.Bars[0]) {
 		return nil, foreign(path, fmt.Sprintf("is not of this exchange's %v bars", j.interval))
 	}
 	return bars, nil
@@ -170,8 +201,8 @@ func (j *job) fill(ctx context.Context, held []exchange.Bar, part *partFile) (fe
 	}
 }
 
-func (j *job) page(ctx context.Context, from exchange.Time) (binance.Page, error) {
-	page, err := retry(ctx, j, func() (binance.Page, error) { return j.client.Bars(ctx, j.Symbol, from) })
+func (j *job) page(ctx context.Context, from exchange.Time) (feed.Page, error) {
+	page, err := retry(ctx, j, func() (feed.Page, error) { return j.client.Bars(ctx, j.Symbol, from) })
 	if page.Rejected > 0 {
 		j.Warn(fmt.Sprintf("left out %d impossible bars after %v", page.Rejected, from))
 	}
@@ -180,24 +211,13 @@ func (j *job) page(ctx context.Context, from exchange.Time) (binance.Page, error
 
 // retry sits out rate limits, and tries again a few times after other passing failures.
 func retry[T any](ctx context.Context, j *job, call func() (T, error)) (T, error) {
-	for failures := 0; ; failures++ {
-		result, err := call()
-		wait := time.Second << failures
-		if hold, ok := errors.AsType[*binance.HoldError](err); ok {
-			wait = time.Until(hold.Until)
-		}
-		if ctx.Err() == nil {
-			if !errors.Is(err, exchange.ErrUnreachable) || failures == retries || wait > longestHold {
-				return result, err
-			}
-			j.Warn(fmt.Sprintf("%v; trying again in %v", err, wait.Round(time.Second)))
-		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return result, errors.New("interrupted")
-		}
+	result, err := feed.Retry(ctx, feed.Patience{Tries: tries, LongestWait: longestHold, Waiting: func(err error, wait time.Duration) {
+		j.Warn(fmt.Sprintf("%v; trying again in %v", err, wait.Round(time.Second)))
+	}}, call)
+	if ctx.Err() != nil {
+		err = errors.New("interrupted")
 	}
+	return result, err
 }
 
 func byTime(a, b exchange.Bar) int { return cmp.Compare(a.OpenTime, b.OpenTime) }

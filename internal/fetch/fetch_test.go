@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"gptui/exchange"
-	"gptui/exchange/binance"
 	"gptui/exchange/candles"
 	"gptui/exchange/sim"
 )
@@ -40,7 +39,7 @@ func newFixture(t *testing.T, process sim.Process) *fixture {
 	t.Cleanup(server.Close)
 	f := &fixture{server: server, bars: series.Bars[:2400]}
 	f.Download = Download{
-		Exchange: binance.Config{RESTURL: sim.RESTURL, Interval: series.Interval, Transport: server.Transport()},
+		Exchange: server.FeedConfig(),
 		Symbol:   "BTCUSDT", Path: filepath.Join(t.TempDir(), "bars.csv"),
 		Progress: func(float64) {}, Warn: func(message string) { f.warnings = append(f.warnings, message) },
 	}
@@ -120,7 +119,7 @@ func TestDownload(t *testing.T) {
 		if err := os.Truncate(f.Path+".part", info.Size()-20); err != nil {
 			t.Fatal(err)
 		}
-		f.want(t, f.bars, 2400-2*999+1)
+		f.want(t, f.bars, 2400-2*1000+1)
 	})
 }
 

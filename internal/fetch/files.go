@@ -40,8 +40,8 @@ func foreign(path, why string) error {
 	return fmt.Errorf("%s %s, and was left as it is: move it, or name another file with --out", path, why)
 }
 
-// ownSize returns the size of a file that starts as a download does; zero if there is no file.
-func ownSize(path string) (int64, error) {
+// ownSize returns the size of a file that starts with header; zero if there is no file.
+func ownSize(path string, header []byte) (int64, error) {
 	info, err := os.Lstat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return 0, nil
@@ -64,7 +64,7 @@ func ownSize(path string) (int64, error) {
 
 // readOwn returns the bars of an earlier download of symbol, and refuses any other file.
 func readOwn(ctx context.Context, path, symbol string) ([]exchange.Bar, error) {
-	if size, err := ownSize(path); err != nil || size <= int64(len(header)) {
+	if size, err := ownSize(path, header); err != nil || size <= int64(len(header)) {
 		return nil, err
 	}
 	series, _, err := candles.Read(ctx, []string{path}, candles.Options{Jumps: candles.JumpsAreReal})
@@ -83,6 +83,8 @@ func replace(path, symbol string, bars []exchange.Bar) error {
 }
 
 // partFile is the log of an unfinished download: a candle file in the order of arrival.
+// Windows shapes it: the lock is a file of its own, since a lock there bars other handles from
+// writing, and the file is not opened to append, since such a handle cannot truncate.
 type partFile struct {
 	path string
 	file *os.File
@@ -91,17 +93,17 @@ type partFile struct {
 }
 
 func openPart(path string) (*partFile, error) {
-	if _, err := ownSize(path); err != nil {
+	if _, err := ownSize(path, header); err != nil {
 		return nil, err
 	}
-	p := &partFile{path: path, lock: flock.New(path)}
+	p := &partFile{path: path, lock: flock.New(path + ".lock")}
 	locked, err := p.lock.TryLock()
 	if err != nil {
 		return nil, err
 	} else if !locked {
 		return nil, fmt.Errorf("another download is writing %s: wait for it to finish", path)
 	}
-	if p.file, err = os.OpenFile(path, os.O_RDWR|os.O_APPEND, 0); err == nil {
+	if p.file, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600); err == nil {
 		err = p.dropTornLine()
 	}
 	if err != nil {
@@ -131,16 +133,23 @@ func (p *partFile) append(symbol string, bars []exchange.Bar) error {
 	if p.size > 0 || len(bars) == 0 {
 		lines = lines[len(header):]
 	}
-	n, err := p.file.Write(lines)
+	n, err := p.file.WriteAt(lines, p.size)
 	p.size += int64(n)
 	return err
 }
 
-// close removes the file if it is empty.
+// close removes the file if it is empty, and then the lock.
 func (p *partFile) close() {
-	if info, err := p.file.Stat(); err == nil && info.Size() == 0 {
+	info, err := p.file.Stat()
+	p.file.Close()
+	if err == nil && info.Size() == 0 {
 		os.Remove(p.path)
 	}
-	p.file.Close()
+	// Removing the lock while it is held leaves no moment for a second download to take it. Windows
+	// allows that only once it is closed, and then only if nobody else has opened it.
+	err = os.Remove(p.lock.Path())
 	p.lock.Close()
+	if err != nil {
+		os.Remove(p.lock.Path())
+	}
 }
