@@ -27,7 +27,10 @@ const (
 type Activity struct {
 	Symbol string
 	Recent []exchange.Bar // the last RecentBars, oldest first
-	// NormalSigma is the long-run sigma of one bar's return, or zero if that is not known.
+	// NormalSigmas has, for each of Recent, the long-run sigma of one bar's return as it was then known, or zero.
+	// Judged by today's, an earlier bar could seem to have been told when it was not, and silence a crash.
+	NormalSigmas []float64
+	// NormalSigma stands for all of NormalSigmas if that is nil.
 	NormalSigma float64
 	// Closed says that the last bar is news. Other symbols only show what has been told already.
 	Closed bool
@@ -79,11 +82,19 @@ func largestMove(recent []exchange.Bar, span int) (change float64, bars int) {
 
 // sigmas is the signed size of the move that ended some bars ago, or zero if it is too small to matter.
 func (a *Activity) sigmas(ago, span int) float64 {
-	change, _ := largestMove(a.Recent[:max(len(a.Recent)-ago, 0)], span)
-	if math.Abs(change) < wildLeast || a.NormalSigma <= 0 {
+	at := len(a.Recent) - 1 - ago
+	if at < 0 {
 		return 0
 	}
-	return change / (a.NormalSigma * math.Sqrt(float64(span)))
+	normal := a.NormalSigma
+	if a.NormalSigmas != nil {
+		normal = a.NormalSigmas[at]
+	}
+	change, _ := largestMove(a.Recent[:at+1], span)
+	if math.Abs(change) < wildLeast || normal <= 0 {
+		return 0
+	}
+	return change / (normal * math.Sqrt(float64(span)))
 }
 
 // breaksOut reports whether the move that ended some bars ago was wild, and far larger than any wild one shortly before it.

@@ -51,7 +51,8 @@ func turnsOf(apart bool, tapes ...tape) map[int][]Turn {
 			}
 			prices[i] *= math.Exp(change)
 			recent := append(market[i].Recent, exchange.Bar{OpenTime: exchange.Minute.Span(bar), Close: prices[i], Volume: volume})
-			market[i] = Activity{t.symbol, recent[max(len(recent)-RecentBars, 0):], calmSigma, true}
+			recent = recent[max(len(recent)-RecentBars, 0):]
+			market[i] = Activity{Symbol: t.symbol, Recent: recent, NormalSigmas: slices.Repeat([]float64{calmSigma}, len(recent)), Closed: true}
 			if apart {
 				step(bar)
 			}
@@ -97,5 +98,20 @@ func TestATurnNamesAllThatMoved(t *testing.T) {
 	got := turnsOf(false, tape{"A", during(200, 201, -0.02), nil}, tape{"B", during(200, 201, -0.05), nil}, tape{symbol: "C"})[200]
 	if len(got) != 1 || got[0].Symbol != "B" || !slices.Equal(got[0].With, []string{"A"}) || math.Abs(got[0].Change+0.05) > 0.005 {
 		t.Errorf("got %+v, want B down 5%% with A", got)
+	}
+}
+
+func TestAFallIsToldOnceHoweverTheNormalSigmaWavers(t *testing.T) {
+	for seed := range uint64(50) {
+		random, a, told := rand.New(rand.NewPCG(seed, 0)), Activity{Closed: true}, 0
+		for bar := range 100 {
+			price := 100 * math.Exp(-0.0012*float64(min(max(bar-70, 0), 15)))
+			a.Recent = append(a.Recent, exchange.Bar{OpenTime: exchange.Minute.Span(bar), Close: price, Volume: 1})
+			a.NormalSigmas = append(a.NormalSigmas, calmSigma*(0.9+0.2*random.Float64()))
+			told += len(Turns([]Activity{a}, exchange.Minute))
+		}
+		if told != 1 {
+			t.Errorf("seed %d: told %d times", seed, told)
+		}
 	}
 }

@@ -50,10 +50,17 @@ func (e Event) Answers(c Command) bool {
 	return matches && e.Price.Equal(risk.Price(c.Ticket.Price))
 }
 
-// NormalSigma is the long-run sigma of one bar's return, as the day ahead implies it.
+// NormalSigma is the long-run sigma of one bar's return, as the day ahead implies it, or zero
+// if the forecast has no outlook. It is cheap enough to call on every bar.
 func (f *Prediction) NormalSigma(interval exchange.Interval) float64 {
-	day := f.Over(int(exchange.Day / interval))
-	return day.Sigma / (day.Volatility * math.Sqrt(float64(day.Bars)))
+	spreads := f.Outlook.Spreads
+	for i := range spreads {
+		if s := &spreads[i]; exchange.Interval(s.Bars)*interval >= exchange.Day || i == len(spreads)-1 {
+			root := s.RootVolatility.Float()
+			return s.Scale.Float() / (root * root * math.Sqrt(float64(s.Bars)))
+		}
+	}
+	return 0
 }
 
 // TurnEvent tells of a turn at the close of a bar of its symbol.
