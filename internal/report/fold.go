@@ -239,7 +239,7 @@ func (s *Fold) bar(r *record.Bar, rec record.Record) {
 	m.prices.add(PricePoint{closed, r.Low, r.High, r.Close})
 	if m.tradable {
 		s.becomeReady()
-		m.market.add(bar, r.OpenTime, before, r.Close)
+		m.market.add(bar, r.OpenTime, r.Close/before-1)
 	}
 }
 
@@ -347,7 +347,7 @@ func (s *Fold) fill(r *record.Fill, rec record.Record) {
 		s.hold.Add(rec)
 	}
 	s.trading, m.tradable = true, true
-	b.exposure(r.Symbol).change(r.Held.Float(), m.market.priceBarsAt(r.Time, s.header.Interval.Span(1)))
+	b.exposure(r.Symbol).change(r.Held.Float()*r.Mid.Float(), m.market.barsAt(r.Time, s.header.Interval.Span(1)))
 }
 
 func (s *Fold) closed(t trades.Trade) {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -15,9 +16,9 @@ import (
 // RandomEntries compares a book with the same trades begun at random times: the same symbols, sides,
 // sizes, holding times and costs.
 //
-// On average those earn what the book's mean position would have, held throughout, so none has to be
-// drawn. The book's lead over that position is summed by period across its symbols. The spread of those
-// sums gives the range of luck, and so allows for symbols that move together and for wild spells.
+// None has to be drawn: their mean result follows from the market's mean return over the book's holding
+// time. The range of luck comes from the book's lead over its mean position, summed by period across
+// its symbols, and so allows for symbols that move together and for wild spells.
 type RandomEntries struct {
 	// Net is their mean result, and 95% of them lie between Lo and Hi.
 	Net float64      `json:"net"`
@@ -29,50 +30,74 @@ type RandomEntries struct {
 	z float64 // the book's lead, in standard errors
 }
 
-// market is a symbol's prices from the moment that the books could trade it.
+// market is a symbol's returns from the moment that the books could trade it.
 type market struct {
 	returns stats.Periods // from close to close
-	bars    int
-	// priceBars sums the price at the start of each bar but the latest.
-	priceBars   float64
-	start, last float64 // the close before the latest bar, and its own
-	opened      exchange.Time
+	grown   float64       // what one unit has become
+	growth  prices        // its path
+	opened  exchange.Time // the latest bar
 }
 
-func (m *market) add(bar int, opened exchange.Time, from, to float64) {
-	m.returns.Add(bar, to/from-1)
-	m.bars++
-	m.priceBars += m.start
-	m.start, m.last, m.opened = from, to, opened
+func (m *market) add(bar int, opened exchange.Time, change float64) {
+	m.returns.Add(bar, change)
+	m.grown, m.opened = cmp.Or(m.grown, 1)*(1+change), opened
+	m.growth.add(PricePoint{Close: m.grown})
 }
 
-// priceBarsAt is priceBars up to a moment in the latest bar or the next.
-func (m *market) priceBarsAt(t, barLength exchange.Time) float64 {
-	bars := min(max(float64(t-m.opened)/float64(barLength), 0), 2)
-	return m.priceBars + m.start*min(bars, 1) + m.last*max(bars-1, 0)
+// barsAt counts its bars up to a moment in the latest or the next.
+func (m *market) barsAt(t, barLength exchange.Time) float64 {
+	if m.growth.bars == 0 {
+		return 0
+	}
+	return float64(m.growth.bars-1) + min(max(float64(t-m.opened)/float64(barLength), 0), 2)
 }
 
-// exposure sums the signed value of a book's position in one symbol over the bars.
+// meanReturn is what holding for so many bars made a bar, over every start. A holding that
+// passes the last bar goes on from the first.
+func (m *market) meanReturn(holdBars float64) float64 {
+	points, bars := m.growth.points, float64(m.growth.bars)
+	steps := min(int(math.Round(holdBars/bars*float64(len(points)))), len(points))
+	if steps < 2 { // too short to compound
+		return floats.Sum(m.returns.Sums) / bars
+	}
+	var sum float64
+	for i, start := range points {
+		end := points[(i+steps)%len(points)].Close
+		if i+steps >= len(points) {
+			end *= m.grown
+		}
+		sum += end/start.Close - 1
+	}
+	return sum / (float64(steps) * bars)
+}
+
+// exposure sums a book's holdings in one symbol, each from one fill to the next and at its first value.
 type exposure struct {
-	held      float64
-	valueBars float64
-	priceBars float64 // the market's, when held last changed
+	value, since float64 // of the present one; since is in the market's bars
+	valueBars    float64 // negative for shorts
+	// The ratio of these is the holding time, in bars, that most of the money was held for.
+	weightedBars, weight float64
 }
 
-func (e *exposure) change(held, priceBars float64) {
-	*e = exposure{held, e.valueBars + e.held*(priceBars-e.priceBars), priceBars}
+func (e *exposure) change(value, now float64) {
+	bars := now - e.since
+	weight := math.Abs(e.value) * bars
+	*e = exposure{value, now, e.valueBars + e.value*bars, e.weightedBars + weight*bars, e.weight + weight}
 }
 
 // randomEntries tests a book's results by period, before costs.
 func (s *Fold) randomEntries(b *book, gross []float64, costs float64) RandomEntries {
-	lead, barLength := slices.Clone(gross), s.header.Interval.Span(1)
+	lead, theirs := slices.Clone(gross), 0.0
 	for _, name := range slices.Sorted(maps.Keys(b.exposures)) {
-		if e, m := *b.exposures[name], &s.symbols[name].market; m.bars > 0 {
-			e.change(0, m.priceBarsAt(m.opened+barLength, barLength))
-			floats.AddScaled(lead, -e.valueBars/float64(m.bars), s.tradedPeriods(&m.returns))
+		e, m := *b.exposures[name], &s.symbols[name].market
+		bars := float64(m.growth.bars)
+		e.change(0, max(bars, e.since))
+		if bars > 0 && e.weight > 0 {
+			theirs += e.valueBars * m.meanReturn(e.weightedBars/e.weight)
+			floats.AddScaled(lead, -e.valueBars/bars, s.tradedPeriods(&m.returns))
 		}
 	}
-	z, ahead := float64(stats.DieboldMariano(lead).Statistic), floats.Sum(lead)
-	net, luck := floats.Sum(gross)-ahead-costs, 1.96*math.Abs(ahead/z)
-	return RandomEntries{Net: net, Lo: stats.Number(net - luck), Hi: stats.Number(net + luck), P: stats.Number(calibration.Normal(-z)), z: z}
+	luck := math.Abs(floats.Sum(lead) / float64(stats.DieboldMariano(lead).Statistic)) // one standard error
+	net, z := theirs-costs, (floats.Sum(gross)-theirs)/luck
+	return RandomEntries{Net: net, Lo: stats.Number(net - 1.96*luck), Hi: stats.Number(net + 1.96*luck), P: stats.Number(calibration.Normal(-z)), z: z}
 }

@@ -303,7 +303,7 @@ func TestAHaltLongAfterTheLastBar(t *testing.T) {
 	near(t, "net", folded(t, d.records, Span{}).Books[risk.Manual].Net, 1)
 }
 
-func TestHoldingEverythingHasTheSharpeRatioOfBuyAndHold(t *testing.T) {
+func TestHoldingThroughoutIsBuyAndHold(t *testing.T) {
 	d := newDesk(10_000, risk.Costs{}, coin)
 	for bar, price := range walk(rand.New(rand.NewPCG(5, 5)), 1500, 0.002) {
 		d.bar(price)
@@ -313,6 +313,7 @@ func TestHoldingEverythingHasTheSharpeRatioOfBuyAndHold(t *testing.T) {
 	}
 	r := folded(t, d.records, Span{})
 	near(t, "Sharpe ratio", r.Books[risk.Manual].Sharpe.Value, float64(r.BuyAndHold.Sharpe.Value))
+	near(t, "random entries, which can only be the same trade", r.Books[risk.Manual].Review.RandomEntries.Net, r.Books[risk.Manual].Net)
 }
 
 func TestFundingIsACost(t *testing.T) {
