@@ -101,10 +101,8 @@ func booksCard(s *scene, books []*risk.Book, width, most int) card {
 	c := card{title: titled("Books"), heading: lines[0], lines: lines[1:]}
 	if more := len(rows) - len(c.lines); more > 0 {
 		c.footer = line{dim.Textf("and %d more", more)}
-	} else if notice := s.Start.Notice; notice != "" {
-		c.footer = line{special.Text(notice)}
 	} else {
-		c.footer = line{dim.Text(strings.TrimSpace(s.Currency() + " on paper"))}
+		c.footer = line{special.Text(s.Start.Notice + pick(s.Start.Notice == "", "", "  ")), dim.Text(strings.TrimSpace(s.Currency() + " at the last close"))}
 	}
 	return c
 }
@@ -145,7 +143,7 @@ func allPositionsCard(s *scene, width, most int) card {
 	return c
 }
 
-var bookColors = []canvas.Color{accent, special, warn, good, bad}
+var bookColors = []canvas.Color{accent, warn, special, good, bad, plain}
 
 // bookCurves plots something of each book over the whole session.
 func bookCurves(s *scene, curves map[string]view.Curve, withHold bool) func(region) {
@@ -160,17 +158,34 @@ func bookCurves(s *scene, curves map[string]view.Curve, withHold bool) func(regi
 			to = max(to, curve[len(curve)-1].Time)
 		}
 		var all []series
-		for i, book := range s.Books() {
-			all = append(all, series{book.Name, bookColors[i%len(bookColors)], curves[book.Name].Sample(from, to, n)})
+		for _, book := range s.Books() {
+			if book.Trades > 0 {
+				all = append(all, series{book.Name, bookColors[len(all)%len(bookColors)], curves[book.Name].Sample(from, to, n)})
+			}
 		}
 		if withHold {
 			var axis region
 			r, axis = r.CutBottom(1)
 			drawSpan(axis, s, from, to)
-			all = append(all, series{"buy and hold", dim, hold.Sample(from, to, n)})
+			held := series{"buy and hold", dim, hold.Sample(from, to, n)}
+			if all == nil || r.H < 6 || extent(held) < 3*extent(all...) {
+				all = append(all, held)
+			} else { // on one scale it would flatten the books
+				var own region
+				r, own = r.CutBottom(max(r.H/3, 3))
+				drawCurves(own, 0, held)
+			}
 		}
 		drawCurves(r, 0, all...)
 	}
+}
+
+// extent is the furthest that any of some curves goes from zero.
+func extent(all ...series) (furthest float64) {
+	for _, s := range all {
+		furthest = max(furthest, slices.Max(s.values), -slices.Min(s.values))
+	}
+	return furthest
 }
 
 func equityCard(s *scene) card {

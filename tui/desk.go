@@ -196,9 +196,9 @@ func (p *deskView) holdingsCard(s *scene, width, most int) card {
 	case at >= 0 && s.tradable:
 		c.keys = []binding{saying(keyOpen, "amend"), saying(keyClose, pick(p.chosen.order == 0, "close", "cancel")), keyWhy}
 	case len(holdings) > 0 && at < 0:
-		c.keys = []binding{saying(keyOrders, pick(s.tradable, "amend", "choose"))}
+		c.keys = []binding{saying(keyOrders, "choose")}
 	}
-	c.lines = append(c.lines, riskLine(s, width-cardMargin))
+	c.lines = append(c.lines, riskLine(s, width-cardMargin, len(holdings) == len(holdingsOf([]*risk.Book{s.manual()}))))
 	return c
 }
 

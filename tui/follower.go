@@ -119,6 +119,9 @@ func (m *model) announce(entries []journal.Entry, heard journal.Seq) (ring bool)
 		if !isEvent || entry.Seq <= heard {
 			continue
 		}
+		if m.pacer != nil && m.pacer.stopsFor(m.present(), event) {
+			m.complain(m.pacer.stop())
+		}
 		ring = ring || m.options.Bell != nil && m.options.Bell(event)
 		if isOrderOf(m.live.session.FirstBook(risk.RoleManual).Name, event) || slices.Contains(announced, event.Kind) {
 			about := pick(event.Symbol == "", "", event.Symbol+": ")

@@ -38,7 +38,9 @@ func (s *scene) levels() (levels []level) {
 			add(sideName(p.Quantity), p.Entry.Float(), warn)
 			add(pick(p.Exits.Trail > 0, "trailing stop", "stop"), p.Exits.Stop, bad)
 			add("target", p.Exits.Target, good)
-			add("loss limit", s.desk(book).Standing(symbol).LimitPrice, bad)
+			if stakes := s.desk(book).Standing(symbol); limitMatters(stakes) {
+				add("loss limit", stakes.LimitPrice, bad)
+			}
 		}
 		for _, o := range book.Orders {
 			if o.Symbol == symbol && rests(o) {

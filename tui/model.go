@@ -368,6 +368,9 @@ func (m *model) dialogScene() *scene {
 // charted names the book whose indicators and fills the chart shows.
 func (m *model) charted(session *view.Session) string {
 	books := chartable(&session.Start.Settings)
+	if why, open := m.over.(*whyPane); open && slices.Contains(books, why.book) {
+		return why.book
+	}
 	if len(books) == 0 {
 		return ""
 	}

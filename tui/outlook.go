@@ -113,8 +113,8 @@ func reachCard(s *scene, width int) card {
 	const levels = len(calibration.TouchChances)
 	columns, rows := []column{{left: true}}, make([]line, 2*levels)
 	for k, given := range calibration.TouchChances {
-		rows[levels-1-k] = line{good.Text("↑ " + page.Percent(given, 0))}
-		rows[levels+k] = line{bad.Text("↓ " + page.Percent(given, 0))}
+		odds := "1 in " + page.Fixed(1/given, 0)
+		rows[levels-1-k], rows[levels+k] = line{good.Text("↑ " + odds)}, line{bad.Text("↓ " + odds)}
 	}
 	var decimals int
 	for i, h := range s.horizons(false) {
@@ -155,10 +155,12 @@ func mood(volatility float64) span {
 
 func volatilityWords(s *scene) line {
 	if s.frozen() {
-		return line{bad.Bold("none: trading is frozen")}
+		return line{bad.Bold("none: frozen")}
 	}
 	volatility := s.volatility()
-	return line{plain.Bold(times(volatility)), dim.Text(" normal "), mood(volatility)}
+	words := mood(volatility)
+	words.Text += pick(words.Text == "", "", ": ")
+	return line{words, plain.Bold(times(volatility)), dim.Text(" normal")}
 }
 
 // times writes a volatility. The journal records none above four times the normal.

@@ -3,6 +3,9 @@ package tui
 import (
 	"slices"
 
+	"gptui/journal/record"
+	"gptui/risk"
+
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 )
@@ -51,6 +54,17 @@ func (p *pacer) press(s *scene, k tea.KeyMsg) error {
 		at++
 	}
 	return p.SetSpeed(min(paceSteps[clamp(at, 0, len(paceSteps)-1)], mostBarsPerSecond*s.Interval.Duration().Seconds()))
+}
+
+// stopsFor reports whether an event should stop a hurried market, so that the operator sees it
+// happen: one of their alerts, or a fill of theirs that they did not just ask for.
+func (p *pacer) stopsFor(s *scene, e record.Event) bool {
+	alerts := e.Kind == record.KindAlert && e.Cause != record.CauseAlertSet && e.Cause != record.CauseAlertDropped
+	fills := e.Kind == record.KindFill && e.Book == s.manual().Name && e.Cause != record.Cause(risk.ReasonOperator)
+	if fills && e.Cause == record.Cause(risk.ReasonTicket) {
+		fills = s.manual().OrderIndex(e.Order) >= 0 // it had been resting
+	}
+	return (alerts || fills) && p.Speed() > s.Interval.Duration().Seconds()
 }
 
 // waitFor stops a hurried market while a dialog is open, since hours would pass in the typing of a ticket.

@@ -130,7 +130,7 @@ func holdingRow(s *scene, h holding) line {
 	case p.Exits.Until > 0:
 		row[colEnds] = plain.Text(timeLeft(p.Exits.Until.Sub(s.now())))
 	default:
-		row[colEnds] = dim.Text("never")
+		row[colEnds] = dim.Text("open")
 	}
 	row[colRiskShare] = riskShare(s, book, h.symbol)
 	return row
@@ -154,6 +154,11 @@ func fillOrderRow(s *scene, row line, book *risk.Book, o risk.Order) {
 	}
 }
 
+// limitMatters reports whether a loss limit comes before a position's stop or, if it has none, is within reach.
+func limitMatters(stakes ticket.Stakes) bool {
+	return stakes.Limit != "" && (stakes.Exits.Stop > 0 || stakes.Odds.StopFirst >= 0.05)
+}
+
 func fillExits(s *scene, row line, stakes ticket.Stakes) {
 	row[colStop], row[colTarget] = dim.Text("none"), dim.Text("none")
 	odds := func(p float64) span {
@@ -163,7 +168,7 @@ func fillExits(s *scene, row line, stakes ticket.Stakes) {
 		return roughly(stakes.Outlook, chance(p))
 	}
 	switch {
-	case stakes.Limit != "" && (stakes.Exits.Stop > 0 || stakes.Odds.StopFirst >= 0.005):
+	case limitMatters(stakes):
 		row[colStop] = warn.Text("limit " + s.price(stakes.LimitPrice))
 		row[colStopOdds], row[colAtStop] = odds(stakes.Odds.StopFirst), s.gain(stakes.AtStop)
 	case stakes.Exits.Stop > 0:
@@ -176,10 +181,10 @@ func fillExits(s *scene, row line, stakes ticket.Stakes) {
 }
 
 // riskLine gives the manual book's joint risk and what is left of its budget, in as many words as fit.
-func riskLine(s *scene, width int) line {
+func riskLine(s *scene, width int, onlyManual bool) line {
 	book := s.manual()
 	together := s.riskOf(book)
-	l := line{dim.Text("at risk "), plain.Bold(s.amount(together.TailLoss))}
+	l := line{dim.Text(pick(width >= 90 || !onlyManual, book.Name+" ", "") + "at risk "), plain.Bold(s.amount(together.TailLoss))}
 	var more []line
 	if left := together.Budget - together.TailLoss; together.Budget > 0 {
 		tone := pick(left < -0.02*together.Budget, warn, accent)

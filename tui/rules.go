@@ -75,6 +75,9 @@ func traceLegend(s *scene, width int) line {
 		value := trace.Points[len(trace.Points)-1].Values[k]
 		parts = append(parts, line{traceColors[k%len(traceColors)].Text("  " + name), dim.Text(" " + s.price(value))})
 	}
+	for _, reading := range trace.Readings {
+		parts = append(parts, line{dim.Text("  " + reading.Text + " "), plain.Text(page.Digits(reading.Value))})
+	}
 	return fitting(line{dim.Text(trace.Book)}, width, parts...)
 }
 
@@ -128,8 +131,13 @@ func ruleCard(s *scene, bar view.Bar, book string, width int) card {
 	if c.lines != nil {
 		return c
 	}
+	shown := map[string]bool{}
 	for _, expression := range e.Rule {
 		for _, part := range expression.Parts {
+			if shown[part.Text] && part.Depth > 0 {
+				continue
+			}
+			shown[part.Text] = true
 			value := pick(part.Condition, pick(part.Value == 1, good, dim), plain).Text(part.ValueText())
 			label := line{accent.Text(pick(part.Depth == 0, expression.Name+" ", "")), spaces(2 * part.Depth)}
 			room := width - cardMargin - label.Width() - len(value.Text) - 1

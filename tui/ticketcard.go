@@ -249,6 +249,9 @@ func (t *ticketDialog) warnings(s *scene, w worked) (warnings []string) {
 			warnings = append(warnings, "Bands for this holding time have lately been too narrow.")
 		}
 	}
+	if w.Problem == nil && w.Reduces() && w.Rests {
+		warnings = append(warnings, "If the position has closed by then, this opens one the other way, with no stop. A stop or target set with o ends with its position.")
+	}
 	if w.Problem != nil || w.Reduces() {
 		return warnings
 	}

@@ -113,11 +113,11 @@ func (p *whyPane) draw(r region, s *scene) {
 	book := p.bookOn(bar)
 	if r.H >= 44 {
 		var top region
-		top, r = r.CutTop(r.H - pick(r.W >= 150, 21, 26))
+		top, r = r.CutTop(r.H - pick(r.W >= 150, 26, 30))
 		chartCard(s, p.look, selected).draw(top)
 	}
 	p.layOut(r, pick(r.W >= 150, 3, pick(r.W >= 100, 2, 1)), func(width int) [][]card {
-		var own []card
+		var own, gate []card
 		if st := p.story; st != nil && st.bar == bar.OpenTime && st.fill.Book == book && st.fill.Symbol == s.symbol.Symbol {
 			own = append(own, storyCard(s, st, width))
 		}
@@ -125,15 +125,18 @@ func (p *whyPane) draw(r region, s *scene) {
 		case role == risk.RoleManual:
 			own = append(own, manualCard(s, bar, book, width))
 		case role.HasStrategy():
-			own = append(own, ruleCard(s, bar, book, width), checksCard(s, bar, book, width), sizeCard(s, bar, book, width))
+			own, gate = append(own, ruleCard(s, bar, book, width)), []card{checksCard(s, bar, book, width), sizeCard(s, bar, book, width)}
 		default:
 			own = append(own, checksCard(s, bar, book, width), sizeCard(s, bar, book, width))
 		}
 		forecast, outcome, inputs := bandsCard(s, bar, width), outcomeCard(s, bar, width), inputsCard(bar, width)
 		if r.W >= 150 {
+			if gate != nil { // a rule takes up the first column, and uses none of the model's inputs
+				return [][]card{own, gate, {forecast, outcome, candleCard(s, bar)}}
+			}
 			return [][]card{own, {forecast, outcome}, {candleCard(s, bar), inputs}}
 		}
-		return [][]card{append(own, candleCard(s, bar)), {outcome, forecast, inputs}}
+		return [][]card{append(own, outcome), append(gate, forecast, candleCard(s, bar), inputs)}
 	})
 }
 

@@ -1,6 +1,8 @@
 package view
 
 import (
+	"slices"
+
 	"gptui/exchange"
 	"gptui/internal/trades"
 	"gptui/journal"
@@ -80,7 +82,8 @@ func (c Curves) Periods(symbol string, n int) []Period {
 	if symbol != c.Symbol {
 		return nil
 	}
-	tallies := c.Tallies
+	// The first may hold a handful of outcomes, and would set the scale of a plot.
+	tallies := slices.DeleteFunc(slices.Clone(c.Tallies), func(t record.Tally) bool { return t.All.Model.Count < calibration.MinBars })
 	periods := make([]Period, max(min(n, len(tallies)), 0))
 	var before calibration.Tally
 	for i := range periods {

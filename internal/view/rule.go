@@ -2,10 +2,12 @@ package view
 
 import (
 	"math"
+	"regexp"
 	"slices"
 
 	"gptui/exchange"
 	"gptui/internal/direction"
+	"gptui/internal/strategy"
 	"gptui/internal/trend"
 	"gptui/journal"
 	"gptui/risk"
@@ -22,6 +24,8 @@ type Trace struct {
 	Traced
 	Names  []string
 	Points []TracePoint
+	// Readings are the rule's other indicators, those not on the scale of the price, at its last bar.
+	Readings []strategy.Part
 	// Through is the open time of the last of the session's bars in it.
 	Through exchange.Time
 }
@@ -47,7 +51,7 @@ func (t *Trace) add(at exchange.Time, tracker *direction.Tracker) {
 func readTrace(r *journal.Reader, at journal.Seq, t Trace, policy risk.Policy) (*Trace, error) {
 	session := r.Header().Interval
 	plan, err := direction.Compile(policy, session)
-	if err != nil || plan == nil || len(plan.Overlays()) == 0 {
+	if err != nil || plan == nil {
 		return &t, nil //nolint:nilerr // a rule that this version cannot read has no lines, and the rest is still shown
 	}
 	now, found, err := newestBar(r, t.Symbol, at)
@@ -71,10 +75,24 @@ func readTrace(r *journal.Reader, at journal.Seq, t Trace, policy risk.Policy) (
 		}
 		t.add(open, tracker)
 	}
-	_, err = replay.Run()
-	t.Through = now
-	return &t, err
+	tracker, err := replay.Run()
+	if err != nil {
+		return nil, err
+	}
+	t.Through, t.Readings = now, nil
+	for _, expression := range tracker.Explain(nil) {
+		for _, part := range expression.Parts {
+			listed := slices.Contains(t.Names, part.Text) || slices.ContainsFunc(t.Readings, func(p strategy.Part) bool { return p.Text == part.Text })
+			if !listed && !part.Condition && callPattern.MatchString(part.Text) {
+				t.Readings = append(t.Readings, part)
+			}
+		}
+	}
+	return &t, nil
 }
+
+// callPattern matches one call of an indicator, with any calls that it holds directly.
+var callPattern = regexp.MustCompile(`^\w+\((?:[^()]|\([^()]*\))*\)$`)
 
 // addHistory traces the venue's bars from before the session's own, if the rule needs no other symbol's.
 func (t *Trace) addHistory(r *journal.Reader, at journal.Seq, plan *direction.Plan) error {
