@@ -1,15 +1,17 @@
 #!/bin/sh
-# Remakes docs/demo.png from a real run of `gptui demo`. Needs tmux, chromium and DejaVu Sans Mono.
+# Remakes docs/demo.png from a real run of `gptui demo FILE`. Needs tmux, chromium and DejaVu Sans Mono.
+# FILE holds BTCUSDT 1m bars of May 2021, such as: gptui fetch BTCUSDT --from 2021-04-01 --to 2021-05-20
 set -eu
+bars=$(realpath "${1:?usage: screenshot.sh FILE}")
 cd "$(dirname "$0")/.."
-columns=150 rows=42
+columns=150 rows=44
 work=$(mktemp -d)
 tmux() { command tmux -u -S "$work/tmux" -f /dev/null "$@"; }
 trap 'tmux kill-server; rm -rf "$work"' EXIT
 
 # await returns once the screen shows a text.
 await() {
-	for _ in $(seq 600); do
+	for _ in $(seq 1800); do
 		tmux capture-pane -p | grep -q "$1" && return
 		sleep 0.1
 	done
@@ -20,10 +22,14 @@ await() {
 go build -o "$work/gptui" ./cmd/gptui
 printf '[display]\ntheme = "dark"\n' >"$work/config.toml"
 tmux new-session -d -x $columns -y $rows env -u NO_COLOR -u CI TERM=xterm-256color COLORTERM=truecolor \
-	"$work/gptui" demo --speed 120 --config "$work/config.toml" --journal "$work/demo.db"
-await '▸ 00:2'
-tmux send-keys b Enter
-await '▸ 00:5'
+	"$work/gptui" demo "$bars" --from 2021-05-19T09:00:00Z --strategy trend --speed 60 --config "$work/config.toml" --journal "$work/demo.db"
+await '● live'
+tmux send-keys s 8h Tab 'risk 20' Tab '4%' Tab 2r Enter
+await 'manual sold'
+tmux send-keys '>' '>'
+await '11:4.:.. UTC'
+tmux send-keys '<' '<' + + 1
+await '11:5.:.. UTC'
 {
 	cat scripts/screenshot.html
 	tmux capture-pane -p -e -N | sed 's/&/\&amp;/g; s/</\&lt;/g'

@@ -37,7 +37,7 @@ func TestTicketIsSizedFromTheBands(t *testing.T) {
 			m := openMarket(t, price.at, price.tick)
 			m.live().keys(side + " enter").sees("manual " + pick(side == "b", "bought", "sold"))
 			got, c, sign := m.sent[0].Ticket, m.coins[0], pick(side == "b", 1.0, -1)
-			hour := c.forecast.BandsAhead(60)
+			hour := c.forecast.Over(60).Bands
 			loss := sign * got.Quantity.Float() * c.price * (risk.TailMove(side == "s", hour.Lo(3), hour.Hi(3)) + risk.DefaultCosts().WithSpread(c.tick/c.price).RoundTrip())
 			if budget := 10_000 * risk.DefaultPolicy(risk.Manual).TailBudget; got.Hold != time.Hour || loss > 1.001*budget || loss < 0.98*budget {
 				t.Errorf("%s at %v: %+v loses %v at 3σ with costs, want just under %v over an hour", side, price.at, got, loss, budget)

@@ -55,7 +55,7 @@ func forecastCard(s *scene, bar view.Bar, width int) card {
 	}
 	c.aside = line{plain.Text(page.Percent(f.ProbUp, 0)), dim.Text(" up")}
 	c.lines = []line{{
-		dim.Text("mean "), bySign(f.Mean).Bold(signedBps(f.Mean)), dim.Text(" bp  sigma "), plain.Bold(bps(f.Sigma)), dim.Text(" bp"),
+		dim.Text("mean "), bySign(math.Round(1e5 * f.Mean)).Bold(signedBps(f.Mean)), dim.Text(" bp  sigma "), plain.Bold(bps(f.Sigma)), dim.Text(" bp"),
 	}}
 	return c
 }
@@ -72,7 +72,7 @@ func nextBarCard(s *scene, bar view.Bar, width int, roomy bool) card {
 	if !roomy {
 		c.lines = append(c.lines, append(line{dim.Text("bands ")}, trustWords(s, bar)...))
 	}
-	c.lines = append(c.lines, strategyLines(s, bar, pick(roomy, 4, 1))...)
+	c.lines = append(c.lines, strategyLines(s, bar, roomy)...)
 	return c
 }
 

@@ -24,12 +24,15 @@ func busyMarket(b *testing.B, symbols, barsEach int) *market {
 	return m
 }
 
-// BenchmarkFrame draws each view at 200x60 in true colour, with 50 symbols.
+// BenchmarkFrame draws each view at 200x60 in true colour, with 50 symbols, and positions and orders in eight.
 func BenchmarkFrame(b *testing.B) {
 	o := busyMarket(b, 50, 500).live().resize(200, 60)
+	for range 8 {
+		o.keys("b tab 1% enter b up 1% tab tab 1% enter tab")
+	}
 	o.theme = testTheme(termenv.TrueColor, Options{Theme: "dark"})
-	for i, name := range []string{"desk", "watchlist", "calibration", "model", "books", "events", "why"} {
-		o.keys(toViews[i])
+	for i, name := range []string{"desk", "watchlist", "calibration", "model", "books", "events", "why", "ticket", "cursor", "5m"} {
+		o.keys("esc esc " + append(toViews, "1 b", "p k", "+")[i])
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {

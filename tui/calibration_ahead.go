@@ -32,7 +32,7 @@ func trustWords(s *scene, bar view.Bar) line {
 	words.Text = strings.TrimPrefix(words.Text, "bands ")
 	switch verdict {
 	case calibration.TooFew:
-		return line{words}
+		return line{dim.Text("not judged yet")}
 	case calibration.Good:
 		return line{words, dim.Text(" up to " + s.barsAhead(bars))}
 	}
@@ -50,7 +50,9 @@ func trustCard(s *scene, bar view.Bar, width int) card {
 	c.footer = line{dim.Text("last " + page.Counted(recent.Model.Count, "bar"))}
 	c.lines = []line{
 		{dim.Text("95% band missed "), share(recent.Model, 2), dim.Text(", " + nominal(2).Text + " due")},
-		sharpness(recent),
+	}
+	if recent.Model.Count >= calibration.MinBars {
+		c.lines = append(c.lines, sharpness(recent))
 	}
 	return c
 }

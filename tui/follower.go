@@ -28,7 +28,7 @@ const (
 
 // follower keeps up with a running session, also while the view is paused.
 type follower struct {
-	desk      session.Control
+	desk      Session
 	session   *view.Session
 	liveState session.LiveState
 	round     int // counts polls, so that a timer that was overtaken is ignored
@@ -147,10 +147,7 @@ func (m *model) send(commands []record.Command, from dialog) tea.Cmd {
 
 // listSymbols asks the venue what it trades.
 func (m *model) listSymbols() tea.Cmd {
-	desk, lists := m.live.desk.(interface{ Symbols() ([]string, error) })
-	if !lists {
-		return nil
-	}
+	desk := m.live.desk
 	m.catalogue = catalogue{asked: true}
 	return func() tea.Msg {
 		symbols, err := desk.Symbols()

@@ -13,10 +13,10 @@ import (
 // ruleWords says of each rule why it shuts the gate, and what its value measures.
 var ruleWords = map[risk.Rule]struct{ shut, measures string }{
 	risk.RuleFeed:        {"prices have stopped", "prices at this close"},
-	risk.RuleSettled:     {"too soon after a break", "bars traded since a break"},
-	risk.RuleModel:       {"the model is out of date", "bars since it was fitted"},
+	risk.RuleSettled:     {"a break in trading", "bars traded since a break"},
+	risk.RuleModel:       {"the fit is too old", "bars since it was fitted"},
 	risk.RuleInput:       {"an unfamiliar market", "0 familiar, 1 unknown"},
-	risk.RuleCalibration: {"recent bands were wrong", "evidence of wrong bands"},
+	risk.RuleCalibration: {"bands were just wrong", "evidence of wrong bands"},
 	risk.RuleConfidence:  {"no clear direction", "the mean over sigma"},
 	risk.RuleCost:        {"not worth its costs", "the mean against its costs"},
 	risk.RuleHalt:        {"entries are halted", "by you or a loss limit"},

@@ -21,7 +21,7 @@ import (
 
 var epoch = exchange.TimeOf(time.Date(2026, time.March, 2, 0, 0, 0, 0, time.UTC))
 
-// market is a session.Control with real books and a real journal, but made-up prices and
+// market is a Session with real books and a real journal, but made-up prices and
 // forecasts, so that no frame depends on a model.
 type market struct {
 	tb      testing.TB
@@ -50,7 +50,7 @@ func must(tb testing.TB, err error) {
 	}
 }
 
-func newMarket(tb testing.TB) *market {
+func newMarket(tb testing.TB, adjust ...func(*record.Settings)) *market {
 	path := filepath.Join(tb.TempDir(), "test.db")
 	m := &market{tb: tb, books: engine.NewPortfolio(exchange.Minute), random: rand.New(rand.NewPCG(1, 2)), now: epoch}
 	var err error
@@ -64,7 +64,10 @@ func newMarket(tb testing.TB) *market {
 	for _, name := range []string{risk.Main, risk.Eager, risk.Manual} {
 		settings.Books[name] = risk.DefaultPolicy(name)
 	}
-	m.apply(record.Start{Time: m.now, Settings: settings})
+	for _, change := range adjust {
+		change(&settings)
+	}
+	m.apply(record.Start{Time: m.now, RulesRevision: engine.RulesRevision, Settings: settings})
 	return m
 }
 
@@ -146,6 +149,15 @@ func (m *market) closeBar(c *coin, open exchange.Time, phase record.Phase) engin
 		Ahead:     []record.Horizon{{Bars: 15, Bands: normalBands(mean, 4*sigma)}, {Bars: 60, Bands: normalBands(mean, 8*sigma)}},
 		MeanError: sigma / 20, ScaleError: 0.04, Novelty: 0.05, Miscalibration: 0.2, Inputs: []float32{float32(miss), 0.25, -1.5},
 	}}
+	for _, bars := range []int{1, 60, 1440} {
+		distances := record.Brownian
+		for i := range distances {
+			distances[i] *= sigma * math.Sqrt(float64(bars))
+		}
+		spread := record.NewSpread(bars, &distances, sigma/0.002*float64(len(c.name))/7)
+		c.forecast.Outlook.Spreads = append(c.forecast.Outlook.Spreads, spread)
+	}
+	c.forecast.Outlook.Busy = record.Busy{InMinutes: 90, Minutes: 120, Ratio: record.RatioOf(1.3)}
 	made.Forecast = c.forecast
 	return engine.ClosedBar{Bar: record.Bar{Symbol: c.name, Phase: phase, Bar: bar}, ModelOutput: made}
 }
@@ -188,10 +200,20 @@ func (m *market) LiveState() (session.LiveState, error) {
 	return p, pick(m.ended, session.ErrEnded, nil)
 }
 
+func (m *market) Symbols() ([]string, error) {
+	return []string{"BTCUSDT", "ETHBTC", "ETHFIUSDT", "ETHUSDT", "PEPEUSDT", "PERPUSDT", "WBETHUSDT"}, nil
+}
+
 func (m *market) Send(command record.Command) error {
 	m.sent = append(m.sent, command)
 	if command.Action == record.ActionWatch || command.Action == record.ActionUnwatch {
 		return errors.New("the watchlist is fixed")
+	}
+	if command.Action == record.ActionAlert || command.Action == record.ActionDropAlert {
+		alert := record.PriceAlert{Symbol: command.Symbol, Price: command.Ticket.Price, Reached: command.Action == record.ActionDropAlert}
+		m.pending = append(m.pending, record.Event{Time: m.now, Kind: record.KindAlert, Cause: record.CauseAlertSet, Particulars: record.Particulars{Standing: []record.PriceAlert{alert}}})
+		m.commit()
+		return nil
 	}
 	command.Time = m.now
 	for _, c := range m.coins {

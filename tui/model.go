@@ -101,7 +101,7 @@ type model struct {
 	after func(time.Duration, tea.Msg) tea.Cmd
 }
 
-func newModel(reader *journal.Reader, desk session.Control, options Options, theme *theme) *model {
+func newModel(reader *journal.Reader, desk Session, options Options, theme *theme) *model {
 	options.Zone = cmp.Or(options.Zone, time.UTC)
 	m := &model{options: options, theme: theme, reader: reader, focus: options.Focus, look: chartLook{zoom: defaultZoom, fanShare: 0.2}}
 	m.after = func(d time.Duration, msg tea.Msg) tea.Cmd { return tea.Tick(d, func(time.Time) tea.Msg { return msg }) }
@@ -234,6 +234,9 @@ func (m *model) press(k tea.KeyMsg) tea.Cmd {
 		_, showing := m.over.(*helpPane)
 		m.over = pick[pane](showing, nil, &helpPane{views: len(m.tabs)})
 	case m.over != nil && key.Matches(k, keyBack):
+		if why, isWhy := m.over.(*whyPane); isWhy && why.story != nil {
+			m.bars = cursor[exchange.Time]{} // the operator chose a fill, and not its bar
+		}
 		m.over = nil
 	case key.Matches(k, keyView(len(m.tabs))):
 		return m.react(reaction{show: m.tabs[k.Runes[0]-'1'].name})

@@ -10,8 +10,6 @@ import (
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
-
-	"gptui/internal/session"
 )
 
 // operator sits at a model, and runs each command to its end before the next key.
@@ -28,7 +26,7 @@ func testTheme(profile termenv.Profile, options Options) *theme {
 	return newTheme(renderer, options)
 }
 
-func sitAt(m *market, desk session.Control) *operator {
+func sitAt(m *market, desk Session) *operator {
 	o := &operator{tb: m.tb, model: newModel(m.reader, desk, Options{}, testTheme(termenv.Ascii, Options{}))}
 	o.after = func(_ time.Duration, msg tea.Msg) tea.Cmd {
 		o.timers = append(o.timers, msg)

@@ -163,16 +163,9 @@ func volatilityWords(s *scene) line {
 	return line{words, plain.Bold(times(volatility)), dim.Text(" normal")}
 }
 
-// times writes a volatility. The journal records none above four times the normal.
+// times writes a volatility, and nothing for one that is not known.
 func times(volatility float64) string {
-	const most = 3.9
-	switch {
-	case volatility == 0:
-		return ""
-	case volatility >= most:
-		return "over 4×"
-	}
-	return page.Fixed(volatility, 1) + "×"
+	return pick(volatility == 0, "", page.Fixed(volatility, pick(volatility < 10, 1, 0))+"×")
 }
 
 // frozen reports whether bars keep closing with no trades in them.

@@ -86,13 +86,12 @@ func positionsCard(s *scene, holdings []holding, selected, width, most int) card
 		rows[selected-first][colSymbol].Text = "▸ " + rows[selected-first][colSymbol].Text
 	}
 	columns := slices.Clone(positionColumns)
-	if selected >= 0 {
-		columns[colSymbol].width = 2 + canvas.Width(slices.MaxFunc(shown, func(a, b holding) int { return len(a.symbol) - len(b.symbol) }).symbol)
-		columns[colSymbol].width = max(columns[colSymbol].width, positionColumns[colSymbol].width)
-	}
 	// Whose a position is must never be in doubt.
 	columns[colBook].spare = pick(slices.ContainsFunc(shown, func(h holding) bool { return h.book != s.manual().Name }), 0, 10)
-	lines := table(width-cardMargin, columns, rows)
+	if slices.ContainsFunc(shown, func(h holding) bool { return h.order != 0 }) {
+		columns[colEntry].spare = 1 // an order is its price
+	}
+	lines := spacedTable(width-cardMargin, pick(width < 100, 1, 2), columns, rows)
 	c.heading, c.lines = lines[0], lines[1:]
 	if selected >= 0 {
 		c.lines[selected-first], c.border = onGround(c.lines[selected-first], selection), accent
@@ -172,7 +171,7 @@ func fillExits(s *scene, row line, stakes ticket.Stakes) {
 		row[colStop] = warn.Text("limit " + s.price(stakes.LimitPrice))
 		row[colStopOdds], row[colAtStop] = odds(stakes.Odds.StopFirst), s.gain(stakes.AtStop)
 	case stakes.Exits.Stop > 0:
-		row[colStop] = plain.Text(pick(stakes.Exits.Trail > 0, "trail ", "") + s.price(stakes.Exits.Stop))
+		row[colStop] = plain.Text(s.price(stakes.Exits.Stop) + pick(stakes.Exits.Trail > 0, pick(stakes.Exits.Stop < s.lastPrice(), "↑", "↓"), ""))
 		row[colStopOdds], row[colAtStop] = odds(stakes.Odds.StopFirst), s.gain(stakes.AtStop)
 	}
 	if stakes.Exits.Target > 0 {

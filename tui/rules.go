@@ -16,7 +16,7 @@ import (
 	"gptui/tui/canvas"
 )
 
-// chartable lists the books whose indicators and fills a chart can show: rules first, and last the leader, which has no lines.
+// chartable lists the books whose indicators and fills a chart can show: the operator's rules first.
 func chartable(settings *record.Settings) []string {
 	rank := func(name string) int {
 		return slices.Index([]risk.Role{risk.RoleRule, risk.RoleSignal, risk.RoleModel, risk.RoleHorizon}, settings.Books[name].Role)
@@ -82,9 +82,12 @@ func traceLegend(s *scene, width int) line {
 }
 
 // strategyLines say in a line each where the books with a strategy stand in the symbol after a bar.
-func strategyLines(s *scene, bar view.Bar, most int) (lines []line) {
+// With little room, only the charted one does.
+func strategyLines(s *scene, bar view.Bar, roomy bool) (lines []line) {
+	const most = 4
 	for _, name := range chartable(bar.Settings) {
-		if policy := bar.Settings.Books[name]; policy.Role.HasStrategy() && policy.Covers(s.symbol.Symbol) && len(lines) < most {
+		policy := bar.Settings.Books[name]
+		if policy.Role.HasStrategy() && policy.Covers(s.symbol.Symbol) && len(lines) < most && (roomy || name == s.rule) {
 			lines = append(lines, append(line{dim.Text(name + " ")}, stance(s, bar, name)...))
 		}
 	}

@@ -34,12 +34,19 @@ type Options struct {
 	Bell func(record.Event) bool
 }
 
+// Session is a running session, in this process or another.
+type Session interface {
+	session.Control
+	// Symbols lists those that its venue trades. It may wait on the network.
+	Symbols() ([]string, error)
+}
+
 // ErrNoTerminal says that there is nowhere to draw the screen.
 var ErrNoTerminal = errors.New("the screen needs a terminal")
 
 // Live shows a running session until the operator quits or ctx ends, and then returns nil.
 // If the session ends first, it returns the error of its LiveState.
-func Live(ctx context.Context, reader *journal.Reader, desk session.Control, options Options) error {
+func Live(ctx context.Context, reader *journal.Reader, desk Session, options Options) error {
 	m := newModel(reader, desk, options, newTheme(lipgloss.DefaultRenderer(), options))
 	if err := run(ctx, m); err != nil || ctx.Err() != nil {
 		return err

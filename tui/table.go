@@ -20,6 +20,11 @@ type column struct {
 
 // table lays out a heading and rows, one span to a cell, within width.
 func table(width int, columns []column, rows []line) []line {
+	return spacedTable(width, 2, columns, rows)
+}
+
+// spacedTable is table for columns that are dropped only when they would be closer than leastGap.
+func spacedTable(width, leastGap int, columns []column, rows []line) []line {
 	heading := make(line, len(columns))
 	widths := make([]int, len(columns))
 	for i, c := range columns {
@@ -28,7 +33,7 @@ func table(width int, columns []column, rows []line) []line {
 			widths[i] = max(widths[i], canvas.Width(row[i].Text))
 		}
 	}
-	shown, gap := fitColumns(width, columns, widths)
+	shown, gap := fitColumns(width, leastGap, columns, widths)
 	lines := make([]line, 0, 1+len(rows))
 	for _, row := range slices.Concat([]line{heading}, rows) {
 		l, owed := make(line, 0, 2*len(shown)), 0
@@ -45,8 +50,8 @@ func table(width int, columns []column, rows []line) []line {
 }
 
 // fitColumns chooses the columns to show and the gap between them.
-func fitColumns(width int, columns []column, widths []int) (shown []int, gap int) {
-	const leastGap, mostGap = 2, 4
+func fitColumns(width, leastGap int, columns []column, widths []int) (shown []int, gap int) {
+	const mostGap = 4
 	for i := range columns {
 		shown, width = append(shown, i), width-widths[i]
 	}

@@ -142,6 +142,24 @@ func TestScreenFromStartToTicketToReplay(t *testing.T) {
 	x.awaitExit()
 }
 
+func TestKeysWorkAfterAStopFromOutside(t *testing.T) {
+	t.Setenv("XDG_DATA_HOME", t.TempDir())
+	x := newTerminal(t)
+	x.start("demo", "--model", "ewma", "--config", smallConfig(t))
+	x.press("", "DEMO")
+	x.check(x.program.Process.Signal(syscall.SIGTSTP))
+	var status syscall.WaitStatus
+	_, err := syscall.Wait4(x.program.Process.Pid, &status, syscall.WUNTRACED, nil)
+	x.check(err)
+	x.await("the main screen", func() bool { return !x.emulator.IsAltScreen() })
+	x.check(term.Restore(x.tty.Fd(), x.settings)) // as a shell does
+	x.check(x.program.Process.Signal(syscall.SIGCONT))
+	x.await("the desk again", x.emulator.IsAltScreen)
+	x.press("?", "Act, on paper")
+	x.press("q", "")
+	x.awaitExit()
+}
+
 func TestDemoLeavesNothing(t *testing.T) {
 	t.Setenv("XDG_DATA_HOME", t.TempDir())
 	x := newTerminal(t)
