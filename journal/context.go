@@ -96,7 +96,7 @@ func (s *search) book(name string) []Entry {
 
 // Curves returns records spread over the session up to record at, in sequence, for charts: one
 // symbol's Tallies, and from the first live Bar on, each book's Equity and for buy-and-hold each
-// symbol's first Listing, first live Forecast and live Bars. The latest of each is among them.
+// symbol's first Listing, first live Forecast, first Fill, splits and live Bars. The latest of each is among them.
 func (r *Reader) Curves(at Seq, symbol string) ([]Entry, error) {
 	s := r.search(at)
 	found := s.spread(Tallies, curveTallies, 0, ofSymbol, symbol)
@@ -111,7 +111,9 @@ func (r *Reader) Curves(at Seq, symbol string) ([]Entry, error) {
 			found = append(found, s.first(Listings, ofSymbol, listed)...)
 			found = append(found, curve(Bars, max(curvePoints/len(symbols), leastCurvePoints), liveOfSymbol, listed)...)
 			found = append(found, s.firstLiveForecast(listed)...)
+			found = append(found, s.first(Fills, ofSymbol, listed)...)
 		}
+		found = append(found, s.entries(Commands, "action = ?2", string(record.ActionSplit))...)
 		for _, book := range s.books() {
 			found = append(found, curve(Equities, curvePoints, "book = ?2", book)...)
 		}

@@ -21,8 +21,11 @@ const (
 	RuleHalt        Rule = "halt"        // 1 if the book is halted
 )
 
-// RuleDirection is why a book with a strategy does nothing on most bars: it wants no new position. It has no check.
-const RuleDirection Rule = "direction"
+// Why else a book with a strategy does not enter. These have no check.
+const (
+	RuleDirection Rule = "direction" // it wants no new position, as on most bars
+	RuleRoom      Rule = "room"      // its other positions use up its leverage or its tail budget
+)
 
 // OfSignal reports whether r measures the forecast's strength. The others are checks of health.
 func (r Rule) OfSignal() bool { return r == RuleConfidence || r == RuleCost }

@@ -55,12 +55,9 @@ func (a *Account) TestLimits(p Policy, nextClose exchange.Time) (tripped Halts) 
 func (a *Account) ClearDrawdown() { a.Halts.Drawdown, a.Peak = false, a.Equity }
 
 func (a *Account) lost(share float64, from decimal.Decimal) bool {
-	if share <= 0 || !a.Equity.LessThan(from) {
-		return false
-	}
-	if loss := from.Float() - a.Equity.Float(); loss < share*from.Float()/2 { // far from it, as on most bars
+	if share <= 0 || a.Equity.Rough() > float64((1-share/2)*from.Rough()) { // far from it, as on most bars
 		return false
 	}
 	limit := from.RoundDown(moneyDecimals).Mul(decimal.FromFloat(share))
-	return !from.Sub(a.Equity).LessThan(limit)
+	return a.Equity.LessThan(from) && !from.Sub(a.Equity).LessThan(limit)
 }

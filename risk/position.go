@@ -44,11 +44,6 @@ func (p *Position) Revalue(price decimal.Decimal, at exchange.Time) (change deci
 	return change
 }
 
-// RevalueAtClose is MarkAtClose at a bar's last price.
-func (p *Position) RevalueAtClose(bar exchange.Bar, interval exchange.Interval) (change decimal.Decimal) {
-	return p.MarkAtClose(Price(bar.Close), bar.OpenTime+interval.Span(1))
-}
-
 // MarkAtClose marks the position at a close, unless a fill has given it a later price.
 func (p *Position) MarkAtClose(price decimal.Decimal, closed exchange.Time) (change decimal.Decimal) {
 	if closed < p.MarkedAt {

@@ -28,6 +28,7 @@ const (
 	BadHold       Cause = "bad holding time"
 	BadPrice      Cause = "bad price"
 	BadTrail      Cause = "bad trail"
+	NoRoom        Cause = "no room"
 	BadSplit      Cause = "bad split"
 	NotSignal     Cause = "not a signal book"
 	BadSide       Cause = "bad side"
@@ -59,6 +60,7 @@ var refusalWords = map[Cause]string{
 	BadPrice:      "the limit, the stop and the target must be prices",
 	BadTrail:      "the trail must be between 0 and 50% of the price",
 	BadSplit:      "a split gives from a billionth to a billion new units for each old one",
+	NoRoom:        "its other positions use up its leverage or its tail budget",
 	NotSignal:     `only a book with role = "signal" takes signals`,
 	BadSide:       "a signal is long, short or flat",
 	StopTooHigh:   "the stop must be below the price",

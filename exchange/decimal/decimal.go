@@ -233,6 +233,19 @@ func (d Decimal) Float() float64 {
 	return value
 }
 
+// Rough is Float to within a few units in the last place, and many times quicker for a long number.
+func (d Decimal) Rough() float64 {
+	negative, high, low, decimals, fits := d.short.ToHiLo()
+	if d.long != nil || !fits {
+		return d.Float()
+	}
+	value := (float64(float64(high)*0x1p64) + float64(low)) / math.Pow10(int(decimals))
+	if negative {
+		return -value
+	}
+	return value
+}
+
 func (d Decimal) appendDigits(to []byte) []byte {
 	if d.long != nil {
 		return append(to, d.long.String()...)

@@ -157,11 +157,11 @@ func (h History) Between(from, to exchange.Time) History {
 }
 
 // Count is the number of bars in all the series.
-func (h History) Count() (bars int, err error) {
+func (h History) Count() (bars int) {
 	for _, series := range h.Series {
 		bars += series.Count
 	}
-	return bars, nil
+	return bars
 }
 
 // Symbols names the series.

@@ -46,7 +46,7 @@ func (p *Portfolio) StepClose(c Close) []record.Record {
 		p.closing = append(p.closing, p.symbols[c.Bars[i].Symbol])
 		p.trade(p.closing[i], &c.Bars[i])
 	}
-	p.now = closed
+	p.now, p.latestClose = closed, max(p.latestClose, closed)
 	missed := slices.ContainsFunc(c.Bars, func(bar ClosedBar) bool { return bar.Phase != record.PhaseLive })
 	for _, b := range books {
 		if p.value(b, c) {
@@ -128,8 +128,10 @@ func (p *Portfolio) trade(s *symbol, in *ClosedBar) {
 func (p *Portfolio) value(b *book, c Close) (known bool) {
 	next := p.now + p.interval.Span(1)
 	known = b.TradedAt < next && !awaits(b, c)
-	for _, held := range b.Positions {
-		known = known && held.MarkedAt < next
+	if p.latestClose >= next { // only a late bar has later ones before it
+		for _, held := range b.Positions {
+			known = known && held.MarkedAt < next
+		}
 	}
 	interim := !known && len(b.Positions) > 0 && (b.changed || b.Interim)
 	b.Interim, b.changed = interim, b.changed || interim != b.Interim

@@ -15,17 +15,18 @@ type Portfolio struct {
 	// Quiet spares the records of bars, decisions, positions and balances, for a caller that reads the books themselves.
 	Quiet bool
 
-	interval   exchange.Interval
-	settings   record.Settings
-	currency   string
-	symbols    map[string]*symbol
-	listed     []string // in order of first listing
-	books      []*book  // in the order of record.CompareBooks
-	lastOrder  risk.OrderID
-	today      exchange.Time // 00:00 UTC of the latest close that was not warm-up
-	fills      []filled      // see rememberFill
-	returns    joint.Window  // of the recorded outcomes
-	perpetuals bool          // any symbol is one
+	interval    exchange.Interval
+	settings    record.Settings
+	currency    string
+	symbols     map[string]*symbol
+	listed      []string // in order of first listing
+	books       []*book  // in the order of record.CompareBooks
+	lastOrder   risk.OrderID
+	today       exchange.Time // 00:00 UTC of the latest close that was not warm-up
+	latestClose exchange.Time
+	fills       []filled     // see rememberFill
+	returns     joint.Window // of the recorded outcomes
+	perpetuals  bool         // any symbol is one
 
 	// These last for one step.
 	now       exchange.Time

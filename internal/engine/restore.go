@@ -33,7 +33,7 @@ func (r *Restorer) Add(next record.Record) {
 	case record.Bar:
 		s := p.symbols[in.Symbol]
 		p.addBar(s, in.Bar)
-		r.miss = 0
+		r.miss, p.latestClose = 0, max(p.latestClose, in.OpenTime+p.interval.Span(1))
 		if in.Phase != record.PhaseWarmUp {
 			p.today = max(p.today, exchange.Day.Floor(in.OpenTime+p.interval.Span(1)))
 		}

@@ -143,8 +143,16 @@ func (p *Portfolio) enter(b *book, entries []entry, reason risk.Reason) {
 		wanted[i] = p.strategyOpportunity(b, e.symbol, e.verdict.Side == risk.Short)
 	}
 	leaving := slices.DeleteFunc(b.Symbols(), func(name string) bool { return b.closing(name) < 0 })
-	for i, size := range policy.Allocate(b.Stake(policy), p.exposure(b, leaving...), wanted) {
+	others := p.exposure(b, leaving...)
+	for i, size := range policy.Allocate(b.Stake(policy), others, wanted) {
 		e, w := &entries[i], wanted[i]
+		// A position is sized once, so a crumb would keep it from ever getting its part.
+		crumb := math.Abs(size.Share) < w.Most.Share/4/float64(len(entries))
+		if crumb && others.Value > 0 && size.Cap != risk.CapVolume {
+			e.verdict.Side, e.verdict.Reason = risk.Flat, risk.RuleRoom
+			e.record()
+			continue
+		}
 		e.verdict.Size, e.verdict.Sigma = &size, p.horizonPath(b, e.symbol).Sigma
 		e.record()
 		o := risk.Order{
@@ -221,6 +229,9 @@ func (p *Portfolio) signal(in record.Command) error {
 	if failed, shut := p.failedCheck(b, s); shut {
 		return risk.Refusal{Cause: risk.GateShut, Unit: string(failed.Rule), Value: failed.Value, Limit: failed.Limit}
 	}
-	p.enter(b, []entry{{symbol: s, verdict: record.Verdict{Side: in.Side}}}, risk.ReasonSignal)
+	entries := []entry{{symbol: s, verdict: record.Verdict{Side: in.Side}}}
+	if p.enter(b, entries, risk.ReasonSignal); entries[0].verdict.Reason == risk.RuleRoom {
+		return risk.Refusal{Cause: risk.NoRoom}
+	}
 	return nil
 }

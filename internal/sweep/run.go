@@ -46,10 +46,6 @@ func (g Grid) Run(ctx context.Context, b backtest.Backtest, progress func(share 
 	if err != nil {
 		return Result{}, err
 	}
-	total, err := b.History.Count()
-	if err != nil {
-		return Result{}, err
-	}
 	var time clock
 	var closes []int
 	bars := 0
@@ -63,7 +59,7 @@ func (g Grid) Run(ctx context.Context, b backtest.Backtest, progress func(share 
 		for _, group := range groups {
 			workers.Go(func() error { return group.play(moments, closes) })
 		}
-		progress(float64(bars) / float64(total))
+		progress(float64(bars) / float64(b.History.Count()))
 		return workers.Wait()
 	})
 	if err != nil {
@@ -115,7 +111,7 @@ func (g Grid) groups(b backtest.Backtest) (groups []group, scores []*score, err 
 			books := next.player.Books()
 			for _, i := range chunk {
 				book := books[slices.IndexFunc(books, func(book *risk.Book) bool { return book.Name == name(i) })]
-				capital := book.Capital.Float()
+				capital := book.Capital.Rough()
 				scores[i] = &score{book: book, capital: capital, equity: capital, peak: capital}
 				next.scores = append(next.scores, scores[i])
 			}
@@ -132,7 +128,7 @@ func (g group) play(moments []backtest.Moment, closes []int) error {
 		}
 		g.player.Take()
 		for _, s := range g.scores {
-			if equity := s.book.Equity.Float(); equity != s.equity && !s.book.Interim {
+			if equity := s.book.Equity.Rough(); equity != s.equity && !s.book.Interim {
 				s.returns.Add(closes[i], (equity-s.equity)/s.capital)
 				s.equity, s.peak = equity, max(s.peak, equity)
 				s.drawdown = max(s.drawdown, 1-equity/s.peak)
