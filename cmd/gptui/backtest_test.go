@@ -18,7 +18,7 @@ import (
 )
 
 // marketFile writes hourly synthetic bars from 2024-01-01 as a candle file.
-func marketFile(t *testing.T, symbol string, bars int) string {
+func marketFile(t testing.TB, symbol string, bars int) string {
 	t.Helper()
 	series, _ := sim.Process{Seed: 1, Interval: exchange.Hour}.Series(symbol, 1_704_067_200_000, bars)
 	var out strings.Builder
@@ -34,7 +34,7 @@ func marketFile(t *testing.T, symbol string, bars int) string {
 	return textFile(t, symbol+"-1h.csv", out.String())
 }
 
-func textFile(t *testing.T, name, content string) string {
+func textFile(t testing.TB, name, content string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {

@@ -5,11 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
-	"encoding/gob"
-	"errors"
 	"fmt"
-	"hash/crc32"
-	"io"
 	"io/fs"
 	"math"
 	"os"
@@ -40,14 +36,36 @@ func (c *Cache) around(compute source, boundary record.Boundary, series Series, 
 			return err
 		}
 		path := filepath.Join(c.Dir, key)
-		if file, err := os.Open(path); err == nil {
-			defer file.Close()
-			if size, whole := checkSum(file); whole {
-				_ = os.Chtimes(path, time.Time{}, time.Now())
-				return readSteps(io.NewSectionReader(file, 0, size), send)
-			}
+		sent, whole, err := replay(path, send)
+		if whole || err != nil {
+			return err
 		}
-		return c.fill(ctx, path, compute, send)
+		return c.fill(ctx, path, compute, func(batch []runner.Step) error {
+			if sent > 0 { // before the damage
+				sent--
+				return nil
+			}
+			return send(batch)
+		})
+	}
+}
+
+// replay sends the batches in a file, and reports how many there were and whether that was all.
+func replay(path string, send func([]runner.Step) error) (sent int, whole bool, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return 0, false, nil
+	}
+	defer file.Close()
+	_ = os.Chtimes(path, time.Time{}, time.Now())
+	for codec := newBlockCodec(); ; sent++ {
+		batch, ended := codec.read(file)
+		if batch == nil {
+			return sent, ended, nil
+		}
+		if err := send(batch); err != nil {
+			return sent, false, err
+		}
 	}
 }
 
@@ -70,44 +88,6 @@ func (c *Cache) key(boundary record.Boundary, series Series, interval exchange.I
 	return fmt.Sprintf("%x", sum.Sum(nil)), err
 }
 
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
-// checkSum reports whether a file ends in the checksum of the size bytes before.
-func checkSum(file *os.File) (size int64, whole bool) {
-	info, err := file.Stat()
-	if err != nil || info.Size() < crc32.Size {
-		return 0, false
-	}
-	sum, recorded := crc32.New(castagnoli), make([]byte, crc32.Size)
-	size = info.Size() - crc32.Size
-	if _, err := io.CopyN(sum, file, size); err != nil {
-		return 0, false
-	}
-	_, err = io.ReadFull(file, recorded)
-	return size, err == nil && slices.Equal(sum.Sum(nil), recorded)
-}
-
-func init() {
-	gob.Register(record.Fit{})
-	gob.Register(record.Boundary{})
-	gob.Register(record.History{})
-}
-
-func readSteps(from io.Reader, send func([]runner.Step) error) error {
-	for decoder := gob.NewDecoder(from); ; {
-		var batch []runner.Step
-		if err := decoder.Decode(&batch); err != nil {
-			if errors.Is(err, io.EOF) {
-				return nil
-			}
-			return fmt.Errorf("read cached forecasts: %w", err)
-		}
-		if err := send(batch); err != nil {
-			return err
-		}
-	}
-}
-
 // fill runs compute, and puts its steps at path if they all came and take at most half of the cache.
 func (c *Cache) fill(ctx context.Context, path string, compute source, send func([]runner.Step) error) error {
 	_ = os.MkdirAll(c.Dir, 0o700) // if it fails, so does the next
@@ -117,17 +97,18 @@ func (c *Cache) fill(ctx context.Context, path string, compute source, send func
 	}
 	defer os.Remove(file.Name())
 	defer file.Close()
-	sum, keep := crc32.New(castagnoli), true
-	encoder := gob.NewEncoder(io.MultiWriter(file, sum))
+	codec, room := newBlockCodec(), c.MaxBytes/2
 	err = compute(ctx, func(batch []runner.Step) error {
-		if keep {
-			written, err := file.Seek(0, io.SeekCurrent)
-			keep = err == nil && written < c.MaxBytes/2 && encoder.Encode(batch) == nil
+		if room > 0 {
+			written, err := codec.write(file, batch)
+			if room -= int64(written); err != nil {
+				room = 0
+			}
 		}
 		return send(batch)
 	})
-	if err == nil && keep {
-		if _, err := file.Write(sum.Sum(nil)); err == nil && file.Close() == nil {
+	if err == nil && room > 0 {
+		if _, err := file.Write(endMark[:]); err == nil && file.Close() == nil {
 			_ = os.Rename(file.Name(), path)
 		}
 		c.trim()

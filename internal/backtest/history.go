@@ -74,6 +74,11 @@ func HistoryOfFiles(streams []*candles.Stream, from exchange.Time) (History, err
 		files = append(files, candleSeries{stream.Symbol, stream.Interval, warmUp + stream.Count, stream.Bars(warmUp)})
 	}
 	history, err := historyOf(files)
+	for _, stream := range streams {
+		if stream.Perpetual {
+			history = history.AsPerpetual(stream.Symbol)
+		}
+	}
 	if err != nil || from == 0 {
 		return history, err
 	}

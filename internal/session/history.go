@@ -57,11 +57,16 @@ func (s *Session) wantedHistory(symbol string) map[exchange.Interval]int {
 	for _, want := range s.models[symbol].LacksHistory() {
 		wants[want.Interval] = want.Bars
 	}
+	plans := slices.Clone(s.plans)
 	for _, f := range s.books.Followers() {
-		needed := slices.ContainsFunc(s.untracked(f), func(own string) bool { return own == symbol || slices.Contains(f.Others, symbol) })
+		if slices.ContainsFunc(s.untracked(f), func(own string) bool { return own == symbol || slices.Contains(f.Others, symbol) }) {
+			plans = append(plans, f.Plan)
+		}
+	}
+	for _, plan := range plans {
 		// The session's own bars do for a plan that looks back no further than they reach.
-		if needed && f.WarmUpBars*int(f.Interval/s.interval) > min(s.historyBars, s.models[symbol].Bars()) {
-			wants[f.Interval] = max(wants[f.Interval], min(f.WarmUpBars, direction.MaxHistoryBars))
+		if plan.WarmUpBars*int(plan.Interval/s.interval) > min(s.historyBars, s.models[symbol].Bars()) {
+			wants[plan.Interval] = max(wants[plan.Interval], min(plan.WarmUpBars, direction.MaxHistoryBars))
 		}
 	}
 	return wants

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"gptui/exchange"
+	"gptui/internal/direction"
 	"gptui/internal/runner"
 	"gptui/journal"
 	"gptui/journal/record"
@@ -54,6 +55,7 @@ type Session struct {
 	began        journal.Seq              // the last record of earlier runs
 	requests     chan request
 	past         map[string]pastState
+	plans        []*direction.Plan // see Options
 	fetched      chan fetched
 	fetching     sync.WaitGroup
 	historySlots *semaphore.Weighted

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"gptui/exchange"
+	"gptui/internal/direction"
 	"gptui/internal/engine"
 	"gptui/internal/runner"
 	"gptui/journal"
@@ -32,6 +33,8 @@ type Options struct {
 	Location Location
 	// Symbols join whatever the session watches already. Fallback serves if that leaves none.
 	Symbols, Fallback []string
+	// Plans are rules that follow the journal from outside, and need its history as the books' own do.
+	Plans []*direction.Plan
 	// WaitForNetwork waits for the network, as any resumed session does, instead of failing.
 	WaitForNetwork bool
 	// Waiting is told why, each time that happens.
@@ -56,7 +59,7 @@ func Open(ctx context.Context, o Options) (*Session, error) {
 		return nil, err
 	}
 	s := &Session{
-		interval: o.Interval, feed: o.Feed, venue: venue,
+		interval: o.Interval, feed: o.Feed, venue: venue, plans: o.Plans,
 		books: &runner.Recorder{Portfolio: engine.NewPortfolio(o.Interval), SaveTrackers: true}, models: map[string]*runner.Model{},
 		pool:    runner.NewPool(o.Interval, true, 1), // a fit spreads over the cores
 		barrier: newBarrier(o.Interval, venue.Speed), barrierDue: time.NewTimer(0),
