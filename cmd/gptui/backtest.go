@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/adrg/xdg"
 	"github.com/spf13/cobra"
@@ -33,6 +34,7 @@ bars and your orders under the recorded settings, changed by --config and the fl
 	files, settings, models := historyFlags(cmd), configFlag(cmd).withKernel(cmd).withStrategies(cmd), modelsFlag(cmd)
 	outputs, book, show := backtestOutputFlags(cmd), reviewFlag(cmd), pageFlags(cmd)
 	signalFile := cmd.Flags().String("signals", "", "trade the directions in this `file` of time, symbol and side")
+	fundingFiles := cmd.Flags().StringArray("funding", nil, "trade a perpetual, and charge the funding in this `file`; repeatable")
 	var axes []sweep.Axis
 	cmd.Flags().Func("sweep", "try each value of a param, a book's setting or a cost, as `KEY=FROM:TO:STEP` or KEY=A,B,C; repeatable", func(given string) error {
 		axis, err := sweep.ParseAxis(given)
@@ -55,6 +57,9 @@ bars and your orders under the recorded settings, changed by --config and the fl
 			return err
 		}
 		defer source.Close()
+		if err := source.addFunding(cmd, files, args, *fundingFiles); err != nil {
+			return err
+		}
 		each, err := settings.loadConfigs(source.base, *models)
 		if err == nil && *signalFile != "" {
 			err = source.addSignals(cmd, files, *signalFile)
@@ -73,7 +78,7 @@ bars and your orders under the recorded settings, changed by --config and the fl
 		if axes != nil {
 			result, err = source.sweep(cmd, each[0], axes)
 		} else {
-			result, err = source.race(cmd, each, outputs, append(args, settings.path, *signalFile))
+			result, err = source.race(cmd, each, outputs, slices.Concat(args, *fundingFiles, []string{settings.path, *signalFile}))
 		}
 		if err != nil {
 			return err

@@ -17,7 +17,6 @@ import (
 	"gptui/internal/text"
 	"gptui/journal"
 	"gptui/journal/record"
-	"gptui/risk"
 )
 
 // backtestOutputs are the files that a backtest writes besides its report. An empty path is none.
@@ -104,7 +103,7 @@ func (o *backtestOutputs) writeHorizonForecasts(run *report.Run, inputs []string
 	if o.horizonForecasts == "" {
 		return walk()
 	}
-	holdBars, err := o.holdBars(run.History.Interval)
+	horizonBars, err := o.horizonBars(run.History.Interval)
 	if err != nil {
 		return usageError{fmt.Errorf("--horizons: %w", err)}
 	}
@@ -115,7 +114,7 @@ func (o *backtestOutputs) writeHorizonForecasts(run *report.Run, inputs []string
 		}
 	}
 	return writeOutput("--horizon-forecasts", o.horizonForecasts, inputs, func(file *os.File) error {
-		rows := horizon.NewRows(file, holdBars)
+		rows := horizon.NewRows(file, horizonBars)
 		writePath := func(open exchange.Time, symbol string, path record.Path) error {
 			if open < run.Span.From {
 				return nil
@@ -133,7 +132,7 @@ func (o *backtestOutputs) writeHorizonForecasts(run *report.Run, inputs []string
 			return nil
 		})
 		if o.basket != "" {
-			run.Sinks = append(run.Sinks, basket.New(weights, holdBars, writePath).Write)
+			run.Sinks = append(run.Sinks, basket.New(weights, horizonBars, writePath).Write)
 		}
 		if err := walk(); err != nil {
 			return err
@@ -142,18 +141,20 @@ func (o *backtestOutputs) writeHorizonForecasts(run *report.Run, inputs []string
 	})
 }
 
-func (o *backtestOutputs) holdBars(interval exchange.Interval) (all []int, err error) {
+func (o *backtestOutputs) horizonBars(interval exchange.Interval) (all []int, err error) {
 	for _, written := range o.horizons {
 		hold, err := text.ParseDuration(written)
-		switch {
-		case err != nil:
+		if err != nil {
 			return nil, err
-		case hold == 0 || hold%interval.Duration() != 0:
-			return nil, fmt.Errorf("%s is not a whole number of %v bars", written, interval)
-		case hold > risk.MaxHorizon:
-			return nil, fmt.Errorf("%s is over the limit of 31d", written)
 		}
-		all = append(all, int(hold/interval.Duration()))
+		if hold == 0 {
+			return nil, errors.New("a holding time cannot be zero")
+		}
+		bars, err := holdBars(hold, interval)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, bars)
 	}
 	slices.Sort(all)
 	return slices.Compact(all), nil

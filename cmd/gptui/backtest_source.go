@@ -5,11 +5,14 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 
 	"github.com/spf13/cobra"
 
+	"gptui/exchange/funding"
 	"gptui/internal/backtest"
 	"gptui/internal/config"
+	"gptui/internal/fetch"
 	"gptui/internal/forecast"
 	"gptui/internal/report"
 	"gptui/internal/strategy/signals"
@@ -88,6 +91,38 @@ func (s *source) addSignals(cmd *cobra.Command, files *history, path string) err
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	s.run.History = s.run.History.Between(files.options.From, files.options.To)
+	return nil
+}
+
+// addFunding charges the funding in some files, or with none named, in those that fetch saved beside the candles.
+func (s *source) addFunding(cmd *cobra.Command, files *history, candlePaths, paths []string) error {
+	if paths == nil && s.original == nil {
+		for _, path := range candlePaths {
+			if _, err := os.Stat(fetch.FundingPath(path)); err == nil {
+				paths = append(paths, fetch.FundingPath(path))
+			}
+		}
+	}
+	if paths == nil {
+		return nil
+	}
+	options := *files.table
+	options.Stdin = cmd.InOrStdin()
+	bySymbol, err := funding.Read(cmd.Context(), paths, s.run.History.Symbols(), options)
+	if err != nil {
+		return err
+	}
+	for _, coverage := range files.summary.Symbols {
+		settled := bySymbol[coverage.Symbol]
+		if len(settled) == 0 {
+			continue
+		}
+		s.run.History = s.run.History.WithFunding(coverage.Symbol, settled)
+		first, last := settled[0].Time, settled[len(settled)-1].Time
+		if first.UTC().After(coverage.First.AddDate(0, 0, 1)) || last.UTC().Before(coverage.Last.AddDate(0, 0, -1)) {
+			warn(cmd, fmt.Sprintf("%s has funding only from %s to %s, so none is charged on its other bars", coverage.Symbol, first, last))
+		}
+	}
 	return nil
 }
 

@@ -42,14 +42,17 @@ func (h History) WithSignals(all []signals.Signal) (History, error) {
 
 // WithFunding makes a symbol a perpetual with the given settlements.
 func (h History) WithFunding(symbol string, settlements []exchange.Funding) History {
-	cues := make([]Cue, len(settlements))
-	for i, settlement := range settlements {
-		cues[i] = h.fundingCue(record.Funding{Symbol: symbol, Funding: settlement})
+	var cues []Cue
+	first := h.Series[slices.Index(h.Symbols(), symbol)].First
+	for _, settlement := range settlements {
+		if settlement.Time >= first {
+			cues = append(cues, h.fundingCue(record.Funding{Symbol: symbol, Funding: settlement}))
+		}
 	}
 	return h.AsPerpetual(symbol).withCues(cues)
 }
 
-// fundingCue puts a settlement after the bar in which it fell, as a live feed does.
+// fundingCue puts a settlement after the bar in which it fell, which may fill an order before it.
 func (h History) fundingCue(f record.Funding) Cue {
 	return Cue{At: h.Interval.Floor(f.Time + h.Interval.Span(1) - 1), Input: f}
 }

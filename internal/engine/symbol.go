@@ -12,12 +12,13 @@ const tickEveryBars = 32
 
 // symbol is the portfolio's knowledge of one market.
 type symbol struct {
-	index    int // its place in Portfolio.listed
-	market   exchange.Market
-	watched  bool
-	state    exchange.State
-	recent   []exchange.Bar // the last risk.RecentBars
-	tickSize float64        // as the recent bars showed it
+	index        int // its place in Portfolio.listed
+	market       exchange.Market
+	watched      bool
+	state        exchange.State
+	recent       []exchange.Bar // the last risk.RecentBars
+	normalSigmas []float64      // one for each of recent, or zero
+	tickSize     float64        // as the recent bars showed it
 	// The open times of the bars that followed the last gap and the last outage. A regular closure is a gap and no outage.
 	gapEnded, outageEnded exchange.Time
 	forecast              *record.Forecast // of the last bar, if it was recorded
@@ -40,6 +41,7 @@ func (s *symbol) remember(bar exchange.Bar, interval exchange.Interval) {
 	}
 	s.recent = append(s.recent, bar)
 	s.recent = s.recent[max(len(s.recent)-risk.RecentBars, 0):]
+	s.normalSigmas = append(s.normalSigmas[len(s.normalSigmas)+1-len(s.recent):], 0)
 	s.barsSinceTally++
 	if renewTick && !s.market.TickSize.IsPositive() {
 		s.tickSize = risk.Tick(s.market, s.recent) * bar.Close
@@ -83,5 +85,6 @@ func (p *Portfolio) addBar(s *symbol, bar exchange.Bar) {
 // return for each bar, the last RestoreBars always rebuild them all.
 func (p *Portfolio) addForecast(s *symbol, forecast *record.Forecast, miss float64) {
 	s.forecast = forecast
+	s.normalSigmas[len(s.normalSigmas)-1] = forecast.NormalSigma(p.interval)
 	p.returns.Add(forecast.Time, s.market.Symbol, miss)
 }

@@ -20,11 +20,8 @@ func (p *Portfolio) tellTurns(bars []ClosedBar) {
 	for _, name := range p.Watched() {
 		s := p.symbols[name]
 		at := slices.Index(p.closing, s)
-		activity := risk.Activity{Symbol: name, Recent: s.recent, Closed: at >= 0 && bars[at].Phase == record.PhaseLive}
-		if s.forecast != nil {
-			activity.NormalSigma = s.forecast.NormalSigma(p.interval)
-		}
-		market = append(market, activity)
+		closed := at >= 0 && bars[at].Phase == record.PhaseLive
+		market = append(market, risk.Activity{Symbol: name, Recent: s.recent, NormalSigmas: s.normalSigmas, Closed: closed})
 	}
 	for _, turn := range risk.Turns(market, p.interval) {
 		p.out = append(p.out, record.TurnEvent(turn, *p.symbols[turn.Symbol].last(), p.interval))

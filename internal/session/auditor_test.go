@@ -1,10 +1,12 @@
 package session
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"gptui/exchange"
 	"gptui/exchange/decimal"
@@ -58,7 +60,7 @@ type auditor struct {
 	awaited []string
 	isClose bool
 
-	fills, restingFills, peaks, lateFits, failedFits, gaps int64
+	fills, restingFills, peaks, lateFits, failedFits, gaps, payments int64
 }
 
 type ledger struct {
@@ -113,12 +115,16 @@ func (a *auditor) step(read []exchange.Quote, records ...record.Record) {
 			a.failedFits += int64(min(len(r.Failure), 1))
 		case record.Command:
 			a.takeQuote(r.Quote(), read)
+			a.mayEnter[r.Symbol] = a.mayEnter[r.Symbol] || r.Action == record.ActionSignal
 		case record.Quote:
 			a.takeQuote(r, read)
 		case record.Order:
 			a.order(r)
 		case record.Fill:
 			a.fill(r)
+		case record.Payment:
+			l := a.ledgers[r.Book]
+			l.cash, l.costs = l.cash.Sub(r.Amount), l.costs.Add(r.Amount)
 		case record.Position:
 			if held := a.ledgers[r.Book].held[r.Symbol]; !r.Quantity.Equal(held) {
 				a.Errorf("%+v, but its fills sum to %s", r, held)
@@ -149,7 +155,7 @@ func (a *auditor) endInput() {
 				a.Errorf("%s holds %s, and has the exit %+v", name, l.held[o.Symbol], o)
 			}
 			bar, closed := a.bars[o.Symbol]
-			if closed && o.From <= bar.OpenTime && o.Reason != risk.ReasonAbsence && tradedThrough(o, bar.Low, bar.High) {
+			if closed && o.From <= bar.OpenTime && o.Reason != risk.ReasonAbsence && (o.Reason != risk.ReasonRule || !o.Late) && tradedThrough(o, bar.Low, bar.High) {
 				a.Errorf("%s's %+v has outlasted %+v", name, o, bar)
 			}
 		}
@@ -287,7 +293,7 @@ func (a *auditor) equity(e record.Equity) {
 	for symbol, held := range l.held {
 		if last := a.last[symbol]; last.OpenTime+a.server.Interval().Span(1) > l.filledAt[symbol] ||
 			a.isClose && a.bars[symbol] == last.Bar && last.OpenTime+a.span == l.filledAt[symbol] {
-			l.mark[symbol] = decimal.FromFloat(last.Close)
+			l.mark[symbol] = risk.Price(last.MarkPrice())
 		}
 		worth = worth.Add(held.Mul(l.mark[symbol]))
 	}
@@ -327,6 +333,9 @@ func (a *auditor) trueEquity(l *ledger, at exchange.Time) decimal.Decimal {
 		for _, bar := range a.server.Closed(symbol, a.last[symbol].OpenTime) {
 			if closed := bar.OpenTime + a.span; closed <= at && closed > l.filledAt[symbol] {
 				price = decimal.FromFloat(bar.Close)
+				if last := a.last[symbol]; last.OpenTime == bar.OpenTime {
+					price = risk.Price(last.MarkPrice())
+				}
 			} else if closed > at+a.span && bar.OpenTime == a.last[symbol].OpenTime && !held.IsZero() {
 				a.Errorf("at %s, %s counts at the later price of %+v", at, symbol, bar)
 			}
@@ -334,4 +343,29 @@ func (a *auditor) trueEquity(l *ledger, at exchange.Time) decimal.Decimal {
 		worth = worth.Add(held.Mul(price))
 	}
 	return worth
+}
+
+// checkFunding requires that each of the exchange's settlements was charged once, on what the fills say was held at its instant.
+func (a *auditor) checkFunding(records []record.Record) {
+	fills, due := only[record.Fill](records), map[string]float64{}
+	for symbol, last := range a.last {
+		for _, settled := range a.server.Funded(symbol, someDay.Add(-time.Hour)) {
+			for _, fill := range fills {
+				if fill.Symbol == symbol && fill.Time < settled.Time && settled.Time < last.OpenTime-a.server.Interval().Span(2) {
+					due[fmt.Sprint(fill.Book, symbol, settled.Time)] += fill.Quantity.Float() * settled.Rate
+				}
+			}
+		}
+	}
+	for _, paid := range only[record.Payment](records) {
+		if key := fmt.Sprint(paid.Book, paid.Symbol, paid.Time); due[key] != 0 {
+			a.payments++
+			due[key] -= paid.Amount.Float() / paid.Mark.Float()
+		}
+	}
+	for key, left := range due {
+		if math.Abs(left) > 1e-9 {
+			a.Errorf("%s: the funding is out by %v of the base asset", key, left)
+		}
+	}
 }

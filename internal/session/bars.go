@@ -19,8 +19,10 @@ func (s *Session) event(ctx context.Context, event exchange.Event) error {
 	}
 	switch event := event.(type) {
 	case exchange.Funded:
-		s.fundings[event.Symbol] = append(s.fundings[event.Symbol], event.Funding)
-		s.settleFunding(event.Symbol)
+		if s.books.Watches(event.Symbol) {
+			s.fundings[event.Symbol] = append(s.fundings[event.Symbol], event.Funding)
+			s.settleFunding(event.Symbol)
+		}
 	case exchange.Status:
 		if event.Symbol == "" || s.books.Watches(event.Symbol) {
 			s.books.Apply(record.Status{Time: s.feed.Now(), Status: event})
@@ -63,11 +65,11 @@ func symbolOf(event exchange.Event) string {
 	return ""
 }
 
-// settleFunding applies the settlements that no longer wait for an earlier bar.
+// settleFunding applies the settlements that no longer wait for a missed bar, which may fill an order before them.
 func (s *Session) settleFunding(symbol string) {
 	last, _ := s.books.LastBar(symbol)
-	waiting := s.fundings[symbol]
-	for ; len(waiting) > 0 && (waiting[0].Time <= last+s.interval.Span(1) || !s.barrier.holds(symbol)); waiting = waiting[1:] {
+	waiting, upToDate := s.fundings[symbol], s.books.State(symbol) == exchange.StateLive && !s.barrier.holds(symbol)
+	for ; len(waiting) > 0 && (waiting[0].Time <= last+s.interval.Span(1) || upToDate); waiting = waiting[1:] {
 		if funding := (record.Funding{Symbol: symbol, Funding: waiting[0]}); s.books.Accepts(funding) {
 			s.books.Apply(funding)
 		}

@@ -143,8 +143,8 @@ func (s *Session) add(ctx context.Context, market exchange.Market) error {
 	switch {
 	case s.books.Watches(market.Symbol):
 		return fmt.Errorf("%s is on the watchlist already", market.Symbol)
-	case len(s.books.Watched()) >= exchange.MaxSymbols:
-		return errTooManySymbols
+	case len(s.books.Watched()) >= s.venue.MaxSymbols:
+		return s.tooManySymbols()
 	}
 	if err := s.watch(ctx, market); err != nil {
 		return err
@@ -153,7 +153,9 @@ func (s *Session) add(ctx context.Context, market exchange.Market) error {
 	return nil
 }
 
-var errTooManySymbols = fmt.Errorf("a session watches at most %d symbols", exchange.MaxSymbols)
+func (s *Session) tooManySymbols() error {
+	return fmt.Errorf("a session on %s watches at most %d symbols", s.venue.Name, s.venue.MaxSymbols)
+}
 
 func (s *Session) remove(symbol string) error {
 	if !s.books.Watches(symbol) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gptui/exchange"
+	"gptui/exchange/feed"
 	"gptui/journal/record"
 )
 
@@ -22,7 +23,11 @@ func (s *Session) refine(ctx context.Context, bar record.Bar, interval exchange.
 	}
 	limited, cancel := context.WithTimeout(ctx, fineBarsWait)
 	defer cancel()
-	parts, err := retryUnreachable(limited, bar.Phase != record.PhaseLive, func(error) {}, func() ([]exchange.Bar, error) {
+	var patience feed.Patience
+	if bar.Phase == record.PhaseLive {
+		patience.Tries = 1
+	}
+	parts, err := feed.Retry(limited, patience, func() ([]exchange.Bar, error) {
 		return s.feed.Between(limited, bar.Symbol, finer, bar.OpenTime, bar.OpenTime+interval.Span(1))
 	})
 	if err != nil && ctx.Err() == nil && !errors.Is(err, exchange.ErrNoInterval) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gptui/exchange"
+	"gptui/exchange/feed"
 	"gptui/internal/direction"
 	"gptui/internal/engine"
 	"gptui/journal"
@@ -79,7 +80,7 @@ func (s *Session) fetchHistory(ctx context.Context, symbol string, wants map[exc
 	}
 	defer s.historySlots.Release(1)
 	for _, interval := range slices.Sorted(maps.Keys(wants)) {
-		bars, err := retryUnreachable(ctx, true, func(error) {}, func() ([]exchange.Bar, error) {
+		bars, err := feed.Retry(ctx, feed.Patience{}, func() ([]exchange.Bar, error) {
 			until := interval.Floor(s.feed.Now())
 			return s.feed.Between(ctx, symbol, interval, max(until-interval.Span(wants[interval]), 0), until)
 		})

@@ -113,6 +113,12 @@ func renamed(input record.Input, names map[string]string, orderID func(risk.Orde
 	case record.FineBar:
 		in.Symbol = names[in.Symbol]
 		return in
+	case record.Funding:
+		in.Symbol = names[in.Symbol]
+		return in
+	case record.DirectionState:
+		in.Symbol = names[in.Symbol]
+		return in
 	case record.Command:
 		in.Symbol, in.Order = names[in.Symbol], orderID(in.Order)
 		return in

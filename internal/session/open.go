@@ -9,11 +9,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
 	"gptui/exchange"
+	"gptui/exchange/feed"
 	"gptui/internal/direction"
 	"gptui/internal/engine"
 	"gptui/internal/runner"
@@ -54,7 +54,7 @@ func Open(ctx context.Context, o Options) (*Session, error) {
 		return nil, err
 	}
 	o.WaitForNetwork = o.WaitForNetwork || o.Location.mayResume(o.Interval)
-	venue, err := retryUnreachable(ctx, o.WaitForNetwork, o.Waiting, func() (exchange.Venue, error) { return o.Feed.Connect(ctx) })
+	venue, err := feed.Retry(ctx, o.patience(), func() (exchange.Venue, error) { return o.Feed.Connect(ctx) })
 	if err != nil {
 		return nil, err
 	}
@@ -132,15 +132,15 @@ func (s *Session) lookUp(ctx context.Context, o Options) ([]exchange.Market, err
 			symbols = append(slices.Clip(symbols), symbol)
 		}
 	}
-	if len(symbols) > exchange.MaxSymbols {
-		return nil, errTooManySymbols
+	if len(symbols) > s.venue.MaxSymbols {
+		return nil, s.tooManySymbols()
 	}
 	markets := make([]exchange.Market, len(symbols))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(concurrentLookups)
 	for i, symbol := range symbols {
 		group.Go(func() (err error) {
-			markets[i], err = retryUnreachable(ctx, o.WaitForNetwork, o.Waiting, func() (exchange.Market, error) { return s.feed.Market(ctx, symbol) })
+			markets[i], err = feed.Retry(ctx, o.patience(), func() (exchange.Market, error) { return s.feed.Market(ctx, symbol) })
 			if errors.Is(err, exchange.ErrUnknownSymbol) && e.Watches(symbol) {
 				markets[i], err = e.Market(symbol), nil // delisted since: the feed halts it alone
 			}
@@ -150,17 +150,12 @@ func (s *Session) lookUp(ctx context.Context, o Options) ([]exchange.Market, err
 	return markets, group.Wait()
 }
 
-// retryUnreachable repeats a call for as long as the exchange is out of reach, if it is to wait.
-func retryUnreachable[T any](ctx context.Context, wait bool, waiting func(error), call func() (T, error)) (T, error) {
-	delays := backoff.NewExponentialBackOff()
-	delays.InitialInterval, delays.MaxInterval = time.Second, 30*time.Second
-	return backoff.Retry(ctx, func() (T, error) {
-		result, err := call()
-		if err != nil && (!wait || !errors.Is(err, exchange.ErrUnreachable)) {
-			err = backoff.Permanent(err)
-		}
-		return result, err
-	}, backoff.WithBackOff(delays), backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, _ time.Duration) { waiting(err) }))
+// patience waits for an exchange that is out of reach for ever, or not at all.
+func (o Options) patience() feed.Patience {
+	if !o.WaitForNetwork {
+		return feed.Patience{Tries: 1}
+	}
+	return feed.Patience{Waiting: func(err error, _ time.Duration) { o.Waiting(err) }}
 }
 
 // restore takes the journal, if there is one to resume, and restores the books from it.

@@ -15,6 +15,7 @@ import (
 	"gptui/exchange"
 	"gptui/exchange/decimal"
 	"gptui/exchange/sim"
+	"gptui/exchange/venue"
 	"gptui/internal/engine"
 	"gptui/journal"
 	"gptui/journal/record"
@@ -24,17 +25,17 @@ import (
 // TestSimulation runs the whole system on a fake clock, through feed faults, late and failed
 // refits, commands, quits and crashes. An auditor checks each step as it is written.
 func TestSimulation(t *testing.T) {
-	seeds := []uint64{2, 711, 925} // a restart follows a short bar in 711, a disconnect in 925
+	seeds := []uint64{2, 925, 0, 3, 6, 9, 12, 15} // a restart follows a disconnect in 925; the last six have a venue each
 	if long {
 		seeds = nil
 		for seed := range uint64(1000) {
 			seeds = append(seeds, seed)
 		}
 	}
-	var fills, restingFills, peaks, fates, lateFits, failedFits, gaps, crashes atomic.Int64
+	var fills, restingFills, peaks, fates, lateFits, failedFits, gaps, crashes, payments atomic.Int64
 	t.Cleanup(func() {
-		t.Logf("%d seeds: %d fills, %d of resting orders, %d peaks and trips, %d fates compared, %d late and %d failed fits, %d gaps, %d crashes",
-			len(seeds), fills.Load(), restingFills.Load(), peaks.Load(), fates.Load(), lateFits.Load(), failedFits.Load(), gaps.Load(), crashes.Load())
+		t.Logf("%d seeds: %d fills, %d of resting orders, %d peaks and trips, %d fates compared, %d late and %d failed fits, %d gaps, %d crashes, %d funding payments",
+			len(seeds), fills.Load(), restingFills.Load(), peaks.Load(), fates.Load(), lateFits.Load(), failedFits.Load(), gaps.Load(), crashes.Load(), payments.Load())
 		if fills.Load() == 0 || restingFills.Load() == 0 || peaks.Load() == 0 || fates.Load() == 0 {
 			t.Error("nothing traded, so little was checked")
 		}
@@ -57,6 +58,7 @@ func TestSimulation(t *testing.T) {
 				failedFits.Add(w.audit.failedFits)
 				gaps.Add(w.audit.gaps)
 				crashes.Add(w.crashes)
+				payments.Add(w.audit.payments)
 			})
 		})
 	}
@@ -82,7 +84,9 @@ func newWorld(t *testing.T, seed uint64) *world {
 	process := sim.Demo(seed)
 	// Minutes at speed wait for their fits; seconds in real time do not.
 	config := sim.Config{Process: process, Speed: 30, Start: someDay.Add(-20 * time.Minute)}
-	if seed%3 != 0 {
+	if venues := venue.Names(); seed%3 == 0 {
+		config.Venue = venues[seed/3%uint64(len(venues))]
+	} else {
 		config.Process.Interval, config.Speed, config.Start = exchange.Second, 1, someDay.Add(-time.Minute)
 	}
 	w := &world{T: t, random: rand.New(rand.NewPCG(seed, 0)), server: must(sim.New(config)), speed: config.Speed}
@@ -91,6 +95,12 @@ func newWorld(t *testing.T, seed uint64) *world {
 	w.options.Settings.Books["rash"] = risk.Policy{
 		Role: risk.RoleModel, Skip: risk.SkippableRules(), RiskFraction: 50, MaxLeverage: 0.5, DailyLoss: 0.01, MaxDrawdown: 0.03,
 	}
+	twitchy := risk.Policy{Role: risk.RoleRule, Skip: risk.SkippableRules(), MaxLeverage: 0.5, DailyLoss: 0.02, Strategy: risk.Strategy{
+		Sizing: risk.Sizing{Percent: 20}, Stop: risk.Distance{Sigmas: 0.3}, Target: risk.Distance{Percent: 2},
+	}}
+	told := twitchy
+	told.Role, twitchy.Long, twitchy.Short, twitchy.Exit = risk.RoleSignal, "close > sma(close, 5)", "close < lo1[1]", "bars_held > 3"
+	w.options.Settings.Books["twitchy"], w.options.Settings.Books["told"] = twitchy, told
 	w.audit = newAuditor(t, w.server, w.options.Settings)
 	return w
 }
@@ -115,6 +125,7 @@ func (w *world) play() {
 	}
 	w.awaitRecovery()
 	w.end(false)
+	w.audit.checkFunding(recordsIn(w.options.Location.Path))
 	wantVerified(w, w.options.Location.Path)
 	wantSameUnderOtherNames(w.T, w.random, w.server.Interval(), recordsIn(w.options.Location.Path))
 }
@@ -167,11 +178,11 @@ func (w *world) end(crash bool) {
 
 func (w *world) command() {
 	symbol := pick(w.random, simulated)
-	command := record.Command{Symbol: symbol, Text: "a note", Action: pick(w.random, []record.Action{
+	command := record.Command{Symbol: symbol, Text: "a note", Side: pick(w.random, []risk.Side{risk.Long, risk.Short, risk.Flat}), Action: pick(w.random, []record.Action{
 		record.ActionTicket, record.ActionTicket, record.ActionTicket, record.ActionTicket, record.ActionTicket, record.ActionTicket,
 		record.ActionAmend, record.ActionCancel, record.ActionProtect, record.ActionClose, record.ActionWriteOff, record.ActionFlatten,
 		record.ActionHalt, record.ActionResume, record.ActionResume, record.ActionClearDrawdown,
-		record.ActionNote, record.ActionWatch, record.ActionUnwatch,
+		record.ActionSignal, record.ActionSignal, record.ActionNote, record.ActionWatch, record.ActionUnwatch,
 	})}
 	if command.Action == record.ActionClearDrawdown {
 		command.Book = "rash"
