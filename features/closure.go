@@ -17,7 +17,7 @@ const (
 	// clockChange is how far summer time moves a market's hours.
 	clockChange = time.Hour
 	// habitMemory is how long an opening time is remembered after its last regular use.
-	habitMemory = 22 * 24 * time.Hour
+	habitMemory = 36 * 24 * time.Hour
 
 	closureSlot             = 15 * time.Minute
 	slotsInDay, slotsInWeek = int(24 * time.Hour / closureSlot), 7 * slotsInDay
@@ -149,7 +149,7 @@ func (c *closures) habitAt(end exchange.Time) time.Duration {
 	day, week := &c.Day[daySlot], &c.Week[weekSlot]
 	// A majority of weeks outvotes one holiday. One closure of a regular length shows that the hours have changed.
 	weekly := 2*bits.OnesCount8(week.Closures) > int(week.Seen) || week.Closures&1 == 1 && alike(c.Usual, week.length())
-	nightly := day.Closures&0b11 == 0b11 || day.Closures&1 == 1 && day.length() <= MaxNight
+	nightly := day.Closures&0b11 == 0b11 || day.Closures&1 == 1 && max(day.length(), c.Usual) <= MaxNight
 	switch {
 	case !exact:
 		return 0

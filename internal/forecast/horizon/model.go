@@ -178,7 +178,7 @@ func (m *Model) busy() record.Busy {
 	span := func(l *level) float64 { return float64(l.clock.Bars) * float64(l.interval) }
 	best := m.own
 	for _, h := range m.histories {
-		if h.Interval <= exchange.Hour && span(h.level) > span(best)+float64(exchange.Day) {
+		if h.Interval <= exchange.Hour && span(h.level) > 1.5*span(best) {
 			best = h.level
 		}
 	}
