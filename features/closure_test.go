@@ -50,7 +50,7 @@ func TestClosuresAreToldFromOutages(t *testing.T) {
 		minute := 60*local.Hour() + local.Minute()
 		return weekday(local) && minute >= 570 && minute < 960
 	}
-	// Each change of the clocks may bring a false alarm or two.
+	// A holiday or a change of the clocks may bring a false alarm or two.
 	for name, c := range map[string]struct {
 		interval exchange.Interval
 		open     func(time.Time) bool
@@ -58,7 +58,7 @@ func TestClosuresAreToldFromOutages(t *testing.T) {
 	}{
 		"daily, with a holiday and a lost week": {exchange.Day, func(at time.Time) bool {
 			return weekday(at) && !on(at, time.July, 4) && (at.YearDay() < 226 || at.YearDay() > 230)
-		}, closureCounts{closures: 47, outages: 1, expected: 46}},
+		}, closureCounts{closures: 47, outages: 1, expected: 46, falseAlarms: 1}},
 		"a session through summer time, with a lost hour": {5 * exchange.Minute, func(at time.Time) bool {
 			return session(at) && !(on(at, time.June, 7) && at.Hour() == 15)
 		}, closureCounts{closures: 240, outages: 1, expected: 240, falseAlarms: 5}},

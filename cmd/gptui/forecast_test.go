@@ -15,8 +15,8 @@ import (
 	"gptui/internal/forecast/card"
 )
 
-// hourlyFile writes 600 simulated bars to the current folder.
-func hourlyFile(t *testing.T) string {
+// simulatedHours writes 600 simulated bars to the current folder.
+func simulatedHours(t *testing.T) string {
 	series, _ := sim.Process{Seed: 1, Interval: exchange.Hour}.Series("BTCUSDT", exchange.Day.Span(20_000), 600)
 	rows := "time,open,high,low,close\n"
 	for _, b := range series.Bars {
@@ -40,7 +40,7 @@ func answerOf(t *testing.T, args ...string) (a card.Answer) {
 func TestForecastOfAFileIsTheBacktestsLast(t *testing.T) {
 	scratch(t)
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	file := hourlyFile(t)
+	file := simulatedHours(t)
 	a := answerOf(t, file, "--horizon", "6h", "--stop", "1 sigma", "--target", "2 sigma", "--level", "-1 sigma")
 	if got := gptui(t, "backtest", file, "--horizons", "6h", "--horizon-forecasts", "rows.csv"); got.code != 0 {
 		t.Fatalf("%+v", got)
@@ -84,7 +84,7 @@ func TestForecastFromTheExchangeKnowsTheWeek(t *testing.T) {
 
 func TestForecastRefusesWhatItCannotAnswer(t *testing.T) {
 	scratch(t)
-	file := hourlyFile(t)
+	file := simulatedHours(t)
 	for flags, want := range map[string]string{
 		"--horizon 90m":           "whole number of 1h bars",
 		"--horizon 40d":           "limit of 31d",

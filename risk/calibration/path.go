@@ -11,12 +11,16 @@ var TouchChances = [3]float64{0.5, 0.1, 0.02}
 // MaxRungs is the most horizons that are learned for one interval.
 const MaxRungs = 11
 
-// samplesPerHorizon is about how many of a horizon's scored forecasts are open at a time.
-// More would overlap so much as to tell nothing new.
-const samplesPerHorizon = 6
+const (
+	// samplesPerHorizon is about how many of a horizon's scored forecasts are open at a time.
+	// More would overlap so much as to tell nothing new.
+	samplesPerHorizon = 6
+	// minStride saves work on short horizons, which have outcomes to spare.
+	minStride = 3
+)
 
 // Stride is the number of bars between two scored forecasts of a horizon.
-func Stride(horizonBars int) int { return max(1, (horizonBars+samplesPerHorizon/2)/samplesPerHorizon) }
+func Stride(horizonBars int) int { return max(minStride, (horizonBars+samplesPerHorizon/2)/samplesPerHorizon) }
 
 // PathMark scores the forecast of one path.
 type PathMark struct {

@@ -24,13 +24,16 @@ const (
 	modeCount
 )
 
+// pairOf is the mode that moves a quantile and its twin.
+func pairOf(quantile int) mode { return [...]mode{0, 1, 2, 2, 1, 0, 3, 4, 5, 5, 4, 3}[quantile] }
+
 var modes = func() (m [modeCount]record.Quantiles) {
 	for j, deviate := range record.Brownian {
-		place, side := j%6, 1.0
-		if place < 3 {
+		side := 1.0
+		if j%6 < 3 {
 			side = -1
 		}
-		m[j/6*3+min(place, 5-place)][j] = 1
+		m[pairOf(j)][j] = 1
 		m[wider][j], m[fatter][j] = 1, deviate-1.5
 		m[leaning][j], m[tailsLeaning][j] = side, side*(deviate-1.5)
 		m[ends][j] = float64(1 - j/6)
@@ -70,10 +73,9 @@ func (w *shapeWeights) logs(x *features.AheadRow) (logs record.Quantiles) {
 	for i, t := range terms {
 		amounts[t.mode] += w[i] * x[t.input]
 	}
-	for m, amount := range amounts {
-		for j := range logs {
-			logs[j] += amount * modes[m][j]
-		}
+	for j := range logs {
+		logs[j] = amounts[pairOf(j)] + amounts[wider] + amounts[fatter]*modes[fatter][j] + amounts[ends]*modes[ends][j] +
+			amounts[leaning]*modes[leaning][j] + amounts[tailsLeaning]*modes[tailsLeaning][j]
 	}
 	return logs
 }

@@ -61,7 +61,7 @@ func (c *clock) next(m *features.Move, interval exchange.Interval) (missing int3
 }
 
 // maxOpen is the most forecasts of one horizon that calibration.Stride leaves open at a time.
-const maxOpen = 8
+const maxOpen = 7
 
 // place says whether a horizon's forecast on the last bar is followed, and in which of its maxOpen places.
 func (c *clock) place(stride int) (at int, followed bool) {
