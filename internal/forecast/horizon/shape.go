@@ -54,6 +54,7 @@ var terms = [...]term{
 	{wider, features.AheadBody16}, {wider, features.AheadBody1024}, {wider, features.AheadTrending},
 	{wider, features.AheadRough64}, {wider, features.AheadRun30},
 	{ends, features.AheadBody1024},
+	{wider, features.AheadSize16}, {wider, features.AheadSize4096}, {fatter, features.AheadSize16}, {fatter, features.AheadSize4096},
 
 	{fatter, features.AheadSize4}, {fatter, features.AheadSize1024},
 	{fatter, features.AheadRough64}, {fatter, features.AheadRough1024},
