@@ -85,7 +85,7 @@ func forecastFiles(cmd *cobra.Command, files *history, settings *settingFlags, p
 }
 
 func forecastExchange(ctx context.Context, c config.Config) (forecastSource, error) {
-	feed, err := venue.Open(c.FeedConfig())
+	feed, err := venue.OpenHistory(c.FeedConfig())
 	if err != nil {
 		return forecastSource{}, err
 	}

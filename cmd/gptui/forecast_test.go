@@ -64,7 +64,7 @@ func TestForecastOfAFileIsTheBacktestsLast(t *testing.T) {
 		}
 	}
 	shown := gptui(t, "forecast", file, "--horizon", "1w", "--stop", "1%").stdout
-	for _, want := range []string{"░", "x stop", "History is too short"} {
+	for _, want := range []string{"░", "+ stop", "History is too short"} {
 		if !strings.Contains(shown, want) {
 			t.Errorf("no %q in\n%s", want, shown)
 		}

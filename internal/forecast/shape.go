@@ -16,9 +16,9 @@ type weights [len(knots)]shapeInputs
 // The shapes that learning starts from.
 var (
 	// nextBarPrior is rounded from what learning reaches on recorded markets: tails are fat, and fatter in calm times.
-	nextBarPrior = shape{weights{{-0.77, -0.04, 0.08}, {-0.06, -0.07, 0.1}, {0.79, -0.12, 0.08}, {1.67, -0.15, 0}}, 300, 1500}
+	nextBarPrior = shape{weights{{-0.77, -0.04, 0.08}, {-0.06, -0.07, 0.1}, {0.79, -0.12, 0.08}, {1.67, -0.15, 0}}, 300, 1500, 20}
 	// closurePrior has fatter tails, since news piles up, and gives way sooner, since closures are few.
-	closurePrior = shape{weights{{-0.85, -0.04, 0.08}, {-0.1, -0.07, 0.1}, {0.9, -0.12, 0.08}, {1.85, -0.15, 0}}, 10, 100}
+	closurePrior = shape{weights{{-0.85, -0.04, 0.08}, {-0.1, -0.07, 0.1}, {1.1, -0.12, 0.08}, {2, -0.15, 0}}, 10, 60, 5}
 )
 
 var (
@@ -35,8 +35,6 @@ var (
 )
 
 const (
-	// shapeDamping bounds the step after one outcome beyond a far knot, at its inverse.
-	shapeDamping = 20
 	// minWidthRatio keeps each width clear of the one before it.
 	minWidthRatio = 1.1
 	// maxLogFactor bounds what is learned, for markets that stand still.
@@ -50,6 +48,8 @@ type shape struct {
 	Weights weights
 	// Steps shrink as 1/Bars, which counts the outcomes seen and the prior's worth, up to MaxBars.
 	Bars, MaxBars float64
+	// Damping bounds the step after one outcome beyond a far knot, at its inverse.
+	Damping float64
 }
 
 func (s *shape) widths(at shapeInputs) (w widths) {
@@ -88,7 +88,7 @@ func (e excess) scaleError() float64 { return dot(e[:], knotWorth[:]) }
 func (s *shape) learn(at shapeInputs, e excess) {
 	s.Bars = min(s.Bars+1, s.MaxBars)
 	for k := range s.Weights {
-		w, step := &s.Weights[k], e[k]/(knotDensity[k]*s.Bars+shapeDamping)
+		w, step := &s.Weights[k], e[k]/(knotDensity[k]*s.Bars+s.Damping)
 		for i, x := range at {
 			w[i] = clamp(w[i]+step*x, maxLogFactor)
 		}
