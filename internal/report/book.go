@@ -90,7 +90,7 @@ type book struct {
 	positions int
 	heldSince exchange.Time
 	inMarket  time.Duration
-	exposures map[string]*exposure
+	holdings  holdings
 	closed    reviewer
 
 	gate []shut
@@ -168,15 +168,6 @@ func (b *book) heldUntil(t exchange.Time, span Span) time.Duration {
 	return span.overlap(b.heldSince, t)
 }
 
-func (b *book) exposure(symbol string) *exposure {
-	e := b.exposures[symbol]
-	if e == nil {
-		e = &exposure{}
-		b.exposures[symbol] = e
-	}
-	return e
-}
-
 // judge counts one bar under the rule that shut the gate on it.
 func (b *book) judge(rule risk.Rule, bar record.Skipped) {
 	at := slices.IndexFunc(b.gate, func(s shut) bool { return s.rule == rule })
@@ -204,7 +195,7 @@ func (b *book) result(s *Fold, open []trades.Trade) Book {
 	floats.Add(gross, net)
 	if b.closed.all.count+len(open) > 0 {
 		r.Review = b.closed.review(s, open)
-		r.Review.RandomEntries = s.randomEntries(b, gross, r.Costs)
+		r.Review.RandomEntries = s.randomEntries(&b.holdings, gross, r.Costs)
 	}
 	stakes := b.stakes(net)
 	if r.role == risk.RoleModel {

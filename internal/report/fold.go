@@ -239,7 +239,7 @@ func (s *Fold) bar(r *record.Bar, rec record.Record) {
 	m.prices.add(PricePoint{closed, r.Low, r.High, r.Close})
 	if m.tradable {
 		s.becomeReady()
-		m.market.add(bar, r.OpenTime, r.Close/before-1)
+		m.market.add(bar, r.OpenTime, r.Close/before)
 	}
 }
 
@@ -347,7 +347,10 @@ func (s *Fold) fill(r *record.Fill, rec record.Record) {
 		s.hold.Add(rec)
 	}
 	s.trading, m.tradable = true, true
-	b.exposure(r.Symbol).change(r.Held.Float()*r.Mid.Float(), m.market.barsAt(r.Time, s.header.Interval.Span(1)))
+	b.holdings.change(holding{
+		symbol: r.Symbol, value: r.Held.Float() * r.Mid.Float(),
+		from: s.barAt(r.Time), since: m.market.barsAt(r.Time, s.header.Interval.Span(1)),
+	})
 }
 
 func (s *Fold) closed(t trades.Trade) {
@@ -370,7 +373,8 @@ func (s *Fold) symbol(name string) *symbol {
 func (s *Fold) book(name string) *book {
 	b := s.books[name]
 	if b == nil {
-		b = &book{name: name, exposures: map[string]*exposure{}, closed: newReviewer()}
+		b = &book{name: name, closed: newReviewer()}
+		b.holdings = holdings{open: map[string]holding{}, valueBars: map[string]float64{}}
 		b.Blocked, b.Refused = map[risk.Rule]int{}, map[record.Cause]Refusals{}
 		s.books[name] = b
 	}

@@ -1,12 +1,13 @@
 package report
 
 import (
-	"cmp"
 	"maps"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"gptui/exchange"
 	"gptui/internal/research/stats"
@@ -16,9 +17,9 @@ import (
 // RandomEntries compares a book with the same trades begun at random times: the same symbols, sides,
 // sizes, holding times and costs.
 //
-// None has to be drawn: their mean result follows from the market's mean return over the book's holding
-// time. The range of luck comes from the book's lead over its mean position, summed by period across
-// its symbols, and so allows for symbols that move together and for wild spells.
+// The range of luck comes from the book's lead over its mean position, summed by period across its
+// symbols, and so allows for symbols that move together and for wild spells. Long holdings compound,
+// which skews luck, so those are also moved through the history all together, and the wider range counts.
 type RandomEntries struct {
 	// Net is their mean result, and 95% of them lie between Lo and Hi.
 	Net float64      `json:"net"`
@@ -32,72 +33,120 @@ type RandomEntries struct {
 
 // market is a symbol's returns from the moment that the books could trade it.
 type market struct {
-	returns stats.Periods // from close to close
-	grown   float64       // what one unit has become
-	growth  prices        // its path
-	opened  exchange.Time // the latest bar
+	logReturns stats.Periods
+	returns    float64 // the sum of the simple ones
+	bars       int
+	first      int           // bar of the period
+	opened     exchange.Time // the latest bar
 }
 
-func (m *market) add(bar int, opened exchange.Time, change float64) {
-	m.returns.Add(bar, change)
-	m.grown, m.opened = cmp.Or(m.grown, 1)*(1+change), opened
-	m.growth.add(PricePoint{Close: m.grown})
+func (m *market) add(bar int, opened exchange.Time, growth float64) {
+	if m.bars == 0 {
+		m.first = bar
+	}
+	m.logReturns.Add(bar, math.Log(growth))
+	m.returns, m.bars, m.opened = m.returns+growth-1, m.bars+1, opened
 }
 
 // barsAt counts its bars up to a moment in the latest or the next.
 func (m *market) barsAt(t, barLength exchange.Time) float64 {
-	if m.growth.bars == 0 {
+	if m.bars == 0 {
 		return 0
 	}
-	return float64(m.growth.bars-1) + min(max(float64(t-m.opened)/float64(barLength), 0), 2)
+	return float64(m.bars-1) + min(max(float64(t-m.opened)/float64(barLength), 0), 2)
 }
 
-// meanReturn is what holding for so many bars made a bar, over every start. A holding that
-// passes the last bar goes on from the first.
-func (m *market) meanReturn(holdBars float64) float64 {
-	points, bars := m.growth.points, float64(m.growth.bars)
-	steps := min(int(math.Round(holdBars/bars*float64(len(points)))), len(points))
-	if steps < 2 { // too short to compound
-		return floats.Sum(m.returns.Sums) / bars
+// maxHoldings is how many are kept of a book. Any that has more holds too briefly for them to compound.
+const maxHoldings = 4096
+
+// holding is a position from one fill to the next, at its first value, which is negative for a short.
+type holding struct {
+	symbol   string
+	value    float64
+	from, to int     // bars of the period
+	since    float64 // the market's bars at from
+}
+
+// holdings is the fold of what a book held.
+type holdings struct {
+	open      map[string]holding
+	valueBars map[string]float64 // by symbol
+	past      latest[holding]
+}
+
+func (h *holdings) change(next holding) {
+	if was := h.open[next.symbol]; was.value != 0 {
+		h.valueBars[next.symbol] += was.value * max(next.since-was.since, 0)
+		was.to = next.from
+		h.past.add(was, maxHoldings)
 	}
-	var sum float64
-	for i, start := range points {
-		end := points[(i+steps)%len(points)].Close
-		if i+steps >= len(points) {
-			end *= m.grown
-		}
-		sum += end/start.Close - 1
-	}
-	return sum / (float64(steps) * bars)
-}
-
-// exposure sums a book's holdings in one symbol, each from one fill to the next and at its first value.
-type exposure struct {
-	value, since float64 // of the present one; since is in the market's bars
-	valueBars    float64 // negative for shorts
-	// The ratio of these is the holding time, in bars, that most of the money was held for.
-	weightedBars, weight float64
-}
-
-func (e *exposure) change(value, now float64) {
-	bars := now - e.since
-	weight := math.Abs(e.value) * bars
-	*e = exposure{value, now, e.valueBars + e.value*bars, e.weightedBars + weight*bars, e.weight + weight}
+	h.open[next.symbol] = next
 }
 
 // randomEntries tests a book's results by period, before costs.
-func (s *Fold) randomEntries(b *book, gross []float64, costs float64) RandomEntries {
-	lead, theirs := slices.Clone(gross), 0.0
-	for _, name := range slices.Sorted(maps.Keys(b.exposures)) {
-		e, m := *b.exposures[name], &s.symbols[name].market
-		bars := float64(m.growth.bars)
-		e.change(0, max(bars, e.since))
-		if bars > 0 && e.weight > 0 {
-			theirs += e.valueBars * m.meanReturn(e.weightedBars/e.weight)
-			floats.AddScaled(lead, -e.valueBars/bars, s.tradedPeriods(&m.returns))
+func (s *Fold) randomEntries(h *holdings, gross []float64, costs float64) RandomEntries {
+	lead, mean, all := slices.Clone(gross), 0.0, h.past.all()
+	for _, name := range slices.Sorted(maps.Keys(h.open)) {
+		open, m := h.open[name], &s.symbols[name].market
+		open.to = math.MaxInt
+		all = append(all, open)
+		if bars := float64(m.bars); bars > 0 {
+			position := (h.valueBars[name] + open.value*max(bars-open.since, 0)) / bars
+			mean += position * m.returns
+			floats.AddScaled(lead, -position, s.tradedPeriods(&m.logReturns))
 		}
 	}
+	made := floats.Sum(gross)
 	luck := math.Abs(floats.Sum(lead) / float64(stats.DieboldMariano(lead).Statistic)) // one standard error
-	net, z := theirs-costs, (floats.Sum(gross)-theirs)/luck
-	return RandomEntries{Net: net, Lo: stats.Number(net - 1.96*luck), Hi: stats.Number(net + 1.96*luck), P: stats.Number(calibration.Normal(-z)), z: z}
+	lo, hi, z := math.Inf(1), math.Inf(-1), math.Inf(1)
+	if h.past.count <= maxHoldings {
+		if moved := s.moved(all); moved != nil {
+			mean, lo, hi = stat.Mean(moved, nil), stat.Quantile(0.025, stat.Empirical, moved, nil), stat.Quantile(0.975, stat.Empirical, moved, nil)
+			z = distuv.UnitNormal.Quantile(max(stat.CDF(made, stat.Empirical, moved, nil), 0.5))
+		}
+	}
+	lo, hi, z = min(lo, mean-1.96*luck), max(hi, mean+1.96*luck), min(z, (made-mean)/luck)
+	return RandomEntries{Net: mean - costs, Lo: stats.Number(lo - costs), Hi: stats.Number(hi - costs), P: stats.Number(calibration.Normal(-z)), z: z}
+}
+
+// moved returns, in order, what the holdings would have made if all had begun the same time later, going on
+// from a market's first bar after its last. It is nil if most of the money was held for too few periods to tell.
+func (s *Fold) moved(all []holding) []float64 {
+	const moves, leastPeriods = 500, 4
+	length, periods := s.periodBars(), len(s.holdGains.Sums)
+	var weight, weightedPeriods float64
+	for i := range all {
+		h := &all[i]
+		first := s.symbols[h.symbol].market.first / length
+		h.from, h.to = max(h.from/length-first, 0), max(min(h.to/length, periods)-first, 0)
+		held := float64(max(h.to-h.from, 0))
+		weight, weightedPeriods = weight+math.Abs(h.value)*held, weightedPeriods+math.Abs(h.value)*held*held
+	}
+	if weightedPeriods <= leastPeriods*weight {
+		return nil
+	}
+	results, growths := make([]float64, moves), map[string][]float64{}
+	for _, h := range all {
+		if growths[h.symbol] == nil {
+			growths[h.symbol] = s.growthTwice(&s.symbols[h.symbol].market)
+		}
+		growth := growths[h.symbol]
+		for i := 0; i < moves && h.to > h.from; i++ {
+			// Short moves are left out: one back in time would let a rule act on what it had yet to see.
+			from := (h.from + periods/20 + i*periods*9/10/moves) % (len(growth) / 2)
+			results[i] += h.value * (growth[from+h.to-h.from]/growth[from] - 1)
+		}
+	}
+	slices.Sort(results)
+	return results
+}
+
+// growthTwice is what one unit has become at the start of each period, over two rounds of a market's history.
+func (s *Fold) growthTwice(m *market) []float64 {
+	once := s.periods(&m.logReturns)[m.first/s.periodBars():]
+	growth := slices.Concat([]float64{0}, once, once)
+	for i, sum := range floats.CumSum(growth, growth) {
+		growth[i] = math.Exp(sum)
+	}
+	return growth
 }

@@ -141,7 +141,7 @@ func (s *Fold) Result(book string) (Result, error) {
 		Session: s.header.Name, Mode: s.header.Mode, Venue: s.header.Venue, Simulated: s.header.Simulated,
 		Notice: s.start.Notice, Interval: s.header.Interval.String(), Currency: s.currency,
 		Symbols: slices.Sorted(maps.Keys(s.symbols)), Bars: s.bars, LateFills: s.lateFills,
-		Books: s.bookResults(), BuyAndHold: s.holding(), Calibration: map[record.Phase]Calibration{},
+		Books: s.bookResults(), BuyAndHold: s.buyAndHold(), Calibration: map[record.Phase]Calibration{},
 		AgainstBaseline: stats.DieboldMariano(s.tradedPeriods(&s.lossOverRival)), Direction: s.calls.Direction(),
 		Fits: s.fits, Settings: s.start.Settings, SettingsChanged: s.settingsChanged,
 		begin: s.begin, step: s.header.Interval.Span(s.periodBars()), end: s.end, interval: s.header.Interval,
@@ -216,7 +216,7 @@ func (s *Fold) periodsPerYear() float64 {
 	return stats.PeriodsPerYear(s.header.Interval.Duration()) / float64(s.periodBars())
 }
 
-func (s *Fold) holding() Holding {
+func (s *Fold) buyAndHold() Holding {
 	share := 1 / float64(max(len(s.hold.Symbols()), 1))
 	h := Holding{curve: s.periods(&s.holdGains)}
 	floats.Scale(share, h.curve)
