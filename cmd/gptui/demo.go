@@ -16,10 +16,15 @@ import (
 	"gptui/internal/config"
 	"gptui/internal/session"
 	"gptui/journal"
+	"gptui/risk"
 )
 
-// demoBarTime is how long a bar lasts on the wall clock, unless --speed says otherwise.
-const demoBarTime = 2 * time.Second
+const (
+	// demoBarTime is how long a bar lasts on the wall clock, unless --speed says otherwise.
+	demoBarTime = 2 * time.Second
+	// demoStrategy trades the synthetic market for an operator who has no rule of their own.
+	demoStrategy = "trend"
+)
 
 func demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -58,7 +63,7 @@ is removed when it ends unless you give --keep, --session or --journal.`,
 		if err != nil {
 			return err
 		}
-		market.Speed = cmp.Or(*speed, min(max(float64(c.BarInterval().Duration()/demoBarTime), 1), maxDemoSpeed))
+		market.Speed = cmp.Or(*speed, max(float64(c.BarInterval().Duration()/demoBarTime), 1))
 		removeTemporary(cmd) // what a demo that was killed has left
 		defer removeTemporary(cmd)
 		if *run.place == (session.Location{}) {
@@ -74,13 +79,11 @@ is removed when it ends unless you give --keep, --session or --journal.`,
 	return cmd
 }
 
-// maxDemoSpeed plays a day in two seconds.
-const maxDemoSpeed = 43_200
-
 // namesFile tells a file from a symbol, which may be written as BTC/USDT.
 func namesFile(arg string) bool {
-	info, err := os.Stat(arg)
-	return arg == "-" || strings.ContainsAny(arg, ".*") || err == nil && (!info.IsDir() || strings.ContainsAny(arg, `/\`) || arg != strings.ToUpper(arg))
+	_, err := os.Stat(arg)
+	exists := err == nil && arg != exchange.NormalSymbol(arg) // a folder called BTCUSDT is ./BTCUSDT
+	return exists || arg == "-" || strings.ContainsAny(arg, ".*")
 }
 
 func syntheticDemo(cmd *cobra.Command, settings *settingFlags, seed uint64, edge bool, symbols []string) (config.Config, sim.Config, error) {
@@ -88,14 +91,15 @@ func syntheticDemo(cmd *cobra.Command, settings *settingFlags, seed uint64, edge
 		return config.Config{}, sim.Config{}, err
 	}
 	settings.symbols, settings.interval = symbols, exchange.Minute.String()
-	if !cmd.Flags().Changed("strategy") {
-		settings.strategies = []string{"trend"}
-	}
 	process := sim.Process{Seed: seed, Interval: exchange.Minute}
 	if edge {
 		process = sim.Demo(seed)
 	}
 	c, err := settings.load()
+	if _, taken := c.Books[demoStrategy]; err == nil && !taken && c.FirstBook(risk.RoleRule) == "" {
+		settings.strategies = append(settings.strategies, demoStrategy)
+		c, err = settings.load()
+	}
 	listed := slices.Compact(slices.Sorted(slices.Values(slices.Concat(sim.DefaultSymbols(), c.Symbols))))
 	return c, sim.Config{Process: process, Symbols: listed}, err
 }
