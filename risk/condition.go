@@ -30,8 +30,6 @@ type Activity struct {
 	// NormalSigmas has, for each of Recent, the long-run sigma of one bar's return as it was then known, or zero.
 	// Judged by today's, an earlier bar could seem to have been told when it was not, and silence a crash.
 	NormalSigmas []float64
-	// NormalSigma stands for all of NormalSigmas if that is nil.
-	NormalSigma float64
 	// Closed says that the last bar is news. Other symbols only show what has been told already.
 	Closed bool
 }
@@ -86,10 +84,7 @@ func (a *Activity) sigmas(ago, span int) float64 {
 	if at < 0 {
 		return 0
 	}
-	normal := a.NormalSigma
-	if a.NormalSigmas != nil {
-		normal = a.NormalSigmas[at]
-	}
+	normal := a.NormalSigmas[at]
 	change, _ := largestMove(a.Recent[:at+1], span)
 	if math.Abs(change) < wildLeast || normal <= 0 {
 		return 0

@@ -56,7 +56,7 @@ func (t *trading) trade(cmd *cobra.Command, c config.Config, feed exchange.Feed,
 	bar := newProgress(cmd)
 	s, err := session.Open(cmd.Context(), session.Options{
 		Feed: feed, Interval: c.BarInterval(), Settings: c.Settings, Mode: mode, Program: version(),
-		Location: *t.place, Symbols: t.named, Fallback: c.Symbols, WaitForNetwork: t.headless,
+		Location: *t.place, Symbols: t.named, Fallback: c.Symbols, WaitForNetwork: t.headless, Plans: alerts.Plans(),
 		Ready:    func() error { return t.ready(cmd) },
 		Waiting:  func(err error) { warn(cmd, err.Error()+"; trying again (`gptui demo` needs no network)") },
 		Progress: func(share float64) { bar.show("restoring models", share) },
