@@ -60,7 +60,7 @@ func TestClosuresAreToldFromOutages(t *testing.T) {
 			return weekday(at) && !on(at, time.July, 4) && (at.YearDay() < 226 || at.YearDay() > 230)
 		}, closureCounts{closures: 47, outages: 1, expected: 46, falseAlarms: 1}},
 		"a session through summer time, with a lost hour": {5 * exchange.Minute, func(at time.Time) bool {
-			return session(at) && !(on(at, time.June, 7) && at.Hour() == 15)
+			return session(at) && (!on(at, time.June, 7) || at.Hour() != 15)
 		}, closureCounts{closures: 240, outages: 1, expected: 240, falseAlarms: 5}},
 		"a lunch break": {15 * exchange.Minute, func(at time.Time) bool {
 			return weekday(at) && at.Hour() < 6 && at.Hour() != 3

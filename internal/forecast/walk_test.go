@@ -121,7 +121,7 @@ func checkSound(t *testing.T, results []Result) {
 			if !(f.Sigma > 0 && f.ProbUp >= 0 && f.ProbUp <= 1 && f.Novelty >= 0 && f.Novelty <= 1) {
 				t.Fatalf("bar %d: out of range: %+v", i, f)
 			}
-			for _, b := range []record.Bands{f.Bands, f.Uncorrected, f.Baseline, f.Ahead[0].Bands, f.Ahead[1].Bands} {
+			for _, b := range []record.Bands{f.Bands, f.Uncorrected, f.Baseline, f.Ahead[0].Bands, f.Ahead[1].Bands, f.BandsAhead(40_000)} {
 				if sum += b[0] + b[5]; !slices.IsSorted(b[:]) || b.Lo(1) == b.Hi(1) {
 					t.Fatalf("bar %d: bands %v", i, b)
 				}

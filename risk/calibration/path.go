@@ -20,7 +20,9 @@ const (
 )
 
 // Stride is the number of bars between two scored forecasts of a horizon.
-func Stride(horizonBars int) int { return max(minStride, (horizonBars+samplesPerHorizon/2)/samplesPerHorizon) }
+func Stride(horizonBars int) int {
+	return max(minStride, (horizonBars+samplesPerHorizon/2)/samplesPerHorizon)
+}
 
 // PathMark scores the forecast of one path.
 type PathMark struct {
