@@ -8,6 +8,7 @@ package decimal
 import (
 	"errors"
 	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 
@@ -220,13 +221,13 @@ func Min(d, e Decimal) Decimal {
 
 // Float returns the nearest float64.
 func (d Decimal) Float() float64 {
-	// Both operands are exact, so the quotient is rounded once.
-	if negative, high, low, decimals, fits := d.short.ToHiLo(); d.long == nil && fits && high == 0 && low < 1<<53 {
-		value := float64(low) / math.Pow10(int(decimals))
-		if negative && low > 0 {
-			return -value
+	if negative, high, low, decimals, fits := d.short.ToHiLo(); d.long == nil && fits {
+		if value, fits := quotient(high, low, uint64(math.Pow10(int(decimals)))); fits {
+			if negative && value != 0 {
+				return -value
+			}
+			return value
 		}
-		return value
 	}
 	var buffer [48]byte
 	value, _ := strconv.ParseFloat(string(d.appendDigits(buffer[:0])), 64)
@@ -244,6 +245,30 @@ func (d Decimal) Rough() float64 {
 		return -value
 	}
 	return value
+}
+
+// quotient is the float64 nearest to a 128-bit number over a power of ten. It reports false for
+// one that is too large to divide in 64 bits.
+func quotient(high, low, divisor uint64) (value float64, fits bool) {
+	if high == 0 && low < 1<<53 { // both operands are exact, so the quotient is rounded once
+		return float64(low) / float64(divisor), true
+	}
+	length := bits.Len64(low)
+	if high > 0 {
+		length = 64 + bits.Len64(high)
+	}
+	// The shift leaves a quotient of 63 or 64 bits, whose last can stand for the remainder.
+	shift := bits.Len64(divisor) + 63 - length
+	switch {
+	case shift < 0:
+		return 0, false
+	case shift >= 64:
+		high, low = low<<(shift-64), 0
+	default:
+		high, low = high<<shift|low>>(64-shift), low<<shift
+	}
+	whole, remainder := bits.Div64(high, low, divisor)
+	return math.Ldexp(float64(whole|min(remainder, 1)), -shift), true
 }
 
 func (d Decimal) appendDigits(to []byte) []byte {

@@ -59,3 +59,13 @@ func TestParseRefusesWhatIsNotPlain(t *testing.T) {
 		}
 	}
 }
+
+func TestFloatIsTheNearest(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20_000 {
+		d := New(random.Int64()>>random.IntN(63), random.IntN(11)).Mul(New(-random.Int64()>>random.IntN(63), random.IntN(10)))
+		if want, _ := strconv.ParseFloat(d.String(), 64); d.Float() != want {
+			t.Fatalf("%v became %v, want %v", d, d.Float(), want)
+		}
+	}
+}

@@ -1,6 +1,8 @@
 package feed
 
 import (
+	"net/http"
+	"net/url"
 	"time"
 
 	"gptui/exchange"
@@ -19,8 +21,6 @@ var Sleep = sleep
 
 func (c *Client) Interval() exchange.Interval { return c.interval }
 
-func (c *Client) Wire() Wire { return c.wire }
-
 func (c *Client) REST() *REST { return c.rest }
 
 func (f *Feed) SetWallClock(now func() time.Time) { f.wallClock = now }
@@ -31,4 +31,5 @@ func (f *Feed) Queued(symbol string) int {
 	return len(f.watches[symbol].queue)
 }
 
-var CheckMessages = checkMessages
+// SetProxy stands in for the environment, which a process reads only once.
+func (c *Client) SetProxy(proxy *url.URL) { c.transport.Proxy = http.ProxyURL(proxy) }

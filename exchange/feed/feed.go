@@ -109,6 +109,15 @@ func (f *Feed) Unwatch(symbol string) {
 	trySend(f.watchesChanged, struct{}{})
 }
 
+// Between implements exchange.Feed. More than a few bars give way to the live ones.
+func (f *Feed) Between(ctx context.Context, symbol string, interval exchange.Interval, from, to exchange.Time) ([]exchange.Bar, error) {
+	const fewBars = 100
+	if to-from > interval.Span(fewBars) {
+		ctx = asBulk(ctx)
+	}
+	return f.Client.Between(ctx, symbol, interval, from, to)
+}
+
 // sortedWatches keeps the order of a map out of what is sent. The caller holds f.mu.
 func (f *Feed) sortedWatches() []*watch {
 	watches := make([]*watch, 0, len(f.watches))

@@ -265,6 +265,102 @@ func TestQuietMarketGetsItsFirstQuoteFromREST(t *testing.T) {
 	})
 }
 
+func TestQuietMarketIsLiveWithinSeconds(t *testing.T) {
+	onEveryVenue(t, "and its idle bars come on time", func(t *testing.T, name string) {
+		server := newServer(t, sim.Config{Venue: name})
+		server.Inject(sim.Idle, time.Hour)
+		time.Sleep(30 * time.Second)
+		r := run(t, server, connect(t, server.FeedConfig()))
+		r.watch(btc, 1)
+		time.Sleep(5 * time.Minute)
+		r.wantStates(btc, unmoved)
+		if bars, backfilled := r.closed(btc); len(bars) != 6 || backfilled != 1 || !slices.Equal(bars, server.Closed(btc, r.from[btc])) {
+			t.Errorf("got %d backfilled of %+v", backfilled, bars)
+		}
+	})
+}
+
+func TestNetworkChangeOverHTTP2(t *testing.T) {
+	bubble(t, "costs no bar its moment", func(t *testing.T) {
+		r := start(t, sim.Config{TLS: true}, btc)
+		if reply, err := r.feed.REST().HTTPClient().Get(r.server.FeedConfig().RESTURL + "/api/v3/time"); err != nil || reply.Body.Close() != nil || reply.ProtoMajor != 2 {
+			t.Fatalf("got %+v, %v, want HTTP/2", reply, err)
+		}
+		r.server.Inject(sim.NetworkChange, time.Second)
+		time.Sleep(70 * time.Second)
+		r.wantEveryBar(btc)
+		r.wantLive(btc)
+		if _, backfilled := r.closed(btc); backfilled != 5 {
+			t.Errorf("%d bars were backfilled, want the 5 of history", backfilled)
+		}
+	})
+}
+
+func TestManyQuietSymbolsStayWithinTheRateLimit(t *testing.T) {
+	for name, limit := range map[string]int{"binance": 1200, "okx": 0, "hyperliquid": 0, "coinbase": 0} { // Binance.US allows 1,200
+		bubble(t, name, func(t *testing.T) {
+			v, _ := venue.Named(name)
+			var symbols []string
+			for i := range v.MaxSymbols {
+				symbols = append(symbols, fmt.Sprintf("S%dUSDT", i))
+			}
+			series, _ := sim.Process{}.Series(btc, 1.6e12, 20)
+			config := sim.Config{Venue: name, RateLimit: limit, Start: series.Bars[10].OpenTime}
+			for _, symbol := range symbols {
+				config.Recorded = append(config.Recorded, exchange.Series{Symbol: symbol, Interval: series.Interval, Bars: series.Bars})
+			}
+			r := start(t, config, symbols...)
+			r.server.Inject(sim.Idle, time.Hour)
+			time.Sleep(4*time.Minute + 30*time.Second)
+			for _, symbol := range symbols {
+				r.wantLive(symbol)
+				r.wantEveryBar(symbol)
+			}
+			if _, said := r.statuses(""); said != "" {
+				t.Errorf("the feed said %q", said)
+			}
+		})
+	}
+}
+
+func TestEveryVenueStreamsIntervalsThatItLacks(t *testing.T) {
+	for _, interval := range []exchange.Interval{3 * exchange.Minute, 4 * exchange.Hour, 6 * exchange.Hour, 8 * exchange.Hour, exchange.Week} {
+		onEveryVenue(t, interval.String(), func(t *testing.T, name string) {
+			speed := interval.Duration().Seconds() / 4
+			r := start(t, sim.Config{Venue: name, Process: sim.Process{Interval: interval}, Speed: speed}, btc)
+			time.Sleep(8200 * time.Millisecond)
+			r.wantEveryBar(btc)
+			r.wantStates(btc, unmoved)
+			time.Sleep(time.Second)
+			forming := r.feed.Ticker(btc).Forming
+			time.Sleep(time.Second)
+			bars, backfilled := r.closed(btc)
+			if last := bars[len(bars)-1]; backfilled != 5 || forming.OpenTime != last.OpenTime || forming.Open != last.Open || forming.High > last.High {
+				t.Errorf("%d bars were backfilled, and %+v closed as %+v", backfilled, forming, last)
+			}
+		})
+	}
+}
+
+func TestFeedFollowsASimulatorsSpeed(t *testing.T) {
+	onEveryVenue(t, "through a pause", func(t *testing.T, name string) {
+		server := newServer(t, sim.Config{Venue: name, Speed: 30})
+		config := server.FeedConfig()
+		config.Clock = server
+		r := run(t, server, connect(t, config))
+		r.watch(btc, 5)
+		for _, speed := range []float64{300, 0, 1, 60} {
+			time.Sleep(8300 * time.Millisecond)
+			if err := server.SetSpeed(speed); err != nil {
+				t.Fatal(err)
+			}
+		}
+		time.Sleep(3 * time.Second)
+		r.wantEveryBar(btc)
+		r.wantStates(btc, unmoved)
+	})
+}
+
 func TestConnectionIsRenewedBeforeItIsCut(t *testing.T) {
 	if os.Getenv("GPTUI_LONG") == "" {
 		t.Skip("set GPTUI_LONG=1")

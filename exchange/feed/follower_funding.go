@@ -60,8 +60,11 @@ func (f *follower) needsFunding(v watchState) bool {
 }
 
 func (f *follower) fetchFunding() restCall {
-	from := f.funding.cursor
+	from, loading := f.funding.cursor, !f.loaded
 	return func(ctx context.Context) restResult {
+		if loading {
+			ctx = asBulk(ctx)
+		}
 		var err error
 		if _, age := f.clock.lastStated(); age > statementLife {
 			err = f.feed.readTime(ctx)
@@ -78,9 +81,12 @@ func (f *follower) fetchFunding() restCall {
 			if err == nil {
 				f.takeFunding(settled, more, stated)
 			}
-			if l.through > before {
+			switch {
+			case l.through > before:
 				l.retry = backoff{}
-			} else {
+			case err == nil: // not yet published, which is a matter of the exchange's time
+				l.retryAt = time.Now().Add(f.clock.wait(deadline{l.retry.after(nil), lookEvery.wall / 2}))
+			default:
 				l.retryAt = time.Now().Add(l.retry.after(err))
 			}
 			return err

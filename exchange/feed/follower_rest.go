@@ -9,8 +9,12 @@ import (
 	"gptui/exchange"
 )
 
-// closingGrace is how long the stream has to close a bar before REST is asked for it.
-var closingGrace = deadline{3 * time.Second, time.Second}
+var (
+	// closingGrace is how long the stream has to close a bar before REST is asked for it.
+	closingGrace = deadline{3 * time.Second, time.Second}
+	// idleGrace replaces it where a bar with no trades has no row. Until the next trade, only time can close a bar there.
+	idleGrace = deadline{finalAfter, 200 * time.Millisecond}
+)
 
 const (
 	// repairRest, times the number of symbols, lies between two repairs of one symbol's stream. It
@@ -56,7 +60,11 @@ func (f *follower) nextRESTCall(v watchState) (call restCall) {
 
 func (f *follower) needsBars(v watchState) bool {
 	now := time.Now()
-	missing := !f.loaded || f.more || v.newest >= f.due || v.now >= f.due+f.interval+f.clock.span(closingGrace)
+	grace := closingGrace
+	if f.feed.venue.OmitsIdleBars {
+		grace = idleGrace
+	}
+	missing := !f.loaded || f.more || v.newest >= f.due || v.now >= f.due+f.interval+f.clock.span(grace)
 	unseeded := f.feed.assembles && v.since != f.seenSince && v.since != 0
 	auditDue := now.Sub(f.restAt) >= auditEvery
 	rested := !now.Before(f.retryAt) || !now.Before(f.restAt) && v.newestOpen > f.seenOpen
@@ -70,7 +78,11 @@ func (f *follower) fetchBars(v watchState) restCall {
 		from = max(f.due-rememberedBars*f.interval, f.watch.from) // so that a revised bar shows
 	}
 	f.seenOpen = v.newestOpen
+	loading := !f.loaded
 	return func(ctx context.Context) restResult {
+		if loading {
+			ctx = asBulk(ctx)
+		}
 		page, err := f.feed.Bars(ctx, f.watch.symbol, from)
 		return func() error {
 			if err == nil {
@@ -96,13 +108,9 @@ func (f *follower) scheduleFetch(v watchState, progress bool, err error) {
 	default:
 		wait = max(rest, f.retry.after(err))
 	}
-	// Once the bar is final REST is sure to settle it, so that moment is not slept through. If
-	// nothing has traded since its close, no earlier call could.
+	// Once the bar is final REST is sure to settle it, so that moment is not slept through.
 	if untilFinal := time.Duration(float64(finalAfter-sinceClose) / f.clock.pace()); err == nil && !progress && sinceClose >= 0 && untilFinal > 0 {
 		wait = min(wait, max(rest, untilFinal))
-		if f.feed.venue.OmitsIdleBars && v.newestOpen <= f.due {
-			wait = untilFinal
-		}
 	}
 	f.restAt, f.retryAt = time.Now().Add(rest), time.Now().Add(wait)
 }

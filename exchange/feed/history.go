@@ -83,16 +83,23 @@ func (c *Client) page(ctx context.Context, symbol string, interval exchange.Inte
 	if err != nil {
 		return page, err
 	}
+	// Where the newest bar often has no successor, the time is what closes it, and costs less than a second reading.
+	_, age := c.clock.lastStated()
+	timed := c.venue.OmitsIdleBars && age > statementLife/4 && c.Now()-from < interval.Span(2*rememberedBars)
+	if timed {
+		if err := c.readTime(ctx); err != nil {
+			return page, err
+		}
+	}
 	page, ended, err := c.readRows(ctx, market, interval, from, to)
 	if err == nil && page.More && len(page.Bars) == 0 {
 		page.Next, err = c.skipEmptyDays(ctx, market, interval, page.Next, to)
 	}
-	if err != nil || ended {
+	if err != nil || ended || timed {
 		return page, err
 	}
 	// Only the exchange's word on the time shows how old these bars are, and whether the newest has closed.
-	_, age := c.clock.lastStated()
-	if age <= statementLife && page.forming.OpenTime == interval.Floor(c.Now()) {
+	if _, age := c.clock.lastStated(); age <= statementLife && page.forming.OpenTime == interval.Floor(c.Now()) {
 		return page, nil
 	}
 	if err := c.readTime(ctx); err != nil {

@@ -21,7 +21,7 @@ const collateral = "USDC"
 // Venue is Hyperliquid. REST closes each bar, at a fiftieth of a minute's allowance, which is what limits its symbols.
 var Venue = feed.Venue{
 	Name: "hyperliquid", Kind: exchange.Perpetual, RESTURL: "https://api.hyperliquid.xyz", StreamURL: "wss://api.hyperliquid.xyz",
-	Quote: collateral, OneQuote: true, MakerBps: 1.5, TakerBps: 4.5, MaxSymbols: 20,
+	Quote: collateral, OneQuote: true, MakerBps: 1.5, TakerBps: 4.5, MaxSymbols: 10,
 	Elsewhere: "--venue okx-swap for perpetuals, or coinbase for spot",
 	MarketOf: func(host string) string {
 		if strings.HasSuffix(host, ".hyperliquid.xyz") {

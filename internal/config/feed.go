@@ -101,7 +101,7 @@ func (c Config) checkFeed() error {
 	if err := checkURL(v, v.ParseStreamURL, c.Feed.StreamURL); err != nil {
 		return fmt.Errorf("feed.stream_url: %w", err)
 	}
-	return within("the number of symbols on "+v.Name, len(c.Symbols), 0, v.MaxSymbols)
+	return within("the number of symbols on "+v.Name, len(c.Symbols), 1, v.MaxSymbols)
 }
 
 func checkURL(v feed.Venue, parse func(string) (*url.URL, error), raw string) error {

@@ -12,7 +12,10 @@ import (
 
 	"gptui/exchange"
 	"gptui/exchange/candles"
+	"gptui/exchange/funding"
 	"gptui/exchange/sim"
+	"gptui/exchange/venue"
+	"gptui/internal/table"
 )
 
 // fixture is a download of a recording of 2,400 bars with one gap.
@@ -90,6 +93,7 @@ func TestDownload(t *testing.T) {
 	})
 	bubble(t, "rate limits and failures are sat out", func(t *testing.T, f *fixture) {
 		f.To = f.bars[2399].OpenTime + 1
+		f.server.Inject(sim.Offline, 2*time.Second) // which meets the first request
 		faults := []sim.Fault{sim.RateLimit, sim.ServerError}
 		f.Progress = func(float64) {
 			if len(faults) > 0 {
@@ -174,5 +178,47 @@ func TestRefusalsLeaveNoFile(t *testing.T) {
 		}
 		defer part.close()
 		f.wantError(t, t.Context(), "another download")
+	})
+}
+
+func TestEveryVenueGivesItsBarsAndFunding(t *testing.T) {
+	for _, name := range venue.Names() {
+		bubble(t, name, func(t *testing.T, f *fixture) {
+			server, err := sim.New(sim.Config{Venue: name, Process: sim.Process{Interval: exchange.Hour}})
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer server.Close()
+			f.Exchange, f.From = server.FeedConfig(), server.Now()-exchange.Day.Span(40)
+			for _, later := range []time.Duration{time.Minute, 9 * time.Hour} {
+				time.Sleep(later)
+				result, err := f.Run(t.Context())
+				if data, _ := os.ReadFile(f.Path); err != nil || string(data) != string(encode(f.Symbol, server.Closed(f.Symbol, f.From))) {
+					t.Fatalf("got %+v, %v", result, err)
+				}
+				want := server.Funded(f.Symbol, f.From)
+				got, _ := funding.Read(t.Context(), []string{FundingPath(f.Path)}, []string{f.Symbol}, table.Options{})
+				if !slices.Equal(got[f.Symbol], want) || result.Settlements != len(want) || len(f.warnings) > 0 {
+					t.Errorf("saved %d settlements, want %d; warned %q", len(got[f.Symbol]), len(want), f.warnings)
+				}
+			}
+		})
+	}
+}
+
+func TestAFileOutlivesAShortHistory(t *testing.T) {
+	bubble(t, "hyperliquid", func(t *testing.T, f *fixture) {
+		server, err := sim.New(sim.Config{Venue: "hyperliquid"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer server.Close()
+		f.Exchange = server.FeedConfig()
+		for _, want := range []int{4999, 4999 + 24*60} {
+			if result, err := f.Run(t.Context()); err != nil || result.Bars != want || result.Gaps != 0 {
+				t.Errorf("got %+v, %v, want %d bars", result, err, want)
+			}
+			time.Sleep(24 * time.Hour)
+		}
 	})
 }
