@@ -13,7 +13,7 @@ const venues = {
   okx: { id: "okx", symbol: "BTC/USDT", options: only("spot") },
   "okx-swap": { id: "okx", symbol: "BTC/USDT:USDT", options: only("swap") },
   hyperliquid: { id: "hyperliquid", symbol: "BTC/USDC:USDC", options: only("swap") },
-  coinbase: { id: "coinbase", symbol: "BTC/USD", options: {} },
+  coinbase: { id: "coinbase", symbol: "BTC/USD", options: { fetchTime: { method: "v3PublicGetBrokerageTime" } } },
 };
 const minute = 60_000;
 
@@ -54,6 +54,23 @@ async function checkFunding(exchange, symbol, path) {
   const floored = theirs.map((f) => [f.timestamp - (f.timestamp % minute), f.fundingRate]);
   assert.deepEqual(floored.slice(0, ours.length), ours);
   return ours.length;
+}
+
+// checkFallbacks reads the endpoints that gptui uses and of which there is no recording.
+async function checkFallbacks(exchange, symbol, fundingPath) {
+  if (exchange.id !== "hyperliquid") {
+    assert.ok(Math.abs((await exchange.fetchTime()) - Date.parse("2026-01-05")) < 1440 * minute);
+  }
+  if (exchange.id !== "okx") {
+    return;
+  }
+  assert.ok((await exchange.fetchTicker(symbol)).ask > 1e4);
+  assert.ok((await exchange.fetchTickers([symbol]))[symbol].bid > 1e4);
+  if (symbol.includes(":")) {
+    const [time, , mark] = rowsOf(fundingPath, 3)[0];
+    const [hour] = await exchange.fetchOHLCV(symbol, "1h", time - 60 * minute, 1, { price: "mark", type: "HistoryCandles" });
+    assert.equal(hour[4], mark);
+  }
 }
 
 async function streamedQuote(exchange, symbol) {
@@ -106,12 +123,11 @@ async function check(venue, address) {
   }
   if (symbol.includes(":")) {
     done.push(`${await checkFunding(exchange, symbol, `${venue}-1h-funding_rate.csv`)} settlements`);
-    if (id !== "hyperliquid") { // ccxt does not read its context channel
-      const { markPrice } = await exchange.watchMarkPrice(symbol);
-      assert.ok(markPrice > 1e4, `the mark price is ${markPrice}`);
-      done.push("mark price");
-    }
+    const mark = id === "hyperliquid" ? Number((await exchange.watchTicker(symbol)).info.markPx) : (await exchange.watchMarkPrice(symbol)).markPrice;
+    assert.ok(mark > 1e4, `the mark price is ${mark}`);
+    done.push("mark price");
   }
+  await checkFallbacks(exchange, symbol, `${venue}-1h-funding_rate.csv`);
   const [bid, ask] = await streamedQuote(exchange, symbol);
   assert.ok(bid > 1e4 && Math.abs(ask - bid - 0.01) < 1e-6, `the quote is ${bid} to ${ask}`);
 

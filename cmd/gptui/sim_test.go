@@ -7,9 +7,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
+	"gptui/exchange"
+	"gptui/exchange/venue"
 	"gptui/internal/doctor"
 )
 
@@ -83,5 +86,53 @@ func TestSimRejectsWrongUsage(t *testing.T) {
 func TestShellWordsStayText(t *testing.T) {
 	if got, want := shellWords("BTCUSDT", "A$B", "IT'S"), `BTCUSDT 'A$B' 'IT'\''S'`; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestSameBarsGiveTheSameForecastsOnEveryVenue(t *testing.T) {
+	market := shortMarket(300, 2000)
+	bars := market.Recorded[0].Bars
+	for i := range bars {
+		bars[i] = bars[i].Without(exchange.FieldTrades | exchange.FieldTakerBuyVolume) // which leaves what every venue has
+	}
+	type forecast struct {
+		Time                  string
+		Mean, Sigma, Lo3, Hi3 float64
+	}
+	compared, first := bars[410].OpenTime.String(), map[string]forecast{}
+	for _, market.Venue = range venue.Names() {
+		_, flags := serveMarket(t, market)
+		journal := filepath.Join(t.TempDir(), "session.db")
+		child := process(t, append(flags, "BTC-USDT", "--venue", market.Venue, "--json", "--journal", journal, "--config", smallConfig(t))...)
+		out, err := child.StdoutPipe()
+		if err != nil || child.Start() != nil {
+			t.Fatal("cannot start gptui", err)
+		}
+		var got forecast
+		for lines := bufio.NewScanner(out); got.Time < compared && lines.Scan(); {
+			_ = json.Unmarshal(lines.Bytes(), &got)
+			if want, seen := first[got.Time]; seen && got != want {
+				t.Errorf("%s forecast %+v, and another venue %+v", market.Venue, got, want)
+			}
+			first[got.Time] = got
+		}
+		if got.Sigma == 0 {
+			t.Errorf("%s ended on %+v", market.Venue, got)
+		}
+		_ = child.Process.Kill()
+		_ = child.Wait()
+	}
+}
+
+func TestSimServesTLSAndKeepsOtherFiles(t *testing.T) {
+	certificate := filepath.Join(t.TempDir(), "sim.pem")
+	follow := serveSim(t, "--venue", "okx-swap", "--tls", certificate)[1:] // the command begins by naming the certificate
+	doctor := process(t, append([]string{"doctor"}, follow...)...)
+	doctor.Env = append(doctor.Env, "SSL_CERT_FILE="+certificate)
+	if out, err := doctor.CombinedOutput(); runtime.GOOS == "linux" && (err != nil || !strings.Contains(string(out), "is live on wss://")) {
+		t.Errorf("doctor gave %v: %s", err, out)
+	}
+	if got := gptui(t, "sim", "--listen", "127.0.0.1:0", "--tls", smallConfig(t)); !strings.Contains(got.stderr, "was left as it is") {
+		t.Errorf("got %+v", got)
 	}
 }
