@@ -1,9 +1,12 @@
 package main
 
 import (
+	"encoding/csv"
 	"encoding/json"
+	"math"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -131,6 +134,15 @@ func TestBacktestRefusesAndLosesNothing(t *testing.T) {
 		{[]string{bars, "--forecasts", filepath.Dir(bars) + "/./" + filepath.Base(bars)}, 1, "would overwrite"},
 		{[]string{filepath.Dir(bars), "--forecasts", bars}, 1, "would overwrite"},
 		{[]string{bars, "--journal", path, "--forecasts", path}, 1, "would overwrite"},
+		{[]string{bars, "--journal", path, "--forecasts", path + "-wal"}, 1, "would overwrite"},
+		{[]string{bars, "--horizons", "4h"}, 2, "--horizon-forecasts"},
+		{[]string{bars, "--horizons", "90m", "--horizon-forecasts", path}, 2, "whole number of 1h bars"},
+		{[]string{bars, "--sweep", "trend.fast=1,2"}, 2, "--strategy"},
+		{[]string{bars, "--strategy", "trend", "--sweep", "trend.fast=1,2", "--journal", path}, 2, "writes no journal"},
+		{[]string{bars, "--strategy", "moon"}, 2, "breakout"},
+		{[]string{bars, "--signals", textFile(t, "s.csv", "time,symbol,side\n2024-01-02,ETHUSDT,long\n")}, 1, "ETHUSDT"},
+		{[]string{bars, "--config", textFile(t, "c.toml", "[books.mine]\nlong = 'close > ETHUSDT.close'")}, 1, "add its file"},
+		{[]string{bars, "--config", textFile(t, "c.toml", "[books.mine]\nlong = 'true'\ninterval = '90m'")}, 1, "whole bars of 1h"},
 		{[]string{bars, "--journal", bars}, 1, filepath.Base(bars)},
 		{[]string{bars, "--journal", path, "--bars", "10"}, 1, "no forecast"},
 		{[]string{bars, "--journal", path, "--model", "garch"}, 2, "only one"},
@@ -142,6 +154,56 @@ func TestBacktestRefusesAndLosesNothing(t *testing.T) {
 		left, _ := os.ReadDir(filepath.Dir(path))
 		if got.code != c.code || !strings.Contains(got.stderr, c.says) || string(after) != string(before) || len(left) > 0 {
 			t.Errorf("%v: got %+v, and it left %v", c.args, got, left)
+		}
+	}
+}
+
+func TestFromTradesLaterAndForecastsAlike(t *testing.T) {
+	bars, whole, late := marketFile(t, "BTCUSDT", 400), filepath.Join(t.TempDir(), "whole.csv"), filepath.Join(t.TempDir(), "late.csv")
+	gptui(t, "backtest", bars, "--model", "ewma", "--forecasts", whole)
+	path := filepath.Join(t.TempDir(), "run.db")
+	gptui(t, "backtest", bars, "--model", "ewma", "--forecasts", late, "--from", "2024-01-15", "--strategy", "hold", "--journal", path)
+	all, _ := os.ReadFile(whole)
+	some, _ := os.ReadFile(late)
+	if _, rows, _ := strings.Cut(string(some), "\n"); !strings.HasPrefix(rows, "2024-01-15T00:00:00Z") || !strings.HasSuffix(string(all), rows) {
+		t.Errorf("the forecasts from that time are not the whole run's:\n%.300s", rows)
+	}
+	if fills := gptui(t, "export", path, "--table", "fills").stdout; !strings.Contains(fills, "\n2024-01-15T00:00:00Z,hold,") {
+		t.Errorf("hold did not buy at the first open:\n%.300s", fills)
+	}
+}
+
+func TestFundingIsRateTimesMarkTimesQuantity(t *testing.T) {
+	bars, path := marketFile(t, "BTCUSDT", 100), filepath.Join(t.TempDir(), "run.db")
+	settings := textFile(t, "c.toml", "[books.told]\nrole = 'signal'\nsize = '50%'\nskip = ['settled', 'model']\ndaily_loss = 0\nmax_drawdown = 0")
+	signals := textFile(t, "s.csv", "time,symbol,side\n2024-01-01 03:30,BTCUSDT,long\n2024-01-01 20:00,BTCUSDT,flat\n")
+	rates := textFile(t, "f.csv", "funding_time,funding_rate,mark_price\n2024-01-01 00:00,0.01,100\n2024-01-01 08:00,0.0003,50000\n2024-01-01 16:00,-0.0001,60000\n2024-01-02 00:00,0.01,100\n")
+	got := decoded[struct {
+		Books map[string]struct{ Funding float64 }
+	}](t, "backtest", bars, "--model", "ewma", "--config", settings, "--signals", signals, "--funding", rates, "--journal", path)
+	fills, _ := csv.NewReader(strings.NewReader(gptui(t, "export", path, "--table", "fills").stdout)).ReadAll()
+	quantity, _ := strconv.ParseFloat(fills[1][3], 64)
+	if want := quantity * (0.0003*50000 - 0.0001*60000); math.Abs(got.Books["told"].Funding-want) > 1e-7 || want <= 0 {
+		t.Errorf("paid %v, want %v", got.Books["told"].Funding, want)
+	}
+	if verified := gptui(t, "verify", path); verified.code != 0 {
+		t.Errorf("%+v", verified)
+	}
+}
+
+func TestAnotherModelKeepsWhatTheFileSpellsOut(t *testing.T) {
+	path := textFile(t, "c.toml", "[model]\nwindow = 8000\n[display]\nzone = 'utc'")
+	if got := decoded[config.Config](t, "config", "--config", path, "--model", "garch"); got.Model.Window != 8000 || got.Display.Zone != "UTC" {
+		t.Errorf("got %+v and %+v", got.Model, got.Display)
+	}
+}
+
+func TestEveryBuiltInStrategyCanBePrintedAndReadBack(t *testing.T) {
+	for _, name := range config.Strategies() {
+		printed := textFile(t, "c.toml", gptui(t, "config", "--strategy", name).stdout)
+		whole := textFile(t, "c.toml", gptui(t, "config", "--config", printed).stdout)
+		if got, want := gptui(t, "config", "--config", whole, "--json"), gptui(t, "config", "--strategy", name, "--json"); got != want || !strings.Contains(got.stdout, `"rule"`) {
+			t.Errorf("%s: got %+v, want %+v", name, got, want)
 		}
 	}
 }

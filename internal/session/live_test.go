@@ -1,6 +1,7 @@
 package session
 
 import (
+	"database/sql"
 	"errors"
 	"fmt"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"gptui/exchange"
 	"gptui/exchange/decimal"
 	"gptui/exchange/sim"
+	"gptui/internal/forecast"
 	"gptui/journal"
 	"gptui/journal/record"
 	"gptui/risk"
@@ -267,6 +269,21 @@ func TestHistoryThatNeverComesIsUnhealthy(t *testing.T) {
 			if got := must(s.LiveState()).Health(s.Reader().Header()); got.Symbols[0].State != want || got.Healthy == (want == exchange.StateStale) {
 				t.Errorf("got %+v, want %s", got, want)
 			}
+		}
+	})
+}
+
+func TestResumeRefusesADamagedBalanceHoweverOld(t *testing.T) {
+	withMarket(t, 1, func(t *testing.T, server *sim.Server, o Options) {
+		o.Settings.Model.Name, o.historyBars = "ewma", 4000
+		o.Settings.Model = must(forecast.Resolve(o.Settings.Model))
+		runFor(t, server, o, 5*time.Second)
+		db := must(sql.Open("sqlite", o.Location.Path))
+		must(db.Exec("UPDATE equity SET cash = '20000', equity = '20000' WHERE book = 'manual'"))
+		must(0, db.Close())
+		o.Feed = feedOf(server)
+		if _, err := Open(t.Context(), o); !errors.Is(err, journal.ErrDamaged) {
+			t.Errorf("got %v", err)
 		}
 	})
 }
