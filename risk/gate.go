@@ -93,15 +93,18 @@ func SkippableRules() []Rule {
 	return slices.DeleteFunc(Rules(), func(rule Rule) bool { return rule == RuleFeed || rule == RuleHalt })
 }
 
-// Recheck returns a check as it stands for a book with this policy. Books differ in only two.
-func (p Policy) Recheck(check Check, halted bool) Check {
-	switch check.Rule {
+// Recheck returns a check as it stands for a book with this policy.
+func (p Policy) Recheck(check Check, halted bool) Check { return check.forBook(p.Confidence, halted) }
+
+// forBook applies the only two things in which books differ.
+func (c Check) forBook(confidence float64, halted bool) Check {
+	switch c.Rule {
 	case RuleConfidence:
-		return atLeast(RuleConfidence, check.Value, p.Confidence)
+		return atLeast(RuleConfidence, c.Value, confidence)
 	case RuleHalt:
 		return atMost(RuleHalt, indicator(halted), 0)
 	}
-	return check
+	return c
 }
 
 // Skips reports whether the book ignores a rule.
@@ -111,7 +114,7 @@ func (p Policy) Skips(rule Rule) bool { return slices.Contains(p.Skip, rule) }
 // The checks may be those of any book on the same forecast.
 func (p Policy) Decide(checks []Check, halted bool, mean float64) (Side, Rule) {
 	for _, check := range checks {
-		if !p.Recheck(check, halted).Pass && !p.Skips(check.Rule) {
+		if !check.forBook(p.Confidence, halted).Pass && !slices.Contains(p.Skip, check.Rule) {
 			return Flat, check.Rule
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 
 	"github.com/adrg/xdg"
@@ -12,9 +13,13 @@ import (
 
 	"gptui/internal/backtest"
 	"gptui/internal/config"
+	"gptui/internal/engine"
 	"gptui/internal/report"
 	"gptui/internal/sweep"
 )
+
+// backtestGCPercent spends memory on time: a backtest keeps little, and makes records quickly.
+const backtestGCPercent = 400
 
 func backtestCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -71,6 +76,10 @@ bars and your orders under the recorded settings, changed by --config and the fl
 			return err
 		}
 		source.run.Program, source.run.Book = version(), *book
+		if !outputs.any() {
+			source.run.Detail = engine.ForReport
+		}
+		defer debug.SetGCPercent(debug.SetGCPercent(backtestGCPercent))
 		if !*noCache {
 			source.run.Cache = forecastCache()
 		}

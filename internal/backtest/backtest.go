@@ -5,7 +5,10 @@ import (
 	"cmp"
 	"context"
 	"runtime"
+	"slices"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"gptui/exchange"
 	"gptui/internal/engine"
@@ -20,6 +23,7 @@ type Backtest struct {
 	Program  string
 	// Checkpoints adds the records that let a journal be verified and explained in stretches.
 	Checkpoints bool
+	Detail      engine.Detail
 	// Cache, if set, keeps forecasts for the next walk over the same bars. A walk with Checkpoints leaves it alone.
 	Cache *Cache
 }
@@ -29,15 +33,42 @@ func (b Backtest) Header(name string) record.Header {
 	return record.Header{Name: name, Venue: "files", Mode: record.ModeBacktest, Interval: b.History.Interval}
 }
 
-// Run passes all records to emit, in batches that are valid during the call. What is open at the end
-// stays marked at its last close.
+// Run passes all records to emit, in batches that are valid during the call. It calls emit on a goroutine
+// of its own, while the books go on. What is open at the end stays marked at its last close.
 func (b Backtest) Run(ctx context.Context, emit func([]record.Record) error) error {
 	books, err := b.NewPlayer(b.Settings)
 	if err != nil {
 		return err
 	}
+	books.Detail = b.Detail
+	const batchesAhead = 4
+	batches := make(chan []record.Record, batchesAhead)
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		for batch := range batches {
+			if err := emit(batch); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	group.Go(func() error {
+		defer close(batches)
+		return b.play(ctx, books, func() error {
+			select {
+			case batches <- slices.Clone(books.Take()):
+			case <-ctx.Done():
+			}
+			return ctx.Err()
+		})
+	})
+	return group.Wait()
+}
+
+// play calls flush whenever the books have a batch of records.
+func (b Backtest) play(ctx context.Context, books *Player, flush func() error) error {
 	var closed exchange.Time
-	err = b.Walk(ctx, func(moments []Moment) error {
+	err := b.Walk(ctx, func(moments []Moment) error {
 		for i := range moments {
 			if err := books.Play(&moments[i]); err != nil {
 				return err
@@ -46,13 +77,13 @@ func (b Backtest) Run(ctx context.Context, emit func([]record.Record) error) err
 				closed = steps[0].OpenTime + b.History.Interval.Span(1)
 			}
 		}
-		return emit(books.Take())
+		return flush()
 	})
 	if err != nil {
 		return err
 	}
 	books.Say(closed, record.KindStop, "", "backtest ended")
-	return emit(books.Take())
+	return flush()
 }
 
 // Walk passes the moments of the history to play, in batches that are valid during the call.

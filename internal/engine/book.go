@@ -16,6 +16,7 @@ type book struct {
 	plan     *direction.Plan      // nil unless its direction comes from bars
 	trackers []*direction.Tracker // by symbol.index
 
+	tested  bool     // its limits have been tested at its present equity
 	changed bool     // the account differs from its last record
 	touched []string // symbols whose position differs from its last record by more than its mark
 }

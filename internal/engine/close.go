@@ -59,7 +59,7 @@ func (p *Portfolio) StepClose(c Close) []record.Record {
 	}
 	p.reportDay(c, ended)
 	decisions := p.decide(c.Bars)
-	if p.Quiet {
+	if p.Detail == BooksOnly {
 		return p.flush()
 	}
 	p.tellTurns(c.Bars)
@@ -114,7 +114,7 @@ func (p *Portfolio) trade(s *symbol, in *ClosedBar) {
 		}
 		if change := held.MarkAtClose(mark, bar.End); !change.IsZero() {
 			b.Gain(change, missed)
-			b.changed = true
+			b.changed, b.tested = true, false
 		}
 		p.trailStop(b, s, bar)
 		if missed && b.policy.Role == risk.RoleModel {
@@ -142,7 +142,9 @@ func (p *Portfolio) value(b *book, c Close) (known bool) {
 func (p *Portfolio) recordBar(s *symbol, in *ClosedBar, decision *record.Decision) {
 	p.out = append(p.out, in.Bar)
 	if outcome := in.Outcome; outcome != nil {
-		s.tally.Add(*outcome, s.reason)
+		if p.Detail == Everything {
+			s.tally.Add(*outcome, s.reason)
+		}
 		if !in.Unrecorded {
 			p.out = append(p.out, *outcome)
 		}

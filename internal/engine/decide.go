@@ -80,7 +80,7 @@ func (p *Portfolio) decideFor(b *book, first bool, bars []ClosedBar, decisions [
 	}
 	for i := range bars {
 		// The screen shows what the first book would trade if its gate were open.
-		if d := &decisions[i]; first && d.Side == risk.Flat && !p.Quiet {
+		if d := &decisions[i]; first && d.Side == risk.Flat && p.Detail == Everything {
 			d.Size = b.policy.Size(b.Stake(b.policy), p.exposure(b, d.Symbol), p.opportunity(p.closing[i]))
 		}
 	}

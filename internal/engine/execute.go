@@ -41,7 +41,7 @@ func (p *Portfolio) fill(b *book, o risk.Order, execution risk.Execution, late b
 	}
 	was := position.Side()
 	b.Apply(position, execution, p.now, late)
-	b.Interim, b.changed = len(b.Positions) > 1, true
+	b.Interim, b.changed, b.tested = len(b.Positions) > 1, true, false
 	b.touch(o.Symbol)
 	fill := record.Fill{
 		Time: p.now, Book: b.Name, Symbol: o.Symbol, Order: o.ID, Reason: o.Reason, Late: late,

@@ -8,6 +8,10 @@ import (
 
 // testLimits flattens and halts a book that this close takes past a loss limit.
 func (p *Portfolio) testLimits(b *book, late bool) {
+	if b.tested && !b.Halts.Any() {
+		return
+	}
+	b.tested = true
 	peak, until := b.Peak, b.HaltedUntil
 	tripped := b.TestLimits(b.policy, p.now+p.interval.Span(1))
 	b.changed = b.changed || tripped.Any() || until != b.HaltedUntil || !peak.Equal(b.Peak)
@@ -29,7 +33,7 @@ func (p *Portfolio) testLimits(b *book, late bool) {
 // A book that has held and made nothing is left alone, so that it writes nothing.
 func (p *Portfolio) endDay(b *book, results []record.BookResult) []record.BookResult {
 	if b.LiftDailyHalt(p.now) {
-		b.changed = true
+		b.changed, b.tested = true, false
 	}
 	if p.now < b.Day+exchange.Day.Span(1) || len(b.Positions) == 0 && b.Equity.Equal(b.DayStart) {
 		return results

@@ -50,7 +50,7 @@ func (p *Portfolio) settleFunding(in record.Funding) {
 		}
 		amount := risk.FundingDue(quantity, mark, in.Rate)
 		b.PayFunding(amount)
-		b.changed = true
+		b.changed, b.tested = true, false
 		if held := b.Positions[in.Symbol]; held != nil && held.Quantity.Sign() == quantity.Sign() {
 			held.Result = held.Result.Sub(amount)
 			b.touch(in.Symbol)

@@ -10,10 +10,21 @@ import (
 	"gptui/risk/joint"
 )
 
+// Detail says how much a portfolio records. It changes no order, fill or balance.
+type Detail int
+
+// The levels of detail.
+const (
+	Everything Detail = iota
+	// ForReport leaves out what only a journal needs: tallies, and the size that a shut gate would have traded.
+	ForReport
+	// BooksOnly records no bar, decision, position or balance, for a caller that reads the books themselves.
+	BooksOnly
+)
+
 // Portfolio holds the books and what they need to know of each symbol.
 type Portfolio struct {
-	// Quiet spares the records of bars, decisions, positions and balances, for a caller that reads the books themselves.
-	Quiet bool
+	Detail Detail
 
 	interval    exchange.Interval
 	settings    record.Settings
@@ -82,7 +93,7 @@ func (p *Portfolio) Step(input record.Input) []record.Record {
 // flush records every position and account that has changed.
 func (p *Portfolio) flush() []record.Record {
 	for _, b := range p.books {
-		if p.Quiet {
+		if p.Detail == BooksOnly {
 			b.touched, b.changed = b.touched[:0], false
 		} else {
 			p.out = b.flush(p.out, p.now)
@@ -124,6 +135,7 @@ func (p *Portfolio) configure(in record.Start) {
 	}
 	for _, b := range p.books {
 		b.policy, b.trackers = in.Settings.Books[b.Name], nil
+		b.tested = false
 		b.plan, _ = direction.Compile(b.policy, p.interval) // see CheckSettings
 	}
 	slices.SortFunc(p.books, func(a, b *book) int { return record.CompareBooks(a.Name, b.Name) })

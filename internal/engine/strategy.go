@@ -57,7 +57,7 @@ func (p *Portfolio) followPlan(b *book, bars []ClosedBar, decisions []record.Dec
 			continue
 		}
 		e := entry{symbol: s, verdict: record.Verdict{Book: b.Name, Side: side, Halted: b.Halts.Any(), Mean: mean}}
-		if !p.Quiet {
+		if p.Detail != BooksOnly {
 			e.decision = &decisions[i]
 		}
 		if failed, shut := p.failedCheck(b, s); shut {

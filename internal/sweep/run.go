@@ -10,6 +10,7 @@ import (
 
 	"gptui/exchange"
 	"gptui/internal/backtest"
+	"gptui/internal/engine"
 	"gptui/internal/research/stats"
 	"gptui/journal/record"
 	"gptui/risk"
@@ -107,7 +108,7 @@ func (g Grid) groups(b backtest.Backtest) (groups []group, scores []*score, err 
 			if next.player, err = b.NewPlayer(settings); err != nil {
 				return nil, nil, err
 			}
-			next.player.Quiet = true
+			next.player.Detail = engine.BooksOnly
 			books := next.player.Books()
 			for _, i := range chunk {
 				book := books[slices.IndexFunc(books, func(book *risk.Book) bool { return book.Name == name(i) })]
