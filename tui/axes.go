@@ -124,7 +124,7 @@ func (c *chart) drawPhases() {
 			run.Set(x, 0, "╌", canvas.Style{Fg: faint})
 		}
 		run.Set(run.W-1, 0, "╮", canvas.Style{Fg: faint})
-		if label := " " + string(phase) + " "; len(label) < run.W {
+		if label := " " + string(phase) + " "; len(label) < run.W && (run.W > narrowPlot || !c.namesAtTop()) {
 			run.Write(run.W-len(label)-1, 0, dim.Text(label))
 		}
 	}

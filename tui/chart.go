@@ -118,7 +118,7 @@ func drawChart(r region, s *scene, look *chartLook, selected int, more []level) 
 		r.Write(0, 0, dim.Text("Waiting for the first bar."))
 		return
 	}
-	if legend := traceLegend(s, r.W); len(legend) > 1 && r.H >= 10 {
+	if legend := traceLegend(s, look.shown(s), r.W); len(legend) > 1 && r.H >= 10 {
 		var top region
 		top, r = r.CutTop(1)
 		top.Write(0, 0, legend...)

@@ -7,6 +7,7 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
+	"gptui/exchange"
 	"gptui/internal/view"
 	"gptui/journal"
 	"gptui/journal/record"
@@ -114,12 +115,15 @@ func (v *eventsView) draw(r region, s *scene) {
 	stack(r, cards...)
 }
 
-// newsCard is the desk's list of the latest events, without the many fills of the other model-driven books.
+// newsCard is the desk's list of the latest events, without the routine of starting, or the many fills of the other model-driven books.
 func newsCard(s *scene) card {
 	return card{title: titled("Latest"), plotRows: 1, plot: func(r region) {
 		y := 0
 		for _, e := range slices.Backward(s.Events) {
 			if isOrderOf(e.Book, e.Event) && e.Book != s.leader().Name && s.policy(e.Book).Role == risk.RoleModel {
+				continue
+			}
+			if e.Cause == record.CauseNewModel || e.Cause == record.Cause(exchange.StateLoading) {
 				continue
 			}
 			x := r.Write(0, y, dim.Text(s.briefly(e.Time)+" "), kindColor(e.Kind).Text("● "))

@@ -54,9 +54,12 @@ func change(fraction float64) span {
 	return bySign(fraction).Text(arrow + page.Percent(math.Abs(fraction), 2))
 }
 
-// timeLeft writes a duration no more finely than matters: to the minute, until the last one.
+// timeLeft writes a duration no more finely than matters.
 func timeLeft(d time.Duration) string {
-	if d >= time.Minute {
+	switch {
+	case d >= 10*time.Hour:
+		d = d.Round(time.Hour)
+	case d >= time.Minute:
 		d = d.Round(time.Minute)
 	}
 	return page.Duration(d)

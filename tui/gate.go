@@ -19,6 +19,8 @@ var ruleWords = map[risk.Rule]struct{ shut, measures string }{
 	risk.RuleCalibration: {"bands were just wrong", "evidence of wrong bands"},
 	risk.RuleConfidence:  {"no clear direction", "the mean over sigma"},
 	risk.RuleCost:        {"not worth its costs", "the mean against its costs"},
+	risk.RuleRoom:        {shut: "no room in its limits"},
+	risk.RuleDirection:   {shut: "it wants no position"},
 	risk.RuleHalt:        {"entries are halted", "by you or a loss limit"},
 }
 

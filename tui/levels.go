@@ -2,6 +2,7 @@ package tui
 
 import (
 	"math"
+	"slices"
 
 	"gptui/risk"
 	"gptui/tui/canvas"
@@ -74,6 +75,11 @@ func (c *chart) drawLevels() {
 			c.plot.Set(c.middle(c.slotOf(until)), y, "┊", canvas.Style{Fg: warn})
 		}
 	}
+}
+
+// namesAtTop reports whether any level is named in the plot's first row.
+func (c *chart) namesAtTop() bool {
+	return slices.ContainsFunc(c.levels, func(l level) bool { return c.scale.Step(l.price, 1) <= 0 })
 }
 
 // nameLevels labels each level at the left. One that is out of view stands at that edge, with its price.

@@ -411,7 +411,7 @@ func (m *model) question(s *scene) view.Question {
 // want says what to read for a scene. Of one that is not on screen, only what a dialog may show is wanted.
 func (m *model) want(s *scene, inFull int, onScreen bool) view.Want {
 	want := view.Want{Symbol: s.symbol.Symbol, MostInFull: inFull, Timeframe: m.timeframe()}
-	if policy := s.policy(s.rule); policy.Role == risk.RoleRule {
+	if policy := s.policy(s.rule); policy.Role == risk.RoleRule && m.timeframe() <= mostTracedBars*policy.BarInterval(s.Interval) {
 		want.Rule, want.Policy = s.rule, policy
 	}
 	if onScreen {

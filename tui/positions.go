@@ -144,12 +144,11 @@ func riskShare(s *scene, book *risk.Book, symbol string) span {
 }
 
 func fillOrderRow(s *scene, row line, book *risk.Book, o risk.Order) {
-	draft := s.desk(book).Draft(formOf(s, o))
 	row[colSide], row[colQuantity] = accent.Text(pick(o.Buys(), "buy", "sell")), plain.Text(o.Quantity.Abs().String())
 	row[colValue], row[colEntry] = dim.Text(s.amount(math.Abs(o.Quantity.Float())*o.Price)), accent.Text(s.price(o.Price))
 	row[colNet], row[colEnds] = accent.Text(string(o.Type)), dim.Text("waits")
-	if !draft.Reduces() {
-		fillExits(s, row, draft.Stakes)
+	if !risk.Reduces(book.Position(o.Symbol).Quantity, o.Quantity) {
+		fillExits(s, row, s.desk(book).Waiting(o))
 	}
 }
 

@@ -28,11 +28,19 @@ func chartable(settings *record.Settings) []string {
 	return names
 }
 
+// mostTracedBars is how many of a rule's own bars a candle may hold. On longer ones its lines are only noise.
+const mostTracedBars = 15
+
 var traceColors = []canvas.Color{warn, special, accent, plain}
+
+// isTraced reports whether the charted rule's indicators have been read for a timeframe.
+func (s *scene) isTraced(frame exchange.Interval) bool {
+	return s.Trace.Traced == view.Traced{Book: s.rule, Timeframe: view.Timeframe{Symbol: s.symbol.Symbol, Interval: frame}}
+}
 
 // traced returns the value of each of the charted rule's lines in each slot, with NaN where it has none.
 func (c *chart) traced() (lines [][]float64) {
-	if c.Trace.Traced != (view.Traced{Book: c.rule, Timeframe: view.Timeframe{Symbol: c.symbol.Symbol, Interval: c.frame}}) {
+	if !c.isTraced(c.frame) {
 		return nil
 	}
 	for range c.Trace.Names {
@@ -65,9 +73,9 @@ func (c *chart) drawTrace() {
 }
 
 // traceLegend names the charted rule's lines, with their latest values.
-func traceLegend(s *scene, width int) line {
+func traceLegend(s *scene, frame exchange.Interval, width int) line {
 	trace := &s.Trace
-	if trace.Book != s.rule || trace.Symbol != s.symbol.Symbol || len(trace.Points) == 0 {
+	if !s.isTraced(frame) || len(trace.Points) == 0 {
 		return nil
 	}
 	var parts []line

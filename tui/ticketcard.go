@@ -236,7 +236,7 @@ func fundingWords(s *scene, w worked) line {
 		return line{dim.Text("the rate is not known yet")}
 	}
 	return line{
-		s.gain(-w.Funding), dim.Textf(" %s; %s at %s", pick(w.Exits.Until == 0, "a day", "in all"), page.SignedPercent(ticker.FundingRate, 4), s.format(ticker.FundingTime, "15:04")),
+		s.gain(-w.Funding), dim.Textf(" %s; next rate %s at %s", pick(w.Exits.Until == 0, "a day", "while held"), page.SignedPercent(ticker.FundingRate, 4), s.format(ticker.FundingTime, "15:04")),
 	}
 }
 

@@ -30,7 +30,7 @@ var layers = [][]string{
 	{"risk", "features"},
 	{"exchange", "gp"},
 	{"internal/table", "internal/page"},
-	{"internal/text", "internal/atomicfile", "internal/glossary", "internal/unqueried", "internal/portable"},
+	{"internal/text", "internal/atomicfile", "internal/glossary", "internal/memcodec", "internal/unqueried", "internal/portable"},
 }
 
 // placeOf finds the layer of the nearest listed folder at or above the given one.

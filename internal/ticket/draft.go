@@ -9,7 +9,6 @@ import (
 
 	"gptui/exchange"
 	"gptui/exchange/decimal"
-	"gptui/internal/engine/broker"
 	"gptui/journal/record"
 	"gptui/risk"
 	"gptui/risk/joint"
@@ -76,7 +75,10 @@ func (d Desk) Draft(form Form) *Draft {
 
 	outlook := d.readHold(draft, form, &exits)
 	d.readEntry(draft, form, quote, outlook)
-	t.quote, t.maker = draft.quoteAtFill(quote), draft.Rests && draft.Type == risk.Limit
+	t.quote = quote
+	if draft.Rests {
+		t.quote, t.maker = movedTo(quote, draft.Entry), draft.Type == risk.Limit
+	}
 	draft.readExits(form, market, outlook, &exits)
 	if outlook != nil {
 		draft.Largest, draft.Cap = d.largest(form, t, exits.Stop, outlook)
@@ -140,15 +142,6 @@ func (d Desk) readEntry(draft *Draft, form Form, quote exchange.Quote, outlook *
 	}
 }
 
-// quoteAtFill moves a quote to where a resting entry fills.
-func (d *Draft) quoteAtFill(now exchange.Quote) exchange.Quote {
-	if !d.Rests {
-		return now
-	}
-	scale := d.Entry / now.Mid()
-	return exchange.Quote{Bid: now.Bid * scale, Ask: now.Ask * scale}
-}
-
 // readExits sets the plan's stop, target and trail, and puts them in place of those that exits has.
 func (d *Draft) readExits(form Form, market exchange.Market, outlook *Outlook, exits *risk.Exits) {
 	var err error
@@ -157,14 +150,11 @@ func (d *Draft) readExits(form Form, market exchange.Market, outlook *Outlook, e
 	d.fail(err)
 	d.Trail, err = Trail(form.Trail, d.Entry, form.Short, bands)
 	d.fail(err)
-	d.Stop, exits.Trail = risk.RoundToTick(d.Stop, market), cmp.Or(d.Trail, exits.Trail)
-	exits.Stop = cmp.Or(d.Stop, exits.Stop)
-	if exits.Stop == 0 && exits.Trail > 0 && exits.Trail <= risk.MaxTrail {
-		exits.Stop = broker.TrailFrom(d.Entry, exits.Trail, form.Short, market)
-	}
+	d.Stop = risk.RoundToTick(d.Stop, market)
+	*exits = withPlan(*exits, d.Plan, d.Entry, form.Short, market)
 
-	target, isMultiple := parseFigure(form.Target)
-	switch isMultiple = isMultiple && target.unit == "r"; {
+	target, isFigure := parseFigure(form.Target)
+	switch isMultiple := isFigure && target.unit == "r"; {
 	case isMultiple && exits.Stop == 0:
 		d.fail(errors.New("a target like 2r is a multiple of the way to the stop, so it needs a stop"))
 	case isMultiple:

@@ -6,6 +6,7 @@ import (
 
 	"gptui/exchange"
 	"gptui/exchange/decimal"
+	"gptui/internal/engine/broker"
 	"gptui/journal/record"
 	"gptui/risk"
 )
@@ -77,6 +78,35 @@ func (d Desk) Standing(symbol string) Stakes {
 	held := d.Book.Position(symbol)
 	t := trade{held: held, quote: d.lastQuote(symbol), costs: d.costs()}
 	return d.stakes(symbol, t, held.Exits, d.Outlook(symbol, d.barsUntil(held.Exits.Until)))
+}
+
+// Waiting returns the stakes of the position that a resting entry would leave.
+func (d Desk) Waiting(o risk.Order) Stakes {
+	t := trade{held: d.Book.Position(o.Symbol), quantity: o.Quantity, quote: movedTo(d.lastQuote(o.Symbol), o.Price), maker: o.Type == risk.Limit, costs: d.costs()}
+	exits := t.held.Exits
+	if t.reverses() {
+		exits = risk.Exits{}
+	}
+	exits = withPlan(exits, o.Plan, o.Price, t.after().IsNegative(), d.Session.Symbol(o.Symbol).Market)
+	if o.Plan.Hold > 0 {
+		exits.Until = d.Now.Add(o.Plan.Hold)
+	}
+	return d.stakes(o.Symbol, t, exits, d.Outlook(o.Symbol, d.barsUntil(exits.Until)))
+}
+
+// movedTo is a quote with the same spread around another price.
+func movedTo(quote exchange.Quote, price float64) exchange.Quote {
+	scale := price / quote.Mid()
+	return exchange.Quote{Bid: quote.Bid * scale, Ask: quote.Ask * scale}
+}
+
+// withPlan puts a plan's stop, target and trail in place of a position's own, as a fill at a price does.
+func withPlan(exits risk.Exits, plan risk.Plan, price float64, short bool, market exchange.Market) risk.Exits {
+	exits.Stop, exits.Target, exits.Trail = cmp.Or(plan.Stop, exits.Stop), cmp.Or(plan.Target, exits.Target), cmp.Or(plan.Trail, exits.Trail)
+	if exits.Stop == 0 && exits.Trail > 0 && exits.Trail <= risk.MaxTrail {
+		exits.Stop = broker.TrailFrom(price, exits.Trail, short, market)
+	}
+	return exits
 }
 
 func (d Desk) stakes(symbol string, t trade, exits risk.Exits, outlook *Outlook) Stakes {

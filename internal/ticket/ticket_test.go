@@ -167,6 +167,9 @@ func TestWhatADraftPromisesIsWhatTheEngineBooks(t *testing.T) {
 				r.place(*c.before)
 			}
 			d := r.place(c.form)
+			if d.Rests {
+				r.near("the waiting order's result at its stop", r.desk().Waiting(r.desk().Book.Orders[0]).AtStop, d.AtStop, 1e-9)
+			}
 			for _, bid := range c.bids {
 				r.trade(bid)
 			}
