@@ -190,7 +190,7 @@ func (c *chart) sessionSlot(i int) slot {
 		return s
 	}
 	before := &bars[i-1]
-	s.afterGap = s.open > c.closeOf(*before)
+	s.afterGap = s.open > c.closeOf(*before) && before.Outcome == nil // a market's closure is scored, and is no gap
 	if before.Forecast != nil && before.Outcome != nil {
 		s.bands, s.base, s.miss = before.Forecast.Bands, before.Close, before.Outcome.Model.Miss
 	}

@@ -46,7 +46,7 @@ func (d Desk) Protect(form Form, remove Removal) (*Draft, []record.Command) {
 	draft.readExits(form, d.Session.Symbol(form.Symbol).Market, outlook, &exits)
 	draft.fail(draft.Plan.Check(form.Short, quote.Mid()))
 	draft.Stakes = d.stakes(form.Symbol, trade{held: held, quote: quote, costs: d.costs()}, exits, outlook)
-	draft.RiskAfter = d.riskOf(d.holdingsWith(form.Symbol, form.Short, held.Quantity.Float()*quote.Mid(), outlook))
+	draft.RiskAfter = d.riskWith(form.Symbol, held.Quantity.Float()*quote.Mid(), outlook)
 
 	// A stop loses its trail, or starts afresh from one, only by being placed anew.
 	plan, replacesStop := draft.Plan, exits.Stop > 0 && (remove.Stop && draft.Stop == 0 || remove.Trail && held.Exits.Trail > 0)

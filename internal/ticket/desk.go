@@ -4,6 +4,7 @@
 package ticket
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -91,7 +92,7 @@ func (o *Outlook) widen(other record.Path) {
 // Risk is what a book's positions and resting entries may lose together, with costs.
 type Risk struct {
 	joint.Risk
-	Symbols []string // in the order of Shares
+	Symbols []string // in the order of Shares; a symbol's position comes before its resting entries
 	Budget  float64  // for TailLoss; zero if the book has none
 }
 
@@ -110,32 +111,39 @@ func (d Desk) riskOf(holdings []joint.Position) Risk {
 func (d Desk) holdings(except string) (holdings []joint.Position) {
 	for _, symbol := range d.Session.Watched() {
 		if symbol.Symbol != except && d.Book.Involves(symbol.Symbol) {
-			holdings = append(holdings, d.holding(symbol.Symbol))
+			held := d.Book.Position(symbol.Symbol)
+			value := held.Quantity.Float() * d.lastQuote(symbol.Symbol).Mid()
+			outlook := d.Outlook(symbol.Symbol, d.barsUntil(held.Exits.Until))
+			holdings = append(holdings, d.withResting(d.position(symbol.Symbol, value, outlook))...)
 		}
 	}
 	return holdings
 }
 
-// holding is the most that the book could hold of a symbol: with all its resting buys, or all its sells.
-func (d Desk) holding(symbol string) joint.Position {
-	held := d.Book.Position(symbol)
-	long := held.Quantity.Float() * d.lastQuote(symbol).Mid()
-	short, bars := long, 0
-	if !held.Quantity.IsZero() {
-		bars = d.barsUntil(held.Exits.Until)
+// withResting is the most that the book could hold of a symbol: a position, with all its resting buys or all its sells.
+func (d Desk) withResting(held joint.Position) []joint.Position {
+	buys, sells := d.resting(held.Symbol, false), d.resting(held.Symbol, true)
+	if math.Abs(held.Value+valueOf(sells)) > math.Abs(held.Value+valueOf(buys)) {
+		return append([]joint.Position{held}, sells...)
 	}
+	return append([]joint.Position{held}, buys...)
+}
+
+// resting lists the book's resting entries on one side of a symbol, each with its own holding time.
+func (d Desk) resting(symbol string, short bool) (entries []joint.Position) {
 	for _, o := range d.Book.Orders {
-		if o.Symbol == symbol && !o.Exit {
-			value := o.Quantity.Float() * o.Price
-			long, short = long+max(value, 0), short+min(value, 0)
-			bars = max(bars, o.Plan.HoldBars(d.Session.Interval))
+		if o.Symbol == symbol && !o.Exit && o.Buys() != short {
+			entries = append(entries, d.position(symbol, o.Quantity.Float()*o.Price, d.Outlook(symbol, o.Plan.HoldBars(d.Session.Interval))))
 		}
 	}
-	value := long
-	if -short > long {
-		value = short
+	return entries
+}
+
+func valueOf(holdings []joint.Position) (value float64) {
+	for _, holding := range holdings {
+		value += holding.Value
 	}
-	return d.position(symbol, value, d.Outlook(symbol, bars))
+	return value
 }
 
 // position describes a holding to package joint. With no forecast, only its costs are known.

@@ -11,7 +11,6 @@ import (
 	"gptui/exchange/decimal"
 	"gptui/journal/record"
 	"gptui/risk"
-	"gptui/risk/joint"
 )
 
 // Form is a ticket as it was typed. An empty entry is a market order, and an empty size the most that
@@ -97,7 +96,10 @@ func (d Desk) Draft(form Form) *Draft {
 		draft.Problem = risk.Refusal{Cause: risk.OtherCurrency, Unit: d.Session.Currency()}
 	}
 	draft.Stakes = d.stakes(form.Symbol, t, exits, outlook)
-	draft.RiskAfter = d.riskOf(d.holdingsWith(form.Symbol, form.Short, t.after().Float()*draft.Entry, outlook))
+	draft.RiskAfter = d.riskWith(form.Symbol, t.after().Float()*draft.Entry, outlook)
+	if draft.Reduces() && draft.Rests { // until it fills, the whole position stands
+		draft.RiskAfter = d.Risk()
+	}
 	return draft
 }
 
@@ -214,27 +216,17 @@ func (t trade) sizeToLose(loss, stop float64, short bool) float64 {
 	return closed + (loss-lossAlready)/lossEach
 }
 
-// holdingsWith lists the book's holdings if its position in a symbol were worth a value, which comes last.
-// The symbol's other resting entries on that side count too.
-func (d Desk) holdingsWith(symbol string, short bool, value float64, outlook *Outlook) []joint.Position {
-	return append(d.holdings(symbol), d.position(symbol, value+d.resting(symbol, short), outlook))
-}
-
-// resting is the signed value of the book's resting entries on one side of a symbol.
-func (d Desk) resting(symbol string, short bool) (value float64) {
-	for _, o := range d.Book.Orders {
-		if o.Symbol == symbol && !o.Exit && o.Buys() != short {
-			value += o.Quantity.Float() * o.Price
-		}
-	}
-	return value
+// riskWith is the book's risk if its position in a symbol were worth a value.
+func (d Desk) riskWith(symbol string, value float64, outlook *Outlook) Risk {
+	return d.riskOf(append(d.holdings(symbol), d.withResting(d.position(symbol, value, outlook))...))
 }
 
 // largest is the most that the book's limits allow an order to be, and the limit that says so.
 func (d Desk) largest(form Form, t trade, stop float64, outlook *Outlook) (decimal.Decimal, risk.Cap) {
 	symbol, policy, price := d.Session.Symbol(form.Symbol), d.policy(), t.quote.Mid()
 	stake, side := d.Book.Stake(policy), signed(decimal.New(1, 0), form.Short).Float()
-	taken := side * (t.held.Quantity.Float()*price + d.resting(form.Symbol, form.Short))
+	held, resting := side*t.held.Quantity.Float()*price, d.resting(form.Symbol, form.Short)
+	taken := held + side*valueOf(resting)
 	most, least := math.Inf(1), risk.Cap("")
 	allow := func(name risk.Cap, orderValue float64) {
 		if orderValue < most {
@@ -245,8 +237,8 @@ func (d Desk) largest(form Form, t trade, stop float64, outlook *Outlook) (decim
 	// Short of the cap by its costs, so that it survives a tick against it.
 	allow(risk.CapLeverage, (policy.MaxLeverage*stake-d.Book.Exposure(form.Symbol).Value)/(1+t.costs.RoundTrip())-taken)
 	if policy.TailBudget > 0 {
-		whole := d.Session.Returns.Largest(d.holdings(form.Symbol), d.position(form.Symbol, side, outlook), policy.TailBudget*stake)
-		allow(risk.CapTail, side*whole-taken)
+		whole := d.Session.Returns.Largest(append(d.holdings(form.Symbol), resting...), d.position(form.Symbol, side, outlook), policy.TailBudget*stake)
+		allow(risk.CapTail, side*whole-held)
 	}
 	if turnover, known := risk.RecentTurnover(symbol.RecentBars(risk.RecentBars)); known && policy.VolumeShare > 0 {
 		allow(risk.CapVolume, policy.VolumeShare*turnover-taken)

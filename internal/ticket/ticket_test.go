@@ -205,6 +205,16 @@ func TestAHedgeFreesBudgetAndMoreOfTheSameFindsNone(t *testing.T) {
 	}
 }
 
+func TestTheRiskThatADraftPromisesIsTheBooksAfterwards(t *testing.T) {
+	r := newRig(t)
+	for _, form := range []Form{
+		{Short: true, Size: "0.6", Hold: "8h"}, {Entry: "980", Size: "0.3"}, {Size: "1", Hold: "1h"}, {Short: true, Size: "0.1"},
+	} {
+		promised := r.place(form).RiskAfter.TailLoss
+		r.near("the book's risk", r.desk().Risk().TailLoss, promised, 0.01)
+	}
+}
+
 func TestBandsThatCollapseInAFrozenMarketRaiseNoSize(t *testing.T) {
 	r := newRig(t)
 	form := Form{Hold: "1h", Stop: "2 sigma"}
