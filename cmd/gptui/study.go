@@ -30,6 +30,7 @@ func studyCommand() *cobra.Command {
 func newStudy[R paged](name, question, example string) (*cobra.Command, func(run func(context.Context, study.Study) (R, error))) {
 	cmd := &cobra.Command{Use: name + " FILE...", Short: question, Example: "  gptui study " + name + " " + example, Args: cobra.MinimumNArgs(1)}
 	files, show := historyFlags(cmd), pageFlags(cmd)
+	noCache := cmd.Flags().Bool("no-cache", false, "neither use nor keep the forecasts of earlier runs")
 	return cmd, func(run func(context.Context, study.Study) (R, error)) {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
 			series, err := files.read(cmd, args)
@@ -37,9 +38,11 @@ func newStudy[R paged](name, question, example string) (*cobra.Command, func(run
 				return err
 			}
 			bar := newProgress(cmd)
-			result, err := untilInterrupted(cmd.Context(), func() (R, error) {
-				return run(cmd.Context(), study.Study{Series: series, Progress: func(share float64) { bar.show(name, share) }})
-			})
+			s := study.Study{Series: series, Progress: func(share float64) { bar.show(name, share) }}
+			if !*noCache {
+				s.Cache = forecastCache()
+			}
+			result, err := untilInterrupted(cmd.Context(), func() (R, error) { return run(cmd.Context(), s) })
 			bar.clear()
 			if err != nil {
 				return err

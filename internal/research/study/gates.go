@@ -87,7 +87,7 @@ func (s Study) tradeGates(ctx context.Context, history backtest.History, setting
 		}
 		return nil
 	}
-	run := report.Run{Backtest: backtest.Backtest{History: history, Settings: settings}, Sinks: []func(...record.Record) error{book}}
+	run := report.Run{Backtest: backtest.Backtest{History: history, Settings: settings, Cache: s.Cache}, Sinks: []func(...record.Record) error{book}}
 	_, err := report.Backtest(ctx, []report.Run{run}, s.Progress)
 	return ledgers, err
 }

@@ -24,6 +24,8 @@ type Study struct {
 	Series []exchange.Series
 	// Progress is told the share done, from any goroutine.
 	Progress func(share float64)
+	// Cache, if set, saves making the same forecasts twice.
+	Cache *backtest.Cache
 }
 
 // Answer is what every study's result begins with.
@@ -47,7 +49,9 @@ func (a Answer) page(question string) page.Page {
 
 // stage returns the study with its progress confined to a part of the whole.
 func (s Study) stage(from, to float64) Study {
-	return Study{s.Series, func(share float64) { s.Progress(from + share*(to-from)) }}
+	whole := s.Progress
+	s.Progress = func(share float64) { whole(from + share*(to-from)) }
+	return s
 }
 
 // each does a job for every item, on all cores, and returns the results in order.
@@ -78,7 +82,7 @@ func (s Study) walk(ctx context.Context, all []record.Settings, watch func(setti
 			if err != nil {
 				return nil, err
 			}
-			run := report.Run{Backtest: backtest.Backtest{History: history, Settings: settings}}
+			run := report.Run{Backtest: backtest.Backtest{History: history, Settings: settings, Cache: s.Cache}}
 			if watch != nil {
 				run.Sinks = append(run.Sinks, func(records ...record.Record) error {
 					for _, rec := range records {
