@@ -13,7 +13,7 @@ const venues = {
   okx: { id: "okx", symbol: "BTC/USDT", options: only("spot") },
   "okx-swap": { id: "okx", symbol: "BTC/USDT:USDT", options: only("swap") },
   hyperliquid: { id: "hyperliquid", symbol: "BTC/USDC:USDC", options: only("swap") },
-  coinbase: { id: "coinbase", symbol: "BTC/USD", options: { fetchTime: { method: "v3PublicGetBrokerageTime" } } },
+  coinbase: { id: "coinbase", symbol: "BTC/USD", options: { fetchTime: "v3PublicGetBrokerageTime" } },
 };
 const minute = 60_000;
 

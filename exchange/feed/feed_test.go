@@ -280,6 +280,19 @@ func TestQuietMarketIsLiveWithinSeconds(t *testing.T) {
 	})
 }
 
+func TestAQuoteThatRESTContradictsIsWithdrawnAtOnce(t *testing.T) {
+	onEveryVenue(t, "before it has grown old", func(t *testing.T, name string) {
+		r := start(t, sim.Config{Venue: name, Process: sim.Demo(1), Start: settlement.Add(20 * time.Second)}, btc)
+		r.server.Inject(sim.MuteQuotes, time.Minute)
+		time.Sleep(5 * time.Second)
+		before := r.feed.Ticker(btc).Quote
+		time.Sleep(2 * time.Second) // REST is asked once the quote is six seconds old
+		if after := r.feed.Ticker(btc).Quote; !before.Valid() || after.Valid() || r.feed.Now().Sub(before.Time) > 9*time.Second {
+			t.Errorf("at %v the quote has gone from %+v to %+v", r.feed.Now(), before, after)
+		}
+	})
+}
+
 func TestNetworkChangeOverHTTP2(t *testing.T) {
 	bubble(t, "costs no bar its moment", func(t *testing.T) {
 		r := start(t, sim.Config{TLS: true}, btc)

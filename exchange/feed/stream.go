@@ -93,9 +93,10 @@ func (f *Feed) setConnection(hangUp context.CancelCauseFunc, outage error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, w := range f.watches {
-		quote := w.quote
-		if w.connState = (connState{}); outage == nil && f.outage == nil {
-			w.quote = quote
+		last := w.quoteState
+		w.connState = connState{}
+		if outage == nil && f.outage == nil && !last.quoteMismatch {
+			w.quote = last.quote
 		}
 		trySend(w.wake, struct{}{})
 	}

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"gptui/exchange"
 	"gptui/internal/table"
 )
@@ -19,7 +21,9 @@ var (
 	markNames   = []string{"markprice", "mark", "markpx", "oraclepx", "price"}
 	symbolNames = []string{"symbol", "instid", "coin", "contracts", "contract", "pair"}
 
-	decoration = regexp.MustCompile(`\(.*\)|[^a-z]`)
+	// soundSymbol tells a row of another market, which is left out, from a damaged one.
+	soundSymbol = regexp.MustCompile(`^[\pL\pN@]([\pL\pN_/:.-]*[\pL\pN])?$`)
+	decoration  = regexp.MustCompile(`\(.*\)|[^a-z]`)
 )
 
 // maxRate is far above any venue's cap.
@@ -87,8 +91,11 @@ func readTable(t *table.Table, symbols []string) (map[string][]exchange.Funding,
 	err = t.Rows(func(row table.Row) bool {
 		symbol, wanted := fileSymbol, true
 		if c.symbol != table.NoColumn && row.Err == nil {
-			name, _, _ := strings.Cut(strings.TrimPrefix(row.Cell(c.symbol).String(), "'"), " ") // as in "BTCUSDT Perpetual"
-			symbol, wanted = owner(name, symbols)
+			name, _, _ := strings.Cut(strings.TrimPrefix(norm.NFKC.String(row.Cell(c.symbol).String()), "'"), " ") // as in "BTCUSDT Perpetual"
+			if symbol, wanted = owner(name, symbols); !wanted && !soundSymbol.MatchString(name) {
+				fault = fmt.Errorf("%s: %s is not a symbol", t.Place(row.Line), row.Cell(c.symbol).Quote())
+				return false
+			}
 		}
 		if !wanted {
 			return true

@@ -55,6 +55,7 @@ func TestWrongFilesAreRefused(t *testing.T) {
 		"has two rates":         {"a.csv", header + "2024-01-01,0.0001,1\n2024-01-01,0.0002,1\n"},
 		"looks like percent":    {"a.csv", header + percent.String()},
 		"is not a funding rate": {"a.csv", header + "2024-01-01,0.0001,1\n2024-01-02,42000,1\n"},
+		"is not a symbol":       {"a.csv", "time,rate,symbol\n2024-01-01,0.0001,BTCUSDT\n2024-01-02,0.0001,BTCUSDT.\n"},
 		"is not a mark price":   {"a.csv", header + "2024-01-01,0.0001,-1\n"},
 	} {
 		if _, err := read(t, file[0], file[1], "BTCUSDT"); err == nil || !strings.Contains(err.Error(), want) {

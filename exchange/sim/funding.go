@@ -38,7 +38,7 @@ func (s *Server) settlements(m *market, from, to exchange.Time, limit int) (sett
 	if s.dialect.fundingEvery == 0 {
 		return nil
 	}
-	for f := s.nextFunding(m, max(from-1, m.earliest())); f.Time <= min(to, m.ends) && len(settled) < limit; f = s.nextFunding(m, f.Time) {
+	for f := s.nextFunding(m, max(from, m.earliest())-1); f.Time <= min(to, m.ends) && len(settled) < limit; f = s.nextFunding(m, f.Time) {
 		hour := f.Time - exchange.Hour.Span(1)
 		if rows := m.rows(exchange.Hour, hour, hour, 1, f.Time); f.Mark == 0 && len(rows) > 0 {
 			if f.Mark = rows[0].Close; !s.dialect.fundsAtLastPrice {

@@ -1,4 +1,5 @@
-// Package venue lists the exchanges that gptui can read, and opens a feed on one.
+// Package venue lists the exchanges that gptui can read, and opens a feed on one. A new one is a
+// feed.Venue with its feed.Wire, a line here, and a dialect in package sim.
 package venue
 
 import (
