@@ -95,52 +95,61 @@ func TestAFailingURLShowsInStatusAndIsShownNowhere(t *testing.T) {
 	}
 }
 
-// fallingMarket has two symbols that wander for 460 bars, and then both fall by a tenth in ten.
-func fallingMarket() sim.Config {
-	market := sim.Config{Speed: 600}
+// fallingMarket has two symbols that wander near 1,000 for 460 bars, and then both fall by a tenth in ten.
+func fallingMarket() (market []exchange.Series) {
 	for _, symbol := range []string{"BTCUSDT", "ETHUSDT"} {
-		series, _ := sim.Process{Seed: 1, Interval: exchange.Minute}.Series(symbol, exchange.Day.Span(20_500), 2000)
-		first := series.Bars[0].Open
+		series, _ := sim.Process{Seed: 1, Interval: exchange.Minute}.Series(symbol, exchange.Day.Span(20_500), 475)
+		before := series.Bars[459].Close
+		scale := func(price float64, bar int) float64 {
+			return math.Round(1e5*price/before*(1-0.01*float64(min(max(bar-459, 0), 10)))) / 100
+		}
 		for i := range series.Bars {
-			scale := func(price float64, bar int) float64 {
-				return math.Round(1e5*price/first*(1-0.01*float64(min(max(bar-459, 0), 10)))) / 100
-			}
 			b := &series.Bars[i]
 			b.Open, b.Close = scale(b.Open, i-1), scale(b.Close, i)
 			b.High, b.Low = max(b.Open, b.Close), min(b.Open, b.Close)
 		}
-		market.Recorded, market.Start = append(market.Recorded, series), series.Bars[400].OpenTime
+		market = append(market, series)
 	}
 	return market
 }
 
 func TestOneFallRaisesEachAlertOnce(t *testing.T) {
-	in, market := newInbox(t), fallingMarket()
-	_, feed := serveMarket(t, market)
-	price := market.Recorded[0].Bars[455].Close
-	args := append(feed, "BTCUSDT", "ETHUSDT", "--config", smallConfig(t, "[alerts]", fmt.Sprintf("urls = [%q]", in.url), "stop_chance = 0.5",
-		"[[alerts.rule]]", "name = 'sharp drop'", "when = 'close < 0.985 * close[2] || close < 0.95 * highest(close, 30)'",
-		"[[alerts.rule]]", "when = 'close > 0'",
-		"[[alerts.price]]", "symbol = 'eth/usdt'", fmt.Sprint("below = ", math.Round(0.95*market.Recorded[1].Bars[455].Close))))
-	path := filepath.Join(t.TempDir(), "fall.db")
-	b := startSession(t, path, args...)
-	b.want(0, "alert set", "alert add btcusdt %.0f", 0.96*price)
-	b.want(0, "alert set", "alert add BTCUSDT 5")
-	b.want(0, "filled", "order buy BTCUSDT --quantity 0.1 --stop %.0f --hold 1d", 0.925*price)
-	b.stop()
-
-	b = startSession(t, path, args...)
-	b.want(0, fmt.Sprintf("%.0f", 0.96*price), "alert list")
-	b.want(0, "removed", "alert rm BTCUSDT 5")
-	in.await(t, "(stop; closed")
-	b.want(0, "No price alerts", "alert list")
-	b.stop()
-	for phrase, want := range map[string]int{"wild trading: fell": 1, "sharp drop": 1, "fell to your alert": 2, "chance of being reached": 1, "close \\u003e 0": 0} {
-		if got := in.matching(phrase); len(got) != want {
-			t.Errorf("%q came %d times, want %d: %q", phrase, len(got), want, in.matching(""))
+	market, folder := fallingMarket(), t.TempDir()
+	sent := filepath.Join(folder, "alerts")
+	settings := smallConfig(t, "[alerts]", fmt.Sprintf("command = ['tee', '-a', %q]", sent), "stop_chance = 0.5",
+		"[[alerts.rule]]", "name = 'sharp drop'", "when = 'close < 955'",
+		"[[alerts.rule]]", "name = 'always'", "when = 'close > 0'",
+		"[[alerts.price]]", "symbol = 'eth/usdt'", "below = 950",
+		"[books.held]", "long = 'true'", "size = '5%'", "stop = '11%'", "symbols = ['BTCUSDT']", "skip = ['settled', 'input', 'calibration']")
+	got := gptui(t, "demo", candleFile(t, market[0]), candleFile(t, market[1]), "--from", market[0].Bars[448].OpenTime.String(),
+		"--speed", "300", "--headless", "--config", settings, "--journal", filepath.Join(folder, "fall.db"))
+	lines, _ := os.ReadFile(sent)
+	for phrase, want := range map[string]int{"wild trading: fell": 1, "sharp drop": 1, "fell to your alert": 1, "chance of being reached": 1, "always": 0} {
+		if count := strings.Count(string(lines), phrase); count != want {
+			t.Errorf("%q came %d times, want %d:\n%s%s", phrase, count, want, lines, got.stderr)
 		}
 	}
-	if got := gptui(t, "verify", path); got.code != 0 {
-		t.Errorf("verify: %+v", got)
+}
+
+func TestAPriceReachedWhileClosedIsToldOnResuming(t *testing.T) {
+	in, market, path := newInbox(t), fallingMarket(), filepath.Join(t.TempDir(), "away.db")
+	settings := smallConfig(t, "[alerts]", fmt.Sprintf("urls = [%q]", in.url))
+	runAt := func(bar int) background {
+		_, feed := serveMarket(t, sim.Config{Recorded: market, Start: market[0].Bars[bar].OpenTime})
+		return startSession(t, path, append(feed, "--config", settings)...)
+	}
+	b := runAt(450)
+	b.want(0, "alert set at 960", "alert add btcusdt 960")
+	b.want(0, "alert set at 5", "alert add BTCUSDT 5")
+	b.stop()
+
+	b = runAt(471)
+	in.await(t, "fell to your alert at 960, while away")
+	b.want(0, "falls to", "alert list")
+	b.want(0, "removed", "alert rm BTCUSDT 5")
+	b.want(0, "No price alerts", "alert list")
+	b.stop()
+	if got := gptui(t, "verify", path); got.code != 0 || len(in.matching("your alert")) != 1 {
+		t.Errorf("verify: %+v; sent %q", got, in.matching(""))
 	}
 }

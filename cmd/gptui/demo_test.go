@@ -12,16 +12,21 @@ import (
 	"gptui/exchange/sim"
 )
 
-func TestPracticePlaysAFileFromATimeAndKeepsTheSession(t *testing.T) {
-	series, _ := sim.Process{Seed: 3, Interval: exchange.Hour}.Series("ETHUSDT", exchange.Day.Span(20_000), 420)
+func candleFile(t *testing.T, series exchange.Series) string {
 	rows := []string{"time,open,high,low,close,volume"}
 	for _, b := range series.Bars {
 		rows = append(rows, fmt.Sprintf("%v,%v,%v,%v,%v,%v", b.OpenTime, b.Open, b.High, b.Low, b.Close, b.Volume))
 	}
-	path := filepath.Join(t.TempDir(), "ETHUSDT-1h.csv")
+	path := filepath.Join(t.TempDir(), fmt.Sprintf("%s-%v.csv", series.Symbol, series.Interval))
 	if err := os.WriteFile(path, []byte(strings.Join(rows, "\n")), 0o600); err != nil {
 		t.Fatal(err)
 	}
+	return path
+}
+
+func TestPracticePlaysAFileFromATimeAndKeepsTheSession(t *testing.T) {
+	series, _ := sim.Process{Seed: 3, Interval: exchange.Hour}.Series("ETHUSDT", exchange.Day.Span(20_000), 420)
+	path := candleFile(t, series)
 	in := newInbox(t)
 	settings := smallConfig(t, "[alerts]", fmt.Sprintf("urls = [%q]", in.url))
 	got := gptui(t, "demo", path, "--from", series.Bars[410].OpenTime.String(), "--speed", "18000", "--json", "--config", settings)

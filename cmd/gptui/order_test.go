@@ -125,7 +125,7 @@ func TestAScriptTrades(t *testing.T) {
 	}
 	b.want(0, "deadline", "order protect BTCUSDT --hold 4h --trail 1sigma")
 	b.want(0, "cancelled", "close --all")
-	b.want(1, "not on the watchlist", "split ETHUSDT 4:1")
+	b.want(1, "not being held for a jump", "split BTCUSDT 4:1")
 	b.want(0, "No working orders", "order list")
 
 	printed := b.stop().stdout
