@@ -1,14 +1,17 @@
 package journal
 
 import (
+	"bytes"
+	"compress/flate"
 	"encoding/binary"
 	"errors"
+	"io"
 
 	"gptui/exchange"
 	"gptui/journal/record"
 )
 
-// packedBar is a bar as a history's blob holds it, little-endian.
+// packedBar is a bar as a history's blob holds it, little-endian and then deflated.
 type packedBar struct {
 	OpenTime                                       int64
 	Open, High, Low, Close, Volume, TakerBuyVolume float64
@@ -29,15 +32,27 @@ func historyColumns(c *row, r *record.History) {
 }
 
 func pack(bars []exchange.Bar) []byte {
+	if len(bars) == 0 {
+		return nil
+	}
 	rows := make([]packedBar, len(bars))
 	for i, b := range bars {
 		rows[i] = packedBar{int64(b.OpenTime), b.Open, b.High, b.Low, b.Close, b.Volume, b.TakerBuyVolume, b.Trades, uint8(b.Missing)}
 	}
-	packed, _ := binary.Append(nil, binary.LittleEndian, rows) // it fails only on a type of no fixed size
-	return packed
+	// None of these can fail on a buffer and a type of fixed size.
+	var packed bytes.Buffer
+	deflater, _ := flate.NewWriter(&packed, flate.BestSpeed)
+	_ = binary.Write(deflater, binary.LittleEndian, rows)
+	_ = deflater.Close()
+	return packed.Bytes()
 }
 
-func unpack(packed []byte) ([]exchange.Bar, error) {
+func unpack(deflated []byte) ([]exchange.Bar, error) {
+	const mostBytes = 16 << 20
+	packed, err := io.ReadAll(io.LimitReader(flate.NewReader(bytes.NewReader(deflated)), mostBytes))
+	if err != nil {
+		return nil, err
+	}
 	rows := make([]packedBar, len(packed)/binary.Size(packedBar{}))
 	if used, err := binary.Decode(packed, binary.LittleEndian, rows); err != nil || used != len(packed) {
 		return nil, errors.New("it does not hold whole bars")

@@ -92,8 +92,11 @@ func (m *Model) Step(ctx context.Context, bar record.Bar, waitForFit bool) (step
 	}
 	m.StartRefit(ctx)
 
+	if bar.Phase == record.PhaseWarmUp { // replaying a warm-up is quick, and a checkpoint is as large as all its bars
+		m.checkpointBar = m.Bars()
+	}
 	due := m.Bars()-m.checkpointBar >= checkpointEveryBars
-	if m.pool.Checkpoints && due && bar.Phase != record.PhaseWarmUp && m.PendingRefit() == nil {
+	if m.pool.Checkpoints && due && m.PendingRefit() == nil {
 		checkpoint, err := m.Checkpoint()
 		if err != nil {
 			return step, err

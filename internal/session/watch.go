@@ -84,7 +84,7 @@ func (s *Session) resumeModel(ctx context.Context, symbol string) error {
 	if err := model.Replay(latest.Record); err != nil {
 		return err
 	}
-	s.models[symbol] = s.pool.Adopt(model, model.Bars())
+	checkpointBar := model.Bars()
 	for entry, err := range s.reader.Range(latest.Seq, journal.End, journal.Filter{Types: journal.Bars | journal.Fits | journal.Histories, Symbol: symbol}) {
 		if err == nil {
 			err = model.Replay(entry.Record)
@@ -92,7 +92,11 @@ func (s *Session) resumeModel(ctx context.Context, symbol string) error {
 		if err != nil {
 			return err
 		}
+		if bar, ok := entry.Record.(record.Bar); ok && bar.Phase == record.PhaseWarmUp {
+			checkpointBar = model.Bars()
+		}
 	}
+	s.models[symbol] = s.pool.Adopt(model, checkpointBar)
 	return ctx.Err()
 }
 
