@@ -59,6 +59,7 @@ func (p *Portfolio) fill(b *book, o risk.Order, execution risk.Execution, late b
 	}
 	p.emit(record.KindFill, record.Cause(o.Reason), o.Symbol, b.Name, record.Particulars{
 		Order: o.ID, Quantity: execution.Quantity, Price: execution.Price, Held: position.Quantity, Amount: result, Late: late,
+		Detail: string(p.Market(o.Symbol).Kind),
 	})
 	p.fitExits(b, o.Symbol, o.Reason)
 }

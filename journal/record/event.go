@@ -60,7 +60,7 @@ const (
 	KindStop    Kind = "stop"
 	KindGate    Kind = "gate"  // the first model-driven book's gate opened; the cause is the risk.Side
 	KindOrder   Kind = "order" // the operator's order began to rest, or changed
-	KindFill    Kind = "fill"  // the cause is the risk.Reason
+	KindFill    Kind = "fill"  // the cause is the risk.Reason, and Detail the exchange.Kind
 	KindHalt    Kind = "halt"
 	KindStale   Kind = "stale" // a live feed stopped; the cause is the exchange.State
 	KindFeed    Kind = "feed"  // any other news of the feed

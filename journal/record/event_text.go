@@ -60,10 +60,10 @@ func (e Event) fillText() string {
 	if e.Late {
 		remark += ", while away"
 	}
-	switch e.Held.Sign() {
-	case -1:
+	switch {
+	case e.Held.IsNegative() && exchange.Kind(e.Detail) == exchange.Spot:
 		remark += "; simulated short"
-	case 0:
+	case e.Held.IsZero():
 		remark += "; closed, net " + e.signedMoney(e.Amount)
 	}
 	return fmt.Sprintf("%s %s %s at %s (%s)", e.Book, verb, e.Quantity.Abs(), eightDigits(e.Price), remark)
