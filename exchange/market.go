@@ -77,8 +77,8 @@ func NormalSymbol(name string) string {
 	return symbolSeparators.Replace(perpetualSuffix.ReplaceAllString(strings.ToUpper(name), "$3$4"))
 }
 
-// commonQuotes are the quote assets that a symbol is likely to end in, longest first.
-var commonQuotes = strings.Fields("FDUSD USDT USDC BUSD TUSD USD EUR GBP JPY CHF CAD AUD NZD TRY BRL KRW BTC ETH BNB")
+// CommonQuotes are the quote assets that a symbol is likely to end in, longest first.
+var CommonQuotes = strings.Fields("FDUSD USDT USDC BUSD TUSD USD EUR GBP JPY CHF CAD AUD NZD TRY BRL KRW BTC ETH BNB")
 
 // tusdBases are the assets taken to be quoted in TUSD. Far more names merely end in T, as in USDTUSD.
 var tusdBases = strings.Fields("BTC ETH BNB XRP SOL ADA LTC BCH TRX ARB SUI DOGE LINK AVAX MATIC PEPE")
@@ -86,7 +86,7 @@ var tusdBases = strings.Fields("BTC ETH BNB XRP SOL ADA LTC BCH TRX ARB SUI DOGE
 // GuessMarket splits a symbol that no exchange describes at a common quote asset. Without one
 // both assets are empty. No trading rule applies.
 func GuessMarket(symbol string) Market {
-	for _, quote := range commonQuotes {
+	for _, quote := range CommonQuotes {
 		base, found := strings.CutSuffix(symbol, quote)
 		switch {
 		case !found || base == "":

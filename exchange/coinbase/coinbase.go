@@ -33,7 +33,7 @@ var granularities = map[exchange.Interval]string{
 // Venue is Coinbase. REST closes each bar and confirms each quiet quote, which is what limits its symbols.
 var Venue = feed.Venue{
 	Name: "coinbase", RESTURL: "https://api.coinbase.com", StreamURL: "wss://advanced-trade-ws.coinbase.com",
-	Quote: "USD", MakerBps: 50, TakerBps: 90, MaxSymbols: 30,
+	Quote: "USD", MakerBps: 50, TakerBps: 90, MaxSymbols: 20,
 	Elsewhere: "--venue okx or binance",
 	MarketOf: func(host string) string {
 		if strings.HasSuffix(host, ".coinbase.com") && !strings.Contains(host, "sandbox") {

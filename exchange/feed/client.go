@@ -24,6 +24,7 @@ type Client struct {
 	transport *http.Transport
 	clock     *clock
 	catalog   catalog
+	timeTurn  chan struct{}
 
 	mu           sync.Mutex
 	market       exchange.Venue       // as last announced
@@ -49,7 +50,7 @@ func NewClient(venue Venue, config Config) (*Client, error) {
 	}
 	c := &Client{
 		venue: venue, url: u, interval: config.Interval, transport: config.newTransport(), clock: newClock(config.Clock),
-		catalog: newCatalog(), firstDays: map[string]exchange.Time{},
+		catalog: newCatalog(), timeTurn: make(chan struct{}, 1), firstDays: map[string]exchange.Time{},
 	}
 	next := config.Transport
 	if next == nil {

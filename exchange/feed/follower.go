@@ -78,7 +78,7 @@ func (f *Feed) follow(parent context.Context, w *watch, events chan<- exchange.E
 // run offers the consumer one event at a time. While the consumer is busy the event is
 // worked out anew on every change, so what it takes is true when it takes it.
 func (f *follower) run(ctx context.Context, running *sync.WaitGroup) error {
-	timer := time.NewTimer(0)
+	timer := time.NewTimer(time.Hour)
 	for {
 		v := f.snapshot()
 		if restCall := f.nextRESTCall(v); restCall != nil {

@@ -65,10 +65,7 @@ func (f *follower) fetchFunding() restCall {
 		if loading {
 			ctx = asBulk(ctx)
 		}
-		var err error
-		if _, age := f.clock.lastStated(); age > statementLife {
-			err = f.feed.readTime(ctx)
-		}
+		err := f.feed.refreshTime(ctx, statementLife)
 		stated, _ := f.clock.lastStated()
 		var settled []exchange.Funding
 		var more bool

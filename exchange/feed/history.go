@@ -87,7 +87,7 @@ func (c *Client) page(ctx context.Context, symbol string, interval exchange.Inte
 	_, age := c.clock.lastStated()
 	timed := c.venue.OmitsIdleBars && age > statementLife/4 && c.Now()-from < interval.Span(2*rememberedBars)
 	if timed {
-		if err := c.readTime(ctx); err != nil {
+		if err := c.refreshTime(ctx, statementLife/4); err != nil {
 			return page, err
 		}
 	}

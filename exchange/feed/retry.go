@@ -60,6 +60,9 @@ func (b *backoff) after(err error) time.Duration {
 func sleep(ctx context.Context, d time.Duration) bool { return sleepOrWake(ctx, d, nil) }
 
 func sleepOrWake(ctx context.Context, d time.Duration, wake <-chan struct{}) bool {
+	if d <= 0 {
+		return ctx.Err() == nil
+	}
 	select {
 	case <-time.After(d):
 	case <-wake:

@@ -45,6 +45,21 @@ func (c *Client) readTime(ctx context.Context) error {
 	return nil
 }
 
+// refreshTime is readTime unless the exchange has stated the time within maxAge. Callers take turns,
+// so that the symbols whose bars close together share one call.
+func (c *Client) refreshTime(ctx context.Context, maxAge time.Duration) error {
+	select {
+	case c.timeTurn <- struct{}{}:
+		defer func() { <-c.timeTurn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if _, age := c.clock.lastStated(); age <= maxAge {
+		return nil
+	}
+	return c.readTime(context.WithValue(ctx, bulkKey{}, nil)) // others may be waiting for the turn
+}
+
 // confirmLeap looks for a bar that has opened near the time stated. A false leap would close bars
 // that are still forming, and leave everything that counts time stranded in the future.
 func (c *Client) confirmLeap(ctx context.Context, stated exchange.Time, leap time.Duration) error {

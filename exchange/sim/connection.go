@@ -38,7 +38,7 @@ type connection struct {
 	held          [][]byte // frames that LateClose keeps back
 	pingPayload   string
 	unanswered    int // pings since the last proper pong
-	shutdown      <-chan time.Time
+	closeAt       time.Time
 }
 
 func (s *Server) serveStream(w http.ResponseWriter, r *http.Request) {
@@ -66,33 +66,40 @@ func (s *Server) serveStream(w http.ResponseWriter, r *http.Request) {
 	s.mu.Unlock()
 }
 
+// run keeps one timer, and never waits on one that has already expired: under the race detector,
+// two goroutines that do so at once can crash testing/synctest.
 func (c *connection) run(ctx context.Context) {
-	pings, publish := time.NewTicker(pingEvery), time.NewTimer(0)
-	seconds, expiry := time.NewTicker(time.Second), time.After(connectionLife)
+	upkeep, every := c.tick, time.Second
 	if c.server.dialect.isBinance {
-		seconds.Stop()
-	} else {
-		pings.Stop()
+		upkeep, every = c.ping, pingEvery
 	}
-	for ctx.Err() == nil {
+	timer, now := time.NewTimer(time.Hour), time.Now()
+	publishAt, upkeepAt := now, now.Add(every)
+	for c.closeAt = now.Add(connectionLife); ctx.Err() == nil; now = time.Now() {
+		switch {
+		case !now.Before(c.closeAt):
+			c.close(websocket.CloseGoingAway, "")
+		case !now.Before(upkeepAt):
+			upkeep()
+			upkeepAt = now.Add(every)
+		case !now.Before(publishAt):
+			wait := c.publish()
+			publishAt = time.Now().Add(wait)
+		}
+		wait := min(time.Until(c.closeAt), time.Until(upkeepAt), time.Until(publishAt))
+		if wait <= 0 && len(c.tasks) == 0 {
+			continue
+		}
+		timer.Reset(max(wait, time.Nanosecond))
 		select {
-		case <-publish.C:
-			publish.Reset(c.publish())
+		case <-timer.C:
 		case <-c.retimed:
 			for _, sub := range c.subscriptions {
 				sub.quote = exchange.Quote{} // at a lower speed the last one sent would count as old
 			}
-			publish.Reset(0)
+			publishAt = now
 		case task := <-c.tasks:
 			task()
-		case <-pings.C:
-			c.ping()
-		case <-seconds.C:
-			c.tick()
-		case <-expiry:
-			c.close(websocket.CloseGoingAway, "")
-		case <-c.shutdown:
-			c.close(websocket.CloseGoingAway, "")
 		case <-ctx.Done():
 		}
 	}
@@ -110,7 +117,7 @@ func (c *connection) strike(fault Fault, d time.Duration) {
 			if frame := c.speaker.restartFrame(); frame != nil {
 				c.send(frame)
 			}
-			c.shutdown = time.After(d)
+			c.closeAt = time.Now().Add(d)
 		})
 	}
 }
