@@ -147,6 +147,7 @@ func commandColumns(c *row, r *record.Command) {
 		orNull(c, "price", &r.Ticket.Price, float)
 		orNull(c, "trail", &r.Ticket.Trail, float)
 		orNull(c, "side", &r.Side, text)
+		orNull(c, "more_follow", &r.MoreFollow, boolean)
 		orNull(c, "new_per_old", &r.NewPerOld, float)
 		orNull(c, "bid", &r.Bid, float)
 		orNull(c, "ask", &r.Ask, float)

@@ -27,8 +27,11 @@ const (
 	RuleRoom      Rule = "room"      // its other positions use up its leverage or its tail budget
 )
 
-// OfSignal reports whether r measures the forecast's strength. The others are checks of health.
+// OfSignal reports whether r measures the forecast's strength.
 func (r Rule) OfSignal() bool { return r == RuleConfidence || r == RuleCost }
+
+// OfHealth reports whether r is a check that guards every book's entries.
+func (r Rule) OfHealth() bool { return slices.Contains(Rules(), r) && !r.OfSignal() }
 
 // Check is one rule's verdict on one bar.
 type Check struct {

@@ -75,6 +75,11 @@ bars and your orders under the recorded settings, changed by --config and the fl
 		if err != nil {
 			return err
 		}
+		for _, symbol := range engine.SymbolsNamed(each[0].Settings, source.run.History.Interval) {
+			if !slices.Contains(source.run.History.Symbols(), symbol) {
+				warn(cmd, fmt.Sprintf("a book names %.40q, which is not among the bars", symbol))
+			}
+		}
 		source.run.Program, source.run.Book = version(), *book
 		if !outputs.any() {
 			source.run.Detail = engine.ForReport

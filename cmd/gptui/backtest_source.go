@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -90,7 +91,12 @@ func (s *source) addSignals(cmd *cobra.Command, files *history, path string) err
 	if s.run.History, err = s.run.History.WithSignals(all); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	s.run.History = s.run.History.Between(files.options.From, files.options.To)
+	for _, coverage := range files.summary.Symbols {
+		first := slices.IndexFunc(all, func(signal signals.Signal) bool { return signal.Symbol == coverage.Symbol })
+		if first >= 0 && all[first].Time.UTC().After(coverage.Last) {
+			warn(cmd, fmt.Sprintf("every signal for %s is later than its last bar", coverage.Symbol))
+		}
+	}
 	return nil
 }
 

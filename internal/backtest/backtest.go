@@ -110,7 +110,7 @@ func (b Backtest) Walk(ctx context.Context, play func([]Moment) error) error {
 		if b.Cache != nil && !b.Checkpoints {
 			source = b.Cache.around(source, boundary, series, b.History.Interval)
 		}
-		q := newQueue(series.Market)
+		q := newQueue(series)
 		m.queues = append(m.queues, q)
 		models.Go(func() { q.fill(ctx, source) })
 	}

@@ -8,7 +8,6 @@ import (
 	"gptui/exchange"
 	"gptui/internal/strategy/signals"
 	"gptui/journal/record"
-	"gptui/risk"
 )
 
 // Cue is an input that comes between closes.
@@ -26,18 +25,19 @@ func (h History) withCues(more []Cue) History {
 	return h
 }
 
-// WithSignals adds directions for every signal book. Each acts at the first open that is not before its time.
+// WithSignals adds directions, in order of time, for every signal book. Each acts at the first open
+// of its symbol that is not before its time and follows a live bar.
 func (h History) WithSignals(all []signals.Signal) (History, error) {
-	var cues []Cue
+	h.Series = slices.Clone(h.Series)
 	symbols := h.Symbols()
 	for _, signal := range all {
-		if !slices.Contains(symbols, signal.Symbol) {
+		at := slices.Index(symbols, signal.Symbol)
+		if at < 0 {
 			return h, fmt.Errorf("there is a signal for %.40q, which is not among the bars: add its file, or name the bars with --symbol", signal.Symbol)
 		}
-		at := h.Interval.Floor(signal.Time + h.Interval.Span(1) - 1)
-		cues = append(cues, Cue{At: at, Input: record.Command{Time: at, Action: record.ActionSignal, Symbol: signal.Symbol, Side: risk.SideOf(float64(signal.Side))}})
+		h.Series[at].signals = append(h.Series[at].signals, signal)
 	}
-	return h.withCues(cues), nil
+	return h, nil
 }
 
 // WithFunding makes a symbol a perpetual with the given settlements.

@@ -9,6 +9,7 @@ import (
 
 	"gptui/exchange"
 	"gptui/exchange/candles"
+	"gptui/internal/strategy/signals"
 	"gptui/journal/record"
 )
 
@@ -31,6 +32,8 @@ type Series struct {
 	WarmUpEnds exchange.Time
 	// Longer has the longer bars that a session loaded, in the order in which it did.
 	Longer []record.History
+
+	signals []signals.Signal
 }
 
 // longerBars returns the first History that the series has at an interval.
@@ -144,17 +147,28 @@ func (h History) Between(from, to exchange.Time) History {
 		return isCommand && cue.At < from || to != 0 && cue.At >= to
 	})
 	for i, series := range h.Series {
-		if from != 0 {
-			h.Series[i].WarmUpEnds = max(series.WarmUpEnds, from-h.Interval.Span(1))
-		}
 		h.Series[i].Bars = func(yield func(record.Bar, error) bool) {
+			// A bar before from waits here, until the next shows whether it was the last such.
+			var early *record.Bar
 			for bar, err := range series.Bars {
-				if from != 0 && bar.OpenTime+h.Interval.Span(1) < from {
-					bar.Phase = record.PhaseWarmUp
+				if err == nil && to != 0 && bar.OpenTime >= to {
+					break
 				}
-				if err == nil && to != 0 && bar.OpenTime >= to || !yield(bar, err) {
+				isEarly := err == nil && from != 0 && bar.OpenTime < from
+				if early != nil && isEarly {
+					early.Phase = record.PhaseWarmUp
+				}
+				if early != nil && !yield(*early, nil) {
 					return
 				}
+				if early = nil; isEarly {
+					early = new(bar)
+				} else if !yield(bar, err) {
+					return
+				}
+			}
+			if early != nil {
+				yield(*early, nil)
 			}
 		}
 	}

@@ -31,13 +31,13 @@ func (m *merger) next() ([]Moment, error) {
 			return append(m.moments, Moment{Before: m.cuesBefore(m.closed + 1)}), nil
 		}
 		first := len(m.steps)
-		m.takeEarliest()
+		signals := m.takeEarliest()
 		m.closed = m.steps[first].OpenTime + m.interval.Span(1)
 		before := m.cuesBefore(m.closed)
 		if ended != nil {
 			before = append(ended, before...)
 		}
-		m.moments = append(m.moments, Moment{Before: before, Steps: m.steps[first:]})
+		m.moments = append(m.moments, Moment{Before: before, Signals: signals, Steps: m.steps[first:]})
 	}
 	return m.moments, nil
 }
@@ -49,7 +49,7 @@ func (m *merger) dropEnded() (unlisted []Cue, err error) {
 			return false
 		}
 		var more bool
-		if more, err = q.advance(); !more && q.begun {
+		if more, err = q.advance(); !more && q.phase != "" {
 			unlisted = append(unlisted, Cue{Input: record.Listing{Time: m.closed, Market: q.market}})
 		}
 		return !more
@@ -66,15 +66,20 @@ func (m *merger) cuesBefore(end exchange.Time) (due []Cue) {
 	return due
 }
 
-// takeEarliest moves to steps the bars that share the earliest open time.
-func (m *merger) takeEarliest() {
+// takeEarliest moves to steps the bars that share the earliest open time, and returns the signals that are due then.
+func (m *merger) takeEarliest() (signals []record.Command) {
 	earliest := m.queues[0].ready[0].OpenTime
 	for _, q := range m.queues[1:] {
 		earliest = min(earliest, q.ready[0].OpenTime)
 	}
 	for _, q := range m.queues {
-		if q.ready[0].OpenTime == earliest {
-			m.steps, q.ready, q.begun = append(m.steps, q.ready[0]), q.ready[1:], true
+		if q.ready[0].OpenTime != earliest {
+			continue
 		}
+		if signal, due := q.dueSignal(); due {
+			signals = append(signals, signal)
+		}
+		m.steps, q.phase, q.ready = append(m.steps, q.ready[0]), q.ready[0].Phase, q.ready[1:]
 	}
+	return signals
 }

@@ -13,8 +13,9 @@ import (
 
 // Moment is one close of a walk, and what happens before it.
 type Moment struct {
-	Before []Cue
-	Steps  []runner.Step
+	Before  []Cue
+	Signals []record.Command // for every signal book
+	Steps   []runner.Step
 }
 
 // Player takes one set of books through the moments of a walk.
@@ -81,6 +82,9 @@ func (p *Player) Play(m *Moment) error {
 	for _, cue := range m.Before {
 		p.cue(cue)
 	}
+	if m.Signals != nil {
+		p.signal(m.Signals)
+	}
 	if len(m.Steps) == 0 {
 		return nil
 	}
@@ -91,18 +95,30 @@ func (p *Player) cue(cue Cue) {
 	command, isCommand := cue.Input.(record.Command)
 	switch {
 	case !p.Accepts(cue.Input):
-	case isCommand && command.Action == record.ActionSignal && command.Book == "":
-		for _, name := range p.Settings().BookNames() {
-			if policy := p.Settings().Books[name]; policy.Role == risk.RoleSignal && policy.Covers(command.Symbol) {
-				command.Book = name
-				p.Apply(command)
-			}
-		}
-	case isCommand && cue.Order != nil:
-		command.Order = p.counterpart(cue.Order)
-		p.Apply(command)
-	default:
+	case !isCommand:
 		p.Apply(cue.Input)
+	default:
+		if cue.Order != nil {
+			command.Order = p.counterpart(cue.Order)
+		}
+		p.Apply(command)
+		if quote := command.Quote(); quote.Valid() && p.Accepts(quote) { // as the session did
+			p.Apply(quote)
+		}
+	}
+}
+
+func (p *Player) signal(signals []record.Command) {
+	for _, name := range p.Settings().BookNames() {
+		policy := p.Settings().Books[name]
+		if policy.Role != risk.RoleSignal {
+			continue
+		}
+		own := slices.DeleteFunc(slices.Clone(signals), func(c record.Command) bool { return !policy.Covers(c.Symbol) })
+		for i, command := range own {
+			command.Book, command.MoreFollow = name, i < len(own)-1
+			p.Apply(command)
+		}
 	}
 }
 

@@ -6,7 +6,9 @@ import (
 	"gptui/exchange"
 	"gptui/internal/engine"
 	"gptui/internal/runner"
+	"gptui/internal/strategy/signals"
 	"gptui/journal/record"
+	"gptui/risk"
 )
 
 // A model runs at most queueBatches batches ahead of the books, which bounds memory.
@@ -64,12 +66,13 @@ type queue struct {
 	err     error // why batches was closed early
 
 	// The books' side.
-	ready []runner.Step
-	begun bool
+	ready   []runner.Step
+	phase   record.Phase     // of the last bar that was taken, if any
+	signals []signals.Signal // still to come
 }
 
-func newQueue(market exchange.Market) *queue {
-	return &queue{market: market, batches: make(chan []runner.Step, queueBatches)}
+func newQueue(series Series) *queue {
+	return &queue{market: series.Market, signals: series.signals, batches: make(chan []runner.Step, queueBatches)}
 }
 
 func (q *queue) fill(ctx context.Context, from source) {
@@ -93,4 +96,13 @@ func (q *queue) advance() (more bool, err error) {
 		q.ready = batch
 	}
 	return true, nil
+}
+
+// dueSignal takes the signals that were known when the next bar opens, and returns the last of them.
+func (q *queue) dueSignal() (due record.Command, found bool) {
+	open := q.ready[0].OpenTime
+	for ; q.phase == record.PhaseLive && len(q.signals) > 0 && q.signals[0].Time <= open; q.signals = q.signals[1:] {
+		due, found = record.Command{Time: open, Action: record.ActionSignal, Symbol: q.market.Symbol, Side: risk.SideOf(float64(q.signals[0].Side))}, true
+	}
+	return due, found
 }

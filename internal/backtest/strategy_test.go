@@ -2,11 +2,13 @@ package backtest
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -132,4 +134,60 @@ func TestTheCacheChangesNoRecord(t *testing.T) {
 	same("a full cache", settings, 2)
 	cache.Dir = files()[0]
 	same("a folder that cannot be made", settings, 0)
+}
+
+func TestOneMomentsSignalsShareTheBookWhateverTheirNames(t *testing.T) {
+	for _, names := range [][2]string{{"AUSDT", "ZUSDT"}, {"ZUSDT", "AUSDT"}} {
+		one, _ := sim.Process{Seed: 1, Interval: exchange.Minute}.Series(names[0], someDay, 40)
+		two := exchange.Series{Symbol: names[1], Interval: one.Interval, Bars: one.Bars}
+		at := func(bar int) exchange.Time { return one.Bars[bar].OpenTime }
+		history := must(must(HistoryOfCandles([]exchange.Series{one, two})).WithSignals([]signals.Signal{
+			{Time: at(5), Symbol: names[0], Side: 1}, {Time: at(10), Symbol: names[1], Side: 1}, {Time: at(10), Symbol: names[0]},
+			{Time: at(20), Symbol: names[0], Side: -1}, {Time: at(20), Symbol: names[1], Side: -1},
+		}))
+		settings := unguarded(risk.RoleSignal, risk.Strategy{})
+		policy := settings.Books["mine"]
+		policy.Sizing.Percent = 100
+		settings.Books["mine"] = policy
+		var got []float64
+		for _, fill := range fillsOf("mine", recordsOf(t, Backtest{History: history, Settings: settings})) {
+			if !fill.Held.IsZero() {
+				got = append(got, math.Round(fill.Held.Mul(fill.Mid).Float()/1000))
+			}
+		}
+		if want := []float64{10, 10, -5, -5}; !slices.Equal(got, want) {
+			t.Errorf("%v: positions of %v thousand, want %v", names, got, want)
+		}
+	}
+}
+
+// stockHours has seven bars from 14:30 on each of some weekdays.
+func stockHours(days int) exchange.Series {
+	series, _ := sim.Process{Seed: 2, Interval: exchange.Hour}.Series("STOCK", someDay, 7*days)
+	day := someDay
+	for i := range series.Bars {
+		for next := i%7 == 0; next; next = day.UTC().Weekday()%6 == 0 {
+			day += exchange.Day.Span(1)
+		}
+		series.Bars[i].OpenTime = day + exchange.Hour.Span(14+i%7) + exchange.Minute.Span(30)
+	}
+	return series
+}
+
+func TestOnAMarketThatClosesOrdersFillAtTheNextOpen(t *testing.T) {
+	series := stockHours(120)
+	monday := series.Bars[slices.IndexFunc(series.Bars[600:], func(bar exchange.Bar) bool { return bar.OpenTime.UTC().Weekday() == time.Monday })+600].OpenTime
+	monday = exchange.Day.Floor(monday).Add(14*time.Hour + 30*time.Minute)
+	history := must(HistoryOfCandles([]exchange.Series{series})).Between(exchange.Day.Floor(monday), 0)
+
+	daily := risk.Strategy{Interval: risk.Period{Duration: 24 * time.Hour}, Long: "close > open and sigma > 0"}
+	fills := fillsOf("mine", recordsOf(t, Backtest{History: history, Settings: unguarded(risk.RoleRule, daily)}))
+	if late := slices.IndexFunc(fills, func(f record.Fill) bool { return f.Time.UTC().Format("15:04") != "14:30" }); late >= 0 || len(fills) < 8 {
+		t.Errorf("of a daily rule's %d fills, number %d is not at an open", len(fills), late)
+	}
+	history = must(history.WithSignals([]signals.Signal{{Time: someDay, Symbol: "STOCK", Side: 1}, {Time: monday + 1, Symbol: "STOCK"}}))
+	fills = fillsOf("mine", recordsOf(t, Backtest{History: history, Settings: unguarded(risk.RoleSignal, risk.Strategy{})}))
+	if len(fills) != 2 || fills[0].Time != monday || fills[1].Time != monday.Add(time.Hour) {
+		t.Errorf("signals filled %+v, want at %s and an hour later", fills, monday)
+	}
 }

@@ -10,8 +10,7 @@ import (
 type Advice struct {
 	// Enter is the side to take if the book holds nothing, or Flat.
 	Enter risk.Side
-	// Leave says that the position should end. Triggered says that an exit expression said so,
-	// which it may not do again on a later bar.
+	// Leave says that the position should end. Triggered says that a later bar may not say so again.
 	Leave, Triggered bool
 	// Mean is the log return that a horizon book expects.
 	Mean float64
@@ -42,8 +41,8 @@ func (t *Tracker) Advise(held *risk.Position) (advice Advice) {
 		advice.Leave = reversed || t.truth(t.entry(side), position) == strategy.False
 		return advice
 	}
-	advice.Triggered = t.truth(t.plan.exit, position) == strategy.True
-	advice.Leave = reversed || advice.Triggered
+	advice.Triggered = reversed || t.truth(t.plan.exit, position) == strategy.True
+	advice.Leave = advice.Triggered
 	return advice
 }
 
@@ -121,6 +120,9 @@ func (t *Tracker) barsSince(at exchange.Time) (bars int) {
 			return bars + max(r.Bars-int((at-r.From)/span), 0)
 		}
 		bars += r.Bars
+	}
+	if len(t.runs) > 0 { // the position is older than the tracker
+		bars += int((t.runs[0].From - t.plan.Interval.Floor(at)) / span)
 	}
 	return bars
 }

@@ -43,7 +43,15 @@ func (r Replay) Run() (*Tracker, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t, r.walk(t, func(string) (journal.Seq, error) { return saved.Seq, nil }, math.MinInt64)
+	if err := r.walk(t, func(string) (journal.Seq, error) { return saved.Seq, nil }, math.MinInt64); err != nil {
+		return nil, err
+	}
+	latest, err := r.Reader.Latest(journal.Decisions, r.Symbol, r.At)
+	if decision, found := latest.Record.(record.Decision); found {
+		// A book whose gate was shut is still asking.
+		t.Due = t.Due || slices.ContainsFunc(decision.Others, func(v record.Verdict) bool { return v.Book == r.Book && v.Reason.OfHealth() })
+	}
+	return t, err
 }
 
 // FromScratch warms a new tracker up on the journal's History at the plan's interval, if it has one, and on its bars.
@@ -85,7 +93,9 @@ func (r Replay) FromScratch() (*Tracker, error) {
 	} else {
 		t.WarmUp(histories[0], histories[1:], from)
 	}
-	return t, r.walk(t, func(symbol string) (journal.Seq, error) { return r.before(symbol, from) }, from)
+	err = r.walk(t, func(symbol string) (journal.Seq, error) { return r.before(symbol, from) }, from)
+	t.Due = true // no book has had this tracker
+	return t, err
 }
 
 // lastSplit is when the last of the plan's symbols changed its units within the session, or zero.
@@ -134,7 +144,7 @@ func (r Replay) symbols() []string { return append([]string{r.Symbol}, r.Plan.Ot
 
 // walk steps the tracker through the bars that open at or after from, merged by time.
 func (r Replay) walk(t *Tracker, after func(symbol string) (journal.Seq, error), from exchange.Time) error {
-	all := make([][]Market, 1+len(r.Plan.Others))
+	all := make([][]recorded, 1+len(r.Plan.Others))
 	for i, symbol := range r.symbols() {
 		seq, err := after(symbol)
 		if err != nil {
@@ -160,10 +170,11 @@ func (r Replay) walk(t *Tracker, after func(symbol string) (journal.Seq, error),
 			}
 			all[k+1], others[k] = rest, Market{}
 			if len(rest) > 0 && rest[0].Bar.OpenTime == open {
-				others[k] = rest[0]
+				others[k] = rest[0].Market
 			}
 		}
-		t.Step(own, others)
+		t.Step(own.Market, others)
+		t.Due = t.Due && !own.live
 		if r.Visit != nil && open >= r.From {
 			r.Visit(t)
 		}
@@ -171,25 +182,31 @@ func (r Replay) walk(t *Tracker, after func(symbol string) (journal.Seq, error),
 	return nil
 }
 
+// recorded is a Market from a journal. If it was live, the book has acted on it.
+type recorded struct {
+	Market
+	live bool
+}
+
 // markets yields a symbol's bars after a record, with their forecasts if the plan reads them.
-func (r Replay) markets(symbol string, after journal.Seq) iter.Seq2[Market, error] {
+func (r Replay) markets(symbol string, after journal.Seq) iter.Seq2[recorded, error] {
 	filter := journal.Filter{Types: journal.Bars, Symbol: symbol}
 	if r.Plan.ReadsForecasts() {
 		filter.Types |= journal.Forecasts
 	}
-	return func(yield func(Market, error) bool) {
-		var market Market
+	return func(yield func(recorded, error) bool) {
+		var market recorded
 		for entry, err := range r.Reader.Range(after, r.At, filter) {
 			switch next := entry.Record.(type) {
 			case record.Bar:
 				if market.Bar != nil && !yield(market, nil) {
 					return
 				}
-				market = Market{Bar: &next.Bar}
+				market = recorded{Market{Bar: &next.Bar}, next.Phase == record.PhaseLive}
 			case record.Forecast:
 				market.Prediction = &next.Prediction
 			default:
-				yield(Market{}, err)
+				yield(recorded{}, err)
 				return
 			}
 		}

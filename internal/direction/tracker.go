@@ -2,6 +2,7 @@ package direction
 
 import (
 	"bytes"
+	"cmp"
 	"encoding"
 	"encoding/gob"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"gptui/exchange"
 	"gptui/internal/strategy"
 	"gptui/internal/trend"
+	"gptui/journal/record"
 )
 
 // Market is one symbol's part of a close. Its Bar is nil if it had none.
@@ -17,7 +19,7 @@ type Market = strategy.Market
 
 // Tracker follows a Plan through one symbol's bars. It is for one goroutine at a time.
 type Tracker struct {
-	// Due says that one of the plan's bars has closed, and has not been acted on.
+	// Due says that the book has yet to act on the last of the plan's bars. Step sets it, and the book clears it.
 	Due bool
 
 	plan *Plan
@@ -30,6 +32,9 @@ type Tracker struct {
 	builders []exchange.Aggregator
 	built    []exchange.Bar // the latest longer bar that each has closed
 
+	// forecasts are those of the last close, in the same order, if the plan reads any.
+	forecasts []record.Prediction
+
 	closed []exchange.Bar
 	others []Market
 }
@@ -40,6 +45,9 @@ func (p *Plan) NewTracker() *Tracker {
 	t := &Tracker{
 		plan:     p,
 		builders: make([]exchange.Aggregator, count), built: make([]exchange.Bar, count), others: make([]Market, len(p.Others)),
+	}
+	if p.ReadsForecasts() && p.Interval != p.Session {
+		t.forecasts = make([]record.Prediction, count)
 	}
 	if p.program != nil {
 		t.rule = p.program.NewState()
@@ -63,42 +71,62 @@ func (t *Tracker) Step(own Market, others []Market) (closed bool) {
 		t.take(own, others)
 		return true
 	}
-	t.closed = t.builders[0].Add(t.closed[:0], *own.Bar)
-	longer := t.closed
-	// A bar whose last part never came closes now, and must see nothing of this close.
-	if len(longer) > 0 && longer[0].OpenTime+t.plan.Interval.Span(1) <= own.Bar.OpenTime {
-		t.takeLonger(&longer[0], Market{}, nil)
-		longer = longer[1:]
+	closed = t.CloseBefore(own.Bar.OpenTime)
+	for i, market := range others {
+		t.build(i+1, market)
 	}
-	var spare [2]exchange.Bar
-	for i, other := range others {
-		if other.Bar != nil {
-			for _, bar := range t.builders[i+1].Add(spare[:0], *other.Bar) {
-				t.built[i+1] = bar
-			}
-		}
+	if t.build(0, own) {
+		t.takeBuilt()
+		return true
 	}
-	if len(longer) > 0 {
-		t.takeLonger(&longer[0], own, others)
-	}
-	return len(t.closed) > 0
+	return closed
 }
 
-// takeLonger takes a bar of the plan's interval, with the forecasts of the session's close that ended it.
-func (t *Tracker) takeLonger(bar *exchange.Bar, own Market, others []Market) {
-	for i := range t.others {
-		if forming, begun := t.builders[i+1].Forming(); begun && forming.OpenTime == bar.OpenTime {
-			t.built[i+1] = forming
-		}
-		t.others[i] = Market{}
-		if built := &t.built[i+1]; built.OpenTime == bar.OpenTime && built.Close > 0 {
-			t.others[i].Bar = built
-		}
-		if others != nil {
-			t.others[i].Prediction = others[i].Prediction
-		}
+// CloseBefore closes the plan's forming bar if that ended by a time, although its last part never came.
+func (t *Tracker) CloseBefore(open exchange.Time) (closed bool) {
+	forming, begun := t.builders[0].Forming()
+	if !begun || forming.OpenTime+t.plan.Interval.Span(1) > open {
+		return false
 	}
-	t.take(Market{Bar: bar, Prediction: own.Prediction}, t.others)
+	t.built[0] = t.builders[0].Flush(t.closed[:0])[0]
+	t.takeBuilt()
+	return true
+}
+
+// build adds a symbol's part to its longer bar, and reports whether that closed one.
+func (t *Tracker) build(symbol int, part Market) (closed bool) {
+	if part.Bar == nil {
+		return false
+	}
+	if t.forecasts != nil {
+		t.forecasts[symbol] = *cmp.Or(part.Prediction, &record.Prediction{})
+	}
+	if t.closed = t.builders[symbol].Add(t.closed[:0], *part.Bar); len(t.closed) == 0 {
+		return false
+	}
+	t.built[symbol] = t.closed[len(t.closed)-1]
+	return true
+}
+
+// takeBuilt takes the symbol's latest longer bar, beside what the others have of the same period.
+func (t *Tracker) takeBuilt() {
+	open := t.built[0].OpenTime
+	market := func(symbol int) (m Market) {
+		if forming, begun := t.builders[symbol].Forming(); begun && forming.OpenTime == open {
+			t.built[symbol] = forming
+		}
+		if built := &t.built[symbol]; built.OpenTime == open && built.Close > 0 {
+			m.Bar = built
+		}
+		if t.forecasts != nil && t.forecasts[symbol].Sigma > 0 {
+			m.Prediction = &t.forecasts[symbol]
+		}
+		return m
+	}
+	for i := range t.others {
+		t.others[i] = market(i + 1)
+	}
+	t.take(market(0), t.others)
 }
 
 // take takes one of the plan's own bars.
@@ -143,6 +171,7 @@ type savedTracker struct {
 	Due            bool
 	Last           exchange.Time
 	Forming, Built []exchange.Bar
+	Forecasts      []record.Prediction
 	Runs           []run
 	Source         []byte
 }
@@ -161,7 +190,7 @@ func (t *Tracker) source() savable {
 
 // MarshalBinary saves the tracker exactly.
 func (t *Tracker) MarshalBinary() ([]byte, error) {
-	saved := savedTracker{Due: t.Due, Last: t.last, Built: t.built, Runs: t.runs}
+	saved := savedTracker{Due: t.Due, Last: t.last, Built: t.built, Runs: t.runs, Forecasts: t.forecasts}
 	for i := range t.builders {
 		forming, _ := t.builders[i].Forming()
 		saved.Forming = append(saved.Forming, forming)
@@ -185,10 +214,11 @@ func (p *Plan) Restore(state []byte) (*Tracker, error) {
 	if err := gob.NewDecoder(bytes.NewReader(state)).Decode(&saved); err != nil {
 		return nil, err
 	}
-	if len(saved.Forming) != len(t.builders) || len(saved.Built) != len(t.built) {
+	if len(saved.Forming) != len(t.builders) || len(saved.Built) != len(t.built) || len(saved.Forecasts) != len(t.forecasts) {
 		return nil, errors.New("the saved state reads other symbols")
 	}
 	t.Due, t.last, t.built, t.runs = saved.Due, saved.Last, saved.Built, saved.Runs
+	t.forecasts = saved.Forecasts
 	for i, forming := range saved.Forming {
 		if forming.Close > 0 {
 			t.builders[i].Add(nil, forming)

@@ -16,14 +16,20 @@ type book struct {
 	plan     *direction.Plan      // nil unless its direction comes from bars
 	trackers []*direction.Tracker // by symbol.index
 
+	// These last for one close.
+	liquidateAt map[string]float64 // see liquidationPrices
+	liquidated  bool
+	signalled   []entry // entries that wait for the rest of their moment's signals
+
 	tested  bool     // its limits have been tested at its present equity
 	changed bool     // the account differs from its last record
 	touched []string // symbols whose position differs from its last record by more than its mark
 }
 
-// holdsThroughAbsence reports whether the book's positions are meant to outlast the forecast of one bar.
-func (b *book) holdsThroughAbsence() bool {
-	return b.policy.Role == risk.RoleManual || b.policy.Role.HasStrategy()
+// keeps reports whether the book's position in a symbol goes on after a restart: it rests on more than
+// one bar's forecast, and the settings still have the book trade that symbol.
+func (b *book) keeps(symbol string) bool {
+	return b.policy.Role == risk.RoleManual || b.policy.Role.HasStrategy() && b.policy.Covers(symbol)
 }
 
 // tracker is nil until the book has been given one for the symbol.

@@ -23,6 +23,11 @@ type ClosedBar struct {
 	ModelOutput
 }
 
+// recorded reports whether the bar has a forecast that the journal gets. No other may decide an order.
+func (b *ClosedBar) recorded() bool { return b.Forecast != nil && !b.Unrecorded }
+
+func (b *ClosedBar) followsClosure() bool { return b.recorded() && b.Forecast.AfterClosure }
+
 // StepClose applies a whole close, whose bars it sorts, and returns its records as Step does. It fills the
 // orders that the bars reached, marks every position, tests each book's limits once, and then decides.
 func (p *Portfolio) StepClose(c Close) []record.Record {
@@ -44,13 +49,25 @@ func (p *Portfolio) StepClose(c Close) []record.Record {
 	p.closing = p.closing[:0]
 	for i := range c.Bars {
 		p.closing = append(p.closing, p.symbols[c.Bars[i].Symbol])
+	}
+	p.decideAfterClosure(c.Bars)
+	if p.perpetuals {
+		p.fillAtOpens(c.Bars)
+		for _, b := range p.books {
+			b.liquidateAt, b.liquidated = p.liquidationPrices(b, c.Bars), false
+		}
+	}
+	for i := range c.Bars {
 		p.trade(p.closing[i], &c.Bars[i])
+	}
+	for _, b := range p.books {
+		b.liquidateAt = nil
 	}
 	p.now, p.latestClose = closed, max(p.latestClose, closed)
 	missed := slices.ContainsFunc(c.Bars, func(bar ClosedBar) bool { return bar.Phase != record.PhaseLive })
 	for _, b := range books {
 		if p.value(b, c) {
-			if p.perpetuals && len(b.Positions) > 0 && p.liquidate(b, c.Bars, missed) {
+			if p.perpetuals && len(b.Positions) > 0 && p.callMargin(b, missed) {
 				p.value(b, c)
 			}
 			p.testLimits(b, missed)
@@ -88,17 +105,15 @@ func awaits(b *book, c Close) bool { return slices.ContainsFunc(c.Awaited, b.Inv
 // trade takes one symbol's orders and positions through its bar.
 func (p *Portfolio) trade(s *symbol, in *ClosedBar) {
 	bar, missed := barOf(in.Bar.Bar, p.interval), in.Phase != record.PhaseLive
-	recorded := in.Forecast != nil && !in.Unrecorded // nothing else may decide an order
-	closure := in.Forecast != nil && in.Forecast.AfterClosure
-	if len(s.recent) > 0 && !closure && !in.AfterClosure {
+	if len(s.recent) > 0 && !in.followsClosure() && !in.AfterClosure {
 		if missing := (in.OpenTime-s.last().OpenTime)/p.interval.Span(1) - 1; missing > 0 {
 			p.now = in.OpenTime
 			p.emit(record.KindGap, record.CauseMissingBars, in.Symbol, "", record.Particulars{Value: float64(missing)})
 		}
 	}
-	p.matchBar(s, bar, in.Phase, recorded && closure)
+	p.matchBar(s, bar, matching{missed: missed, afterClosure: in.followsClosure()})
 	p.addBar(s, bar.Bar)
-	if recorded {
+	if in.recorded() {
 		miss := 0.0
 		if in.Outcome != nil {
 			miss = in.Outcome.Model.Miss

@@ -128,8 +128,7 @@ func (p *Portfolio) allocate(b *book, bars []ClosedBar, wants []want) {
 			w.size = b.policy.Size(stake, p.exposure(b, w.Market.Symbol), w.Opportunity)
 		}
 	}
-	for sharing := 0; len(open) > 0 && len(open) != sharing; {
-		sharing = len(open)
+	for len(open) > 0 {
 		except, wanted := slices.Clone(free), make([]risk.Opportunity, len(open))
 		for i, w := range open {
 			except, wanted[i] = append(except, w.Market.Symbol), w.Opportunity
@@ -137,7 +136,10 @@ func (p *Portfolio) allocate(b *book, bars []ClosedBar, wants []want) {
 		for i, size := range b.policy.Allocate(stake, p.exposure(b, except...), wanted) {
 			open[i].size = size
 		}
-		open = slices.DeleteFunc(open, func(w *want) bool { return stays(b, w) })
+		sharing := len(open)
+		if open = slices.DeleteFunc(open, func(w *want) bool { return stays(b, w) }); len(open) == sharing {
+			return
+		}
 	}
 }
 

@@ -62,7 +62,7 @@ func (p *Portfolio) reportDay(c Close, results []record.BookResult) {
 	switch {
 	case results != nil:
 		p.emit(record.KindDaily, record.CauseDayEnded, "", "", record.Particulars{At: p.endedDay, Results: results})
-	case yesterday != 0 && yesterday < p.today:
+	case yesterday < p.today && p.today-yesterday <= max(exchange.Day, p.interval).Span(1):
 		p.emit(record.KindDaily, record.CauseDayEnded, "", "", record.Particulars{At: yesterday})
 	}
 }

@@ -66,17 +66,38 @@ func enters(b *book, o risk.Order) bool {
 	return !risk.Reduces(b.Position(o.Symbol).Quantity, o.Quantity)
 }
 
+// matching says how a bar meets the orders.
+type matching struct {
+	missed bool // nobody was watching
+	// afterClosure lets an entry on one bar's forecast fill after a gap, where an outage would expire it.
+	afterClosure bool
+	openOnly     bool // stop after the bar's first price
+}
+
+// fillAtOpens fills what the first prices of a close reach.
+func (p *Portfolio) fillAtOpens(bars []ClosedBar) {
+	for i := range bars {
+		in := &bars[i]
+		p.matchBar(p.closing[i], barOf(in.Bar.Bar, p.interval), matching{in.Phase != record.PhaseLive, in.followsClosure(), true})
+	}
+}
+
 // matchBar fills the orders that a closed bar reaches, in the order in which its price came to them.
-// An entry on one bar's forecast expires in an outage, and waits out a closure.
-func (p *Portfolio) matchBar(s *symbol, bar broker.Bar, phase record.Phase, afterClosure bool) {
-	symbol, missed := s.market.Symbol, phase != record.PhaseLive
+func (p *Portfolio) matchBar(s *symbol, bar broker.Bar, how matching) {
+	symbol, missed := s.market.Symbol, how.missed
 	for _, b := range p.books {
-		for len(b.Orders) > 0 {
+		for len(b.Orders) > 0 || b.liquidateAt != nil {
 			o, hit, fills := firstHit(b, symbol, bar, missed)
-			if !fills {
+			if !fills || how.openOnly && !hit.AtOpen() {
 				break
 			}
-			if lastsOnePrice(o) && o.From != bar.OpenTime && !afterClosure && !b.policy.Role.HasStrategy() {
+			if o.Reason == risk.ReasonLiquidation {
+				trade := bar.Fill(o, hit, p.costsIn(s))
+				p.now, b.liquidated = trade.Time, true
+				p.closeAt(b, symbol, risk.ReasonLiquidation, trade.Execution, missed)
+				continue
+			}
+			if lastsOnePrice(o) && o.From != bar.OpenTime && !how.afterClosure && !b.policy.Role.HasStrategy() {
 				p.now = o.From
 				p.reject(b, o, record.OrderExpired, risk.Refusal{Cause: risk.NoPrice})
 				continue
@@ -96,7 +117,7 @@ func (p *Portfolio) matchBar(s *symbol, bar broker.Bar, phase record.Phase, afte
 // that lags, so it is dropped once finer bars have settled what followed that order.
 func (p *Portfolio) matchFineBar(in record.FineBar) {
 	bar := barOf(in.Bar, in.Interval)
-	p.matchBar(p.symbols[in.Symbol], bar, in.Phase, false)
+	p.matchBar(p.symbols[in.Symbol], bar, matching{missed: in.Phase != record.PhaseLive})
 	for _, b := range p.books {
 		for _, o := range b.Orders {
 			if o.Symbol == in.Symbol && o.From < bar.End && o.Seen != (risk.Range{}) {
@@ -115,7 +136,11 @@ func awaitsReturn(o risk.Order) bool {
 func firstHit(b *book, symbol string, bar broker.Bar, missed bool) (first risk.Order, earliest broker.Hit, found bool) {
 	held := b.Positions[symbol]
 	short := held != nil && held.Quantity.IsNegative()
-	for _, o := range b.Orders {
+	orders := b.Orders
+	if stop, found := b.liquidation(symbol); found {
+		orders = append(slices.Clip(orders), stop)
+	}
+	for _, o := range orders {
 		if o.Symbol != symbol || missed && awaitsReturn(o) {
 			continue
 		}

@@ -77,7 +77,7 @@ func TestLiquidation(t *testing.T) {
 	// 10,000 + 800(p-100) = 8p at p = 88.3838.
 	for want, bar := range map[string]candle{
 		"":                                {"AUSD", 100, 100, 88.5, 99, none},
-		"manual -800 liquidation 88.3833": {"AUSD", 100, 100, 85, 99, none},
+		"manual -800 liquidation 88.3838": {"AUSD", 100, 100, 85, 99, none},
 		"manual -800 liquidation 87.9995": {"AUSD", 88, 99, 85, 99, none},
 	} {
 		r := perpetualRig(t, "AUSD")
@@ -115,4 +115,16 @@ func TestASplitKeepsAPositionsValueAndExits(t *testing.T) {
 	}
 	r.missed(candle{"AUSD", 30, 30, 27, 29, none})
 	r.wantFills("manual -30 stop 28 late")
+}
+
+func TestLiquidationComesBeforeAFartherExit(t *testing.T) {
+	for want, plan := range map[string]risk.Plan{
+		"manual -800 liquidation 88.3838": {Stop: 86, Target: 102}, "manual -800 stop 92": {Stop: 92},
+	} {
+		r := perpetualRig(t, "AUSD")
+		r.buy("AUSD", "800", 100, plan)
+		r.skipFills()
+		r.live(candle{"AUSD", 100, 103, 85, 99, none})
+		r.wantFills(want)
+	}
 }

@@ -35,7 +35,6 @@ type Portfolio struct {
 	lastOrder   risk.OrderID
 	today       exchange.Time // 00:00 UTC of the latest close that was not warm-up
 	latestClose exchange.Time
-	fills       []filled     // see rememberFill
 	returns     joint.Window // of the recorded outcomes
 	perpetuals  bool         // any symbol is one
 
@@ -111,12 +110,12 @@ func (p *Portfolio) start(in record.Start) {
 	for _, b := range p.books {
 		for _, name := range b.Symbols() {
 			p.adoptExits(b, name, b.Positions[name].Exits)
-			if !b.holdsThroughAbsence() {
+			if !b.keeps(name) {
 				p.closeAfterAbsence(b, name)
 			}
 		}
-		if b.policy.Role != risk.RoleManual {
-			p.cancelWhere(b, risk.ReasonAbsence, func(o risk.Order) bool { return !o.Exit || !o.Closing() && !b.holdsThroughAbsence() })
+		if b.policy.Role != risk.RoleManual { // its entries were for a price that is long gone
+			p.cancelWhere(b, risk.ReasonAbsence, func(o risk.Order) bool { return !o.Exit })
 		}
 	}
 }

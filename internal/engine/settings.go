@@ -18,7 +18,7 @@ func CheckSettings(settings record.Settings, interval exchange.Interval) error {
 	return nil
 }
 
-// SymbolsNamed lists the symbols that the books' strategies trade or read by name. The settings must have passed CheckSettings.
+// SymbolsNamed lists the symbols that the books' strategies trade or read by name.
 func SymbolsNamed(settings record.Settings, interval exchange.Interval) (symbols []string) {
 	for _, name := range settings.BookNames() {
 		symbols = append(symbols, settings.Books[name].Symbols...)

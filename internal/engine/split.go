@@ -38,7 +38,7 @@ func (p *Portfolio) split(symbol string, newPerOld float64) error {
 		p.end(b, entry, record.OrderFilled, "")
 		p.fill(b, entry, costless(quantity, price), false)
 		held := b.Positions[symbol]
-		held.TailMove, held.OpenedAt = old.TailMove, old.OpenedAt
+		held.TailMove, held.OpenedAt, held.Entry = old.TailMove, old.OpenedAt, risk.Price(old.Entry.Float()/newPerOld)
 		// The next bar is the first in the new units, and all of it must count.
 		held.MarkedAt, exits.From = old.MarkedAt, old.MarkedAt
 		exits.Stop, exits.Target = exits.Stop/newPerOld, exits.Target/newPerOld

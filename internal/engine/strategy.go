@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"cmp"
-	"errors"
 	"math"
 	"slices"
 
@@ -52,23 +50,11 @@ func (p *Portfolio) followPlan(b *book, bars []ClosedBar, decisions []record.Dec
 		if tracker.Step(s.latest(), others); !tracker.Due {
 			continue
 		}
-		side, mean := p.advise(b, s, tracker, bars[i].Phase == record.PhaseLive)
-		if side == risk.Flat {
-			continue
-		}
-		e := entry{symbol: s, verdict: record.Verdict{Book: b.Name, Side: side, Halted: b.Halts.Any(), Mean: mean}}
+		var decision *record.Decision
 		if p.Detail != BooksOnly {
-			e.decision = &decisions[i]
+			decision = &decisions[i]
 		}
-		if failed, shut := p.failedCheck(b, s); shut {
-			tracker.Due = true // it asks again at each close
-			e.verdict.Side, e.verdict.Reason = risk.Flat, failed.Rule
-		} else if b.policy.Role == risk.RoleHorizon && !b.policy.Skips(risk.RuleCost) && math.Abs(mean) < p.holdingCost(b, s, side) {
-			e.verdict.Side, e.verdict.Reason = risk.Flat, risk.RuleCost
-		}
-		if e.verdict.Side == risk.Flat {
-			e.record()
-		} else {
+		if e, enters := p.act(b, s, bars[i].Phase == record.PhaseLive, decision); enters {
 			entries = append(entries, e)
 		}
 	}
@@ -77,33 +63,71 @@ func (p *Portfolio) followPlan(b *book, bars []ClosedBar, decisions []record.Dec
 	}
 }
 
-func (e *entry) record() {
-	if e.decision != nil {
-		e.decision.Others = append(e.decision.Others, e.verdict)
+// decideAfterClosure acts, before the market opens again, on the longer bars that ended while it was closed.
+func (p *Portfolio) decideAfterClosure(bars []ClosedBar) {
+	if !slices.ContainsFunc(bars, func(bar ClosedBar) bool { return bar.followsClosure() }) {
+		return
+	}
+	for _, b := range p.books {
+		var entries []entry
+		for i, s := range p.closing {
+			tracker := b.tracker(s)
+			if tracker == nil || !bars[i].followsClosure() || !tracker.CloseBefore(bars[i].OpenTime) {
+				continue
+			}
+			if e, enters := p.act(b, s, bars[i].Phase == record.PhaseLive, nil); enters {
+				entries = append(entries, e)
+			}
+		}
+		if entries != nil {
+			p.enter(b, entries, risk.ReasonRule)
+		}
 	}
 }
 
-// advise orders any exit that a tracker calls for, and returns the side to enter. A missed bar starts
-// nothing, and stays due for the next live one. An exit that it triggered takes the first fresh price.
-func (p *Portfolio) advise(b *book, s *symbol, tracker *direction.Tracker, live bool) (side risk.Side, mean float64) {
-	name := s.market.Symbol
+// act orders any exit that a book's tracker calls for, and returns the entry if the gate lets one through.
+// A missed bar starts nothing, and stays due for the next live one. An exit that it triggered takes the first fresh price.
+func (p *Portfolio) act(b *book, s *symbol, live bool, decision *record.Decision) (e entry, enters bool) {
+	name, tracker := s.market.Symbol, b.tracker(s)
 	held := b.Positions[name]
 	advice := tracker.Advise(held)
-	lockout, locked := b.Lockouts[name]
-	if locked && tracker.Lapsed(lockout) {
+	if side, locked := b.Lockouts[name]; locked && tracker.Lapsed(side) {
 		p.lockOut(b, name, risk.Flat)
 	}
 	if advice.Leave && (live || advice.Triggered) {
 		p.closePosition(b, name, risk.ReasonRule, !live)
 	}
 	if !live {
-		return risk.Flat, 0
+		return e, false
 	}
 	tracker.Due = false
-	if advice.Enter == lockout || held != nil && (held.Side() == advice.Enter || !advice.Leave) || b.entering(name) || !p.trades(b, s) {
-		return risk.Flat, 0
+	staying := held != nil && (held.Side() == advice.Enter || !advice.Leave)
+	if advice.Enter == risk.Flat || staying || !p.mayEnter(b, s, advice.Enter) {
+		return e, false
 	}
-	return advice.Enter, advice.Mean
+	e = entry{s, record.Verdict{Book: b.Name, Side: advice.Enter, Halted: b.Halts.Any(), Mean: advice.Mean}, decision}
+	checksCost := b.policy.Role == risk.RoleHorizon && !b.policy.Skips(risk.RuleCost)
+	switch failed, shut := p.failedCheck(b, s); {
+	case shut:
+		tracker.Due, e.verdict.Reason = true, failed.Rule // it asks again at each close
+	case checksCost && math.Abs(advice.Mean) < p.holdingCost(b, s, advice.Enter):
+		e.verdict.Reason = risk.RuleCost
+	default:
+		return e, true
+	}
+	e.verdict.Side = risk.Flat
+	e.record()
+	return e, false
+}
+
+func (p *Portfolio) mayEnter(b *book, s *symbol, side risk.Side) bool {
+	return p.trades(b, s) && b.Lockouts[s.market.Symbol] != side && !b.entering(s.market.Symbol)
+}
+
+func (e *entry) record() {
+	if e.decision != nil {
+		e.decision.Others = append(e.decision.Others, e.verdict)
+	}
 }
 
 // holdingCost is the round trip and the funding of a position held for a book's horizon, as a share of its value.
@@ -133,105 +157,7 @@ func (p *Portfolio) failedCheck(b *book, s *symbol) (failed risk.Check, found bo
 	return risk.Check{}, false
 }
 
-// enter sizes some entries together, once, and orders them.
-func (p *Portfolio) enter(b *book, entries []entry, reason risk.Reason) {
-	policy, wanted := b.policy, make([]risk.Opportunity, len(entries))
-	if policy.Sizing.Percent > 0 {
-		policy.TailBudget = 0 // the operator has chosen the size
-	}
-	for i, e := range entries {
-		wanted[i] = p.strategyOpportunity(b, e.symbol, e.verdict.Side == risk.Short)
-	}
-	leaving := slices.DeleteFunc(b.Symbols(), func(name string) bool { return b.closing(name) < 0 })
-	others := p.exposure(b, leaving...)
-	for i, size := range policy.Allocate(b.Stake(policy), others, wanted) {
-		e, w := &entries[i], wanted[i]
-		// A position is sized once, so a crumb would keep it from ever getting its part.
-		crumb := math.Abs(size.Share) < w.Most.Share/4/float64(len(entries))
-		if crumb && others.Value > 0 && size.Cap != risk.CapVolume {
-			e.verdict.Side, e.verdict.Reason = risk.Flat, risk.RuleRoom
-			e.record()
-			continue
-		}
-		e.verdict.Size, e.verdict.Sigma = &size, p.horizonPath(b, e.symbol).Sigma
-		e.record()
-		o := risk.Order{
-			Symbol: w.Market.Symbol, Type: risk.Market, Reason: reason, Quantity: size.Quantity, From: p.now,
-			Reference: w.Price, TailMove: w.TailMove, Plan: b.policy.Exits(w.Price, e.verdict.Sigma, w.Short),
-		}
-		if refusal, refused := errors.AsType[risk.Refusal](risk.CheckSize(o.Quantity, w.Price, o.Type, w.Market)); refused {
-			p.reject(b, o, record.OrderRefused, refusal)
-		} else {
-			p.place(b, o)
-		}
-	}
-}
-
-// horizonPath is the forecast over a book's horizon. It is zero if there is none.
-func (p *Portfolio) horizonPath(b *book, s *symbol) record.Path {
-	if s.forecast == nil {
-		return record.Path{}
-	}
-	return s.forecast.Over(b.policy.HorizonBars(p.interval))
-}
-
-// strategyOpportunity asks for the book's chosen share, or for one symbol's equal part of its tail
-// budget, so that the first to enter leaves room for the rest.
-func (p *Portfolio) strategyOpportunity(b *book, s *symbol, short bool) risk.Opportunity {
-	bands := p.horizonPath(b, s).Bands
-	o := risk.Opportunity{
-		Market: s.market, Price: s.last().Close, Recent: s.recent, Short: short, Confidence: risk.Unlimited,
-		TailMove: risk.TailMove(short, bands.Lo(3), bands.Hi(3)), Cost: p.costsIn(s).RoundTrip(),
-	}
-	whole := b.policy.MaxLeverage
-	if b.policy.TailBudget > 0 {
-		whole = b.policy.TailBudget / (o.TailMove + o.Cost)
-	}
-	parts := 0.0
-	for _, other := range p.symbols {
-		if p.trades(b, other) {
-			parts++
-		}
-	}
-	o.Most = risk.Bound{Cap: risk.CapSize, Share: cmp.Or(b.policy.Sizing.Percent/100, whole/math.Max(parts, 1))}
-	return o
-}
-
 // trades reports whether a book with a strategy may hold a symbol.
 func (p *Portfolio) trades(b *book, s *symbol) bool {
 	return s.watched && s.market.TradesIn(p.currency) && b.policy.Covers(s.market.Symbol)
-}
-
-// signal takes a signal book to a side, at the next price.
-func (p *Portfolio) signal(in record.Command) error {
-	b, s := p.book(cmp.Or(in.Book, p.settings.FirstBook(risk.RoleSignal))), p.symbols[in.Symbol]
-	switch {
-	case b == nil || b.policy.Role != risk.RoleSignal:
-		return risk.Refusal{Cause: risk.NotSignal}
-	case in.Side != risk.Long && in.Side != risk.Short && in.Side != risk.Flat:
-		return risk.Refusal{Cause: risk.BadSide}
-	case !p.Watches(in.Symbol) || !b.policy.Covers(in.Symbol):
-		return risk.Refusal{Cause: risk.NotWatched}
-	case !s.market.TradesIn(p.currency):
-		return risk.Refusal{Cause: risk.OtherCurrency, Unit: p.currency}
-	}
-	// A later signal for the same moment replaces an earlier one.
-	p.cancelWhere(b, risk.ReasonSignal, func(o risk.Order) bool { return o.Symbol == in.Symbol && (!o.Exit || o.Reason == risk.ReasonSignal) })
-	if held := b.Positions[in.Symbol]; held != nil && held.Side() != in.Side {
-		p.closePosition(b, in.Symbol, risk.ReasonSignal, false)
-	}
-	if in.Side == risk.Flat || !kept(b, in.Symbol).IsZero() {
-		return nil
-	}
-	if len(s.recent) == 0 {
-		return risk.Refusal{Cause: risk.NoQuote}
-	}
-	if failed, shut := p.failedCheck(b, s); shut {
-		return risk.Refusal{Cause: risk.GateShut, Unit: string(failed.Rule), Value: failed.Value, Limit: failed.Limit}
-	}
-	entries := []entry{{symbol: s, verdict: record.Verdict{Side: in.Side}}}
-	if p.enter(b, entries, risk.ReasonSignal); entries[0].verdict.Reason == risk.RuleRoom {
-		return risk.Refusal{Cause: risk.NoRoom}
-	}
-	return nil
 }

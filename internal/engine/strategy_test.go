@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"maps"
 	"math"
 	"testing"
 
@@ -153,4 +154,33 @@ func TestAHedgeFreesTheTailBudget(t *testing.T) {
 	if together, hedged := share(strong), share(-strong); hedged < 1.5*together {
 		t.Errorf("a long takes %v beside another long, and only %v beside a short", together, hedged)
 	}
+}
+
+func TestAMissedReversalEndsAPositionAndAnUnlistedSymbolIsClosed(t *testing.T) {
+	r := ruleRig(t, risk.Strategy{Long: "close == 100", Short: "close == 101", Exit: "profit > 1", Sizing: tenth}, "AUSD", "BUSD")
+	r.live(flat("AUSD", 100, none), flat("BUSD", 100, none))
+	r.live(flat("AUSD", 100, none), flat("BUSD", 100, none))
+	r.skipFills()
+	policy := r.settings.Books["mine"]
+	policy.Symbols, r.settings.Books = []string{"AUSD"}, maps.Clone(r.settings.Books)
+	r.settings.Books["mine"] = policy
+	r.restart()
+	r.startTrackers()
+	r.missed(flat("AUSD", 101, none))
+	r.missed(flat("AUSD", 102, none))
+	for _, symbol := range r.Watched() {
+		r.feed(symbol, exchange.StateLive)
+		r.quote(symbol, 102)
+	}
+	r.wantFills("mine -10 rule 102 late", "mine -10 absence 102 late")
+}
+
+func TestARuleCountsBarsHeldFromBeforeItsTracker(t *testing.T) {
+	r := ruleRig(t, risk.Strategy{Long: "close == 100", Exit: "bars_held >= 4", Sizing: tenth}, "AUSD")
+	r.trade(100, "mine 10 rule 100")
+	r.trade(101)
+	r.trade(101)
+	r.startTrackers()
+	r.trade(101)
+	r.trade(101, "mine -10 rule 101")
 }

@@ -24,6 +24,7 @@ type symbol struct {
 	forecast              *record.Forecast // of the last bar, if it was recorded
 	reason                risk.Rule        // of the last decision
 	funding               risk.FundingPace
+	fills                 []filled // see rememberFill
 
 	tally          record.Tally
 	barsSinceTally int

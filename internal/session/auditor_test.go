@@ -44,6 +44,8 @@ type auditor struct {
 	*testing.T
 	server   *sim.Server
 	settings record.Settings
+	// mayOmitIdleBars is true of a venue that has no row for a minute without a trade.
+	mayOmitIdleBars bool
 
 	last     map[string]record.Bar
 	newModel map[string]bool // a boundary may skip bars
@@ -185,7 +187,11 @@ func (a *auditor) bar(bar record.Bar) {
 		}
 	}
 	if bar.Phase != record.PhaseWarmUp || !a.newModel[bar.Symbol] || from != bar.OpenTime {
-		if truth := a.server.Closed(bar.Symbol, from); len(truth) == 0 || truth[0] != bar.Bar {
+		truth := a.server.Closed(bar.Symbol, from)
+		for len(truth) > 1 && truth[0].Volume == 0 && truth[0].OpenTime < bar.OpenTime && a.mayOmitIdleBars {
+			truth = truth[1:]
+		}
+		if len(truth) == 0 || truth[0] != bar.Bar {
 			a.Errorf("recorded %+v, but the exchange's next closed bar is %+v", bar, truth[:min(len(truth), 1)])
 		}
 	}

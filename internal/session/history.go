@@ -134,12 +134,16 @@ func (s *Session) untracked(f engine.Follower) []string {
 	return slices.DeleteFunc(s.books.Watched(), func(symbol string) bool { return !f.Covers(symbol) || s.books.Tracker(f.Book, symbol) != nil })
 }
 
-// resumeTrackers has each book go on exactly where it was in a symbol, if it has been tracking that since a record.
-func (s *Session) resumeTrackers(symbol string, since journal.Seq) error {
+// resumeTrackers has each book go on exactly where it was in a symbol, unless bars may have been skipped since.
+func (s *Session) resumeTrackers(symbol string) error {
+	boundary, err := s.reader.Latest(journal.Boundaries, symbol, journal.End)
+	if err != nil {
+		return err
+	}
 	last, _ := s.books.LastBar(symbol)
 	for _, follower := range s.books.Followers() {
 		saved, err := s.reader.DirectionState(follower.Book, symbol, follower.Key, last, journal.End)
-		if err == nil && saved.Seq > since && follower.Covers(symbol) {
+		if err == nil && saved.Seq > boundary.Seq && follower.Covers(symbol) {
 			err = s.track(follower, symbol, direction.Replay.Run)
 		}
 		if err != nil {

@@ -50,8 +50,8 @@ func stepsOf(records []record.Record) (steps []step) {
 
 // wantSameUnderOtherNames runs a journal's inputs again with names that sort the other way, each close's
 // bars shuffled, and neighbouring quotes exchanged. The fills and the final balances must not change.
-func wantSameUnderOtherNames(t *testing.T, random *rand.Rand, interval exchange.Interval, records []record.Record) {
-	names := map[string]string{"BTCUSDT": "Z", "ETHUSDT": "A", "Z": "BTCUSDT", "A": "ETHUSDT"}
+func wantSameUnderOtherNames(t *testing.T, random *rand.Rand, interval exchange.Interval, symbols []string, records []record.Record) {
+	names := map[string]string{symbols[0]: "Z", symbols[1]: "A", "Z": symbols[0], "A": symbols[1]}
 	steps := stepsOf(records)
 	for i := 1; i < len(steps); i++ {
 		a, first := steps[i-1].input.(record.Quote)
@@ -157,7 +157,7 @@ func results(records []record.Record, name func(string) string) (all []string) {
 // compareFates gives the same orders to two sessions at one moment, and closes one of them for
 // a while. Each order must then have ended in the same way in both, or still be working.
 func (w *world) compareFates() (compared int64) {
-	symbol, interval := simulated[0], w.server.Interval()
+	symbol, interval := w.symbols[0], w.server.Interval()
 	bars := func(n int) time.Duration { return time.Duration(float64(n) * float64(interval.Duration()) / w.speed) }
 	var options [2]Options
 	var sessions [2]*Session
@@ -165,6 +165,7 @@ func (w *world) compareFates() (compared int64) {
 	for i := range options {
 		options[i] = optionsFor(w, w.server)
 		options[i].Settings.Model = must(forecast.Resolve(record.Model{Name: "ewma", RefitLag: 1}))
+		options[i].Fallback = w.symbols[:1]
 		options[i].historyBars = 30 // so that some absences are longer
 		sessions[i] = must(Open(w.Context(), options[i]))
 		stops[i] = launch(sessions[i])

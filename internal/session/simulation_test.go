@@ -64,10 +64,9 @@ func TestSimulation(t *testing.T) {
 	}
 }
 
-var simulated = []string{"BTCUSDT", "ETHUSDT"}
-
 type world struct {
 	*testing.T
+	symbols  []string
 	random   *rand.Rand
 	server   *sim.Server
 	speed    float64
@@ -91,7 +90,8 @@ func newWorld(t *testing.T, seed uint64) *world {
 	}
 	w := &world{T: t, random: rand.New(rand.NewPCG(seed, 0)), server: must(sim.New(config)), speed: config.Speed}
 	w.options = optionsFor(t, w.server)
-	w.options.Symbols, w.options.WaitForNetwork = simulated[:min(1+seed%4, 2)], true
+	w.symbols = []string{w.options.Feed.Symbol("BTCUSDT"), w.options.Feed.Symbol("ETHUSDT")}
+	w.options.Symbols, w.options.WaitForNetwork = w.symbols[:min(1+seed%4, 2)], true
 	w.options.Settings.Books["rash"] = risk.Policy{
 		Role: risk.RoleModel, Skip: risk.SkippableRules(), RiskFraction: 50, MaxLeverage: 0.5, DailyLoss: 0.01, MaxDrawdown: 0.03,
 	}
@@ -102,6 +102,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 	told.Role, twitchy.Long, twitchy.Short, twitchy.Exit = risk.RoleSignal, "close > sma(close, 5)", "close < lo1[1]", "bars_held > 3"
 	w.options.Settings.Books["twitchy"], w.options.Settings.Books["told"] = twitchy, told
 	w.audit = newAuditor(t, w.server, w.options.Settings)
+	w.audit.mayOmitIdleBars = config.Venue == "coinbase"
 	return w
 }
 
@@ -112,7 +113,7 @@ func (w *world) play() {
 		switch draw := w.random.IntN(10); {
 		case draw < 3:
 			faults := slices.DeleteFunc(sim.Faults(), func(f sim.Fault) bool { return f == sim.GeoBlock })
-			fault, d, symbol := pick(w.random, faults), time.Duration(1+w.random.IntN(15))*time.Second, pick(w.random, simulated)
+			fault, d, symbol := pick(w.random, faults), time.Duration(1+w.random.IntN(15))*time.Second, pick(w.random, w.symbols)
 			w.story = append(w.story, fmt.Sprint(w.server.Now(), " ", fault, " ", d, " ", symbol))
 			w.server.Inject(fault, d, symbol)
 		case draw < 9:
@@ -127,7 +128,7 @@ func (w *world) play() {
 	w.end(false)
 	w.audit.checkFunding(recordsIn(w.options.Location.Path))
 	wantVerified(w, w.options.Location.Path)
-	wantSameUnderOtherNames(w.T, w.random, w.server.Interval(), recordsIn(w.options.Location.Path))
+	wantSameUnderOtherNames(w.T, w.random, w.server.Interval(), w.symbols, recordsIn(w.options.Location.Path))
 }
 
 func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(from))] }
@@ -177,7 +178,7 @@ func (w *world) end(crash bool) {
 }
 
 func (w *world) command() {
-	symbol := pick(w.random, simulated)
+	symbol := pick(w.random, w.symbols)
 	command := record.Command{Symbol: symbol, Text: "a note", Side: pick(w.random, []risk.Side{risk.Long, risk.Short, risk.Flat}), Action: pick(w.random, []record.Action{
 		record.ActionTicket, record.ActionTicket, record.ActionTicket, record.ActionTicket, record.ActionTicket, record.ActionTicket,
 		record.ActionAmend, record.ActionCancel, record.ActionProtect, record.ActionClose, record.ActionWriteOff, record.ActionFlatten,

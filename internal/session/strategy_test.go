@@ -180,3 +180,24 @@ func TestAJumpLikeASplitIsHeldUntilItIsExplained(t *testing.T) {
 		})
 	}
 }
+
+func TestARestartActsOnNoBarTwiceAndMissesNoExit(t *testing.T) {
+	withMarket(t, 1, func(t *testing.T, server *sim.Server, o Options) {
+		slow, away := crossing(), crossing()
+		slow.Interval.Duration, slow.Long, slow.Exit = time.Minute, "true", "bars_held >= 1"
+		away.Interval.Duration, away.Long, away.Exit = 0, "minute == 0", "minute == 3"
+		o.Settings.Books["slow"], o.Settings.Books["away"] = slow, away
+		runFor(t, server, o, 70*time.Second)
+		runFor(t, server, o, 10*time.Second)
+		time.Sleep(8 * time.Minute) // longer than the model's window
+		runFor(t, server, o, 10*time.Second)
+		got := map[string][]string{}
+		for _, fill := range only[record.Fill](recordsIn(o.Location.Path)) {
+			got[fill.Book] = append(got[fill.Book], fmt.Sprint(fill.Time.UTC().Minute(), " ", fill.Held.Sign()))
+		}
+		if !slices.Equal(got["slow"], []string{"0 1", "1 0", "9 1"}) || !slices.Equal(got["away"], []string{"0 1", "9 0"}) {
+			t.Errorf("minutes and sides: %q and %q", got["slow"], got["away"])
+		}
+		wantVerified(t, o.Location.Path)
+	})
+}

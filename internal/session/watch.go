@@ -37,6 +37,9 @@ func (s *Session) watch(ctx context.Context, market exchange.Market) error {
 	default:
 		from, err = afterLast, s.resumeModel(ctx, symbol)
 	}
+	if err == nil && seen && from == afterLast { // no bar is skipped
+		err = s.resumeTrackers(symbol)
+	}
 	if err != nil {
 		s.books.Apply(record.Listing{Time: now, Market: market})
 		return err
@@ -71,9 +74,6 @@ func (s *Session) resumeModel(ctx context.Context, symbol string) error {
 		return s.replaceModel(ctx, boundary, "this version of gptui revises the model")
 	}
 
-	if err := s.resumeTrackers(symbol, latest.Seq); err != nil {
-		return err
-	}
 	model, err := engine.NewSymbolModel(boundary, s.interval)
 	if err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 
 	"gptui/exchange"
 	"gptui/internal/backtest"
+	"gptui/internal/direction"
 	"gptui/internal/engine"
 	"gptui/internal/research/stats"
 	"gptui/journal/record"
@@ -85,6 +86,9 @@ func (g Grid) groups(b backtest.Backtest) (groups []group, scores []*score, err 
 	type costsKey struct{ fee, maker, spread, slippage float64 }
 	sameCosts := map[costsKey][]int{}
 	for i, t := range g.trials {
+		if _, err := direction.Compile(t.policy, b.History.Interval); err != nil {
+			return nil, nil, fmt.Errorf("books.%s.%w", g.Book, err)
+		}
 		key := costsKey{t.costs.FeeBps, t.costs.MakerBps(), t.costs.SpreadBps, t.costs.SlippageBps}
 		sameCosts[key] = append(sameCosts[key], i)
 	}

@@ -113,6 +113,8 @@ type Command struct {
 	Bar    exchange.Time // open time of the bar that a note is about
 	Text   string
 	Side   risk.Side // of a signal
+	// MoreFollow marks a signal that is not the last of its moment.
+	MoreFollow bool
 	// NewPerOld is how many units a split gives for each old one.
 	NewPerOld float64
 

@@ -136,7 +136,12 @@ func (b Bar) Fill(o risk.Order, hit Hit, costs risk.Costs) Trade {
 	case o.Type == risk.Market:
 		return Trade{costs.Take(o.Quantity, costs.QuoteAround(b.Close), 0), at}
 	}
-	return Trade{costs.Take(o.Quantity, costs.QuoteTouching(o.Price, o.Buys()), 0), at}
+	// A stop that began within the bar, from a quote that lagged, may lie beyond all that the bar traded.
+	price := min(o.Price, b.High)
+	if o.Buys() {
+		price = max(o.Price, b.Low)
+	}
+	return Trade{costs.Take(o.Quantity, costs.QuoteTouching(price, o.Buys()), 0), at}
 }
 
 // StopAfterEntry fills the stop that an entry has just placed, if the part of the bar that filled the entry reaches it too.
