@@ -337,6 +337,9 @@ func (a *auditor) trueEquity(l *ledger, at exchange.Time) decimal.Decimal {
 	for symbol, held := range l.held {
 		price := l.mark[symbol]
 		for _, bar := range a.server.Closed(symbol, a.last[symbol].OpenTime) {
+			if a.state[symbol] == exchange.StateHalted && bar.OpenTime > a.last[symbol].OpenTime {
+				break // it keeps its last price until the session hears that it trades again
+			}
 			if closed := bar.OpenTime + a.span; closed <= at && closed > l.filledAt[symbol] {
 				price = decimal.FromFloat(bar.Close)
 				if last := a.last[symbol]; last.OpenTime == bar.OpenTime {
