@@ -124,12 +124,14 @@ func heldWords(book *risk.Book) span {
 	return good.Text("▲ " + share + " long")
 }
 
-// netsLine gives as many of the books' results as fit, the operator's first.
+// netsLine gives as many of the books' results as fit, the operator's first, and then those that have traded.
 func netsLine(s *scene, width int) line {
+	books := s.Books()
+	rank := func(b *risk.Book) int { return slices.Index([]bool{b == s.manual(), b.Trades > 0, true}, true) }
+	slices.SortStableFunc(books, func(a, b *risk.Book) int { return rank(a) - rank(b) })
 	var parts []line
-	for _, book := range s.Books() {
-		part := line{dim.Text(book.Name + " "), s.result(book.Net()), spaces(2)}
-		parts = slices.Insert(parts, pick(book == s.manual(), 0, len(parts)), part)
+	for _, book := range books {
+		parts = append(parts, line{dim.Text(book.Name + " "), s.result(book.Net()), spaces(2)})
 	}
 	unit := dim.Text(s.Currency() + " net")
 	return append(fitting(nil, width-2-canvas.Width(unit.Text), parts...), unit)

@@ -137,7 +137,7 @@ func (p *deskView) draw(r region, s *scene) {
 		p.drawNarrow(r, s, bar, chart)
 		return
 	}
-	sideWidth := clamp(max(r.W*3/10, 15+2*len(s.price(1.1*s.lastPrice()))), 36, 52)
+	sideWidth := max(clamp(r.W*3/10, 36, 52), min(17+2*len(s.price(1.1*s.lastPrice())), r.W*2/3))
 	roomy, looksBack := r.H >= 32, p.bars.held || s.liveState == nil
 	under := func(width int) []card {
 		holdings := p.holdingsCard(s, width, r.H/6)

@@ -82,14 +82,14 @@ func outlookCard(s *scene, width int, roomy bool) card {
 			decimals = s.decimalsFor(hi - lo)
 		}
 		rows = append(rows, line{
-			dim.Text(h.name), plain.Text(page.Fixed(lo, decimals) + " – " + page.Fixed(hi, decimals)),
-			roughly(outlook, "±"+percent(halfWidth(outlook.Bands))),
+			dim.Text(h.name), roughly(outlook, page.Fixed(lo, decimals)+" – "+page.Fixed(hi, decimals)),
+			dim.Text("±" + percent(halfWidth(outlook.Bands))),
 		})
 		if words := caveat(outlook); c.footer == nil || outlook.Unreliable {
 			c.footer = words
 		}
 	}
-	c.lines = table(width-cardMargin, []column{{left: true}, {}, {spare: 1}}, rows)[1:]
+	c.lines = spacedTable(width-cardMargin, 1, []column{{left: true}, {}, {spare: 1}}, rows)[1:]
 	if s.frozen() || s.volatility() > 0 {
 		c.lines = append(c.lines, append(line{dim.Text("volatility ")}, volatilityWords(s)...))
 	}
