@@ -22,12 +22,12 @@ await() {
 go build -o "$work/gptui" ./cmd/gptui
 printf '[display]\ntheme = "dark"\n' >"$work/config.toml"
 tmux new-session -d -x $columns -y $rows env -u NO_COLOR -u CI TERM=xterm-256color COLORTERM=truecolor \
-	"$work/gptui" demo "$bars" --from 2021-05-19T11:50:00Z --strategy trend --speed 60 --config "$work/config.toml" --journal "$work/demo.db"
+	"$work/gptui" demo "$bars" --from 2021-05-19T12:10:00Z --strategy trend --speed 60 --config "$work/config.toml" --journal "$work/demo.db"
 await '● live'
-tmux send-keys s 2h Tab 'risk 10' Tab '3%' Tab 2r Enter
+tmux send-keys s 2h Tab 'risk 10' Tab '3%' Tab 1.5r Enter
 await 'manual sold'
 tmux send-keys +
-await '12:3[2-9]:.. UTC'
+await '12:3[0-9]:.. UTC'
 {
 	cat scripts/screenshot.html
 	tmux capture-pane -p -e -N | sed 's/&/\&amp;/g; s/</\&lt;/g'

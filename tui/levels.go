@@ -88,8 +88,10 @@ func (c *chart) nameLevels() {
 	for _, l := range c.levels {
 		y, label := c.scale.Step(l.price, 1), l.name
 		if y < 0 || y >= c.plot.H {
-			label = pick(y < 0, "↑ ", "↓ ") + label + " " + c.price(l.price)
-			y = clamp(y, 0, c.plot.H-1)
+			label, y = pick(y < 0, "↑ ", "↓ ")+label, clamp(y, 0, c.plot.H-1)
+			if priced := label + " " + c.price(l.price); taken[y]+canvas.Width(priced) < c.plot.W {
+				label = priced
+			}
 		}
 		if label != "" {
 			taken[y] = c.plot.Write(taken[y], y, l.fg.Text(label+" "))

@@ -20,3 +20,9 @@ func TestDrawing(t *testing.T) {
 		}
 	}
 }
+
+func TestWrapKeepsASignWithItsNumber(t *testing.T) {
+	if lines := Wrap(Span{Text: "net -11.49"}, 7); len(lines) != 2 || lines[1][0].Text != "-11.49" {
+		t.Errorf("got %v", lines)
+	}
+}

@@ -105,8 +105,11 @@ func (r Region) WriteLines(lines []Line) {
 // Wrap breaks a span into lines of at most width cells, at spaces where it can.
 func Wrap(span Span, width int) []Line {
 	var lines []Line
-	for row := range strings.SplitSeq(ansi.Wrap(text.Printable(span.Text), max(width, 1), ""), "\n") {
-		lines = append(lines, Line{{row, span.Style}})
+	// A break after a hyphen would part a loss from its sign.
+	const unbreaking = "\u2011"
+	whole := strings.ReplaceAll(text.Printable(span.Text), "-", unbreaking)
+	for row := range strings.SplitSeq(ansi.Wrap(whole, max(width, 1), ""), "\n") {
+		lines = append(lines, Line{{strings.ReplaceAll(row, unbreaking, "-"), span.Style}})
 	}
 	return lines
 }
