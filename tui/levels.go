@@ -94,6 +94,9 @@ func (c *chart) nameLevels() {
 			}
 		}
 		if label != "" {
+			if taken[y] > 0 {
+				taken[y] = c.plot.Write(taken[y], y, dim.Text("· "))
+			}
 			taken[y] = c.plot.Write(taken[y], y, l.fg.Text(label+" "))
 		}
 	}
