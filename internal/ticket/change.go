@@ -44,7 +44,7 @@ func (d Desk) Protect(form Form, remove Removal) (*Draft, []record.Command) {
 	exits := remove.from(held.Exits)
 	outlook := d.readHold(draft, form, &exits)
 	draft.readExits(form, d.Session.Symbol(form.Symbol).Market, outlook, &exits)
-	draft.fail(draft.Plan.Check(form.Short, quote.Mid()))
+	draft.fail(draft.Check(form.Short, quote.Mid()))
 	draft.Stakes = d.stakes(form.Symbol, trade{held: held, quote: quote, costs: d.costs()}, exits, outlook)
 	draft.RiskAfter = d.riskWith(form.Symbol, held.Quantity.Float()*quote.Mid(), outlook)
 
