@@ -46,7 +46,10 @@ func (m *model) drawHeader(r region, s *scene) {
 	}
 	switch {
 	case m.pacer != nil && m.pacer.stopped():
-		parts = append(parts, part{line{badge("STOPPED", warn), dim.Text(pick(m.dialog == nil, " space goes on", ""))}, 1})
+		parts = append(parts, part{line{badge("STOPPED", warn)}, 1})
+		if m.dialog == nil {
+			parts = append(parts, part{line{dim.Text("space goes on")}, 6})
+		}
 	case m.pacer != nil:
 		parts = append(parts, part{line{special.Textf("%g× speed", m.pacer.Speed())}, 4})
 	case s.liveState != nil && s.liveState.Speed > 1:

@@ -37,11 +37,11 @@ func (s *scene) levels() (levels []level) {
 		}
 		if p := book.Positions[symbol]; p != nil {
 			add(sideName(p.Quantity), p.Entry.Float(), warn)
-			add(pick(p.Exits.Trail > 0, "trailing stop", "stop"), p.Exits.Stop, bad)
-			add("target", p.Exits.Target, good)
 			if stakes := s.desk(book).Standing(symbol); limitMatters(stakes) {
 				add("loss limit", stakes.LimitPrice, bad)
 			}
+			add(pick(p.Exits.Trail > 0, "trailing stop", "stop"), p.Exits.Stop, bad)
+			add("target", p.Exits.Target, good)
 		}
 		for _, o := range book.Orders {
 			if o.Symbol == symbol && rests(o) {

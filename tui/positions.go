@@ -187,8 +187,10 @@ func riskLine(s *scene, width int, onlyManual bool) line {
 	if left := together.Budget - together.TailLoss; together.Budget > 0 {
 		tone := pick(left < -0.02*together.Budget, warn, accent)
 		l = append(l, dim.Text(" of "+s.amount(together.Budget)))
-		more = append(more, line{dim.Text(", "), pick(tone == warn, warn, plain).Text(s.amount(math.Abs(left)) + pick(left < 0, " over", " left"))},
-			append(line{spaces(1)}, gauge(together.TailLoss/together.Budget, 8, tone)...))
+		more = append(more, line{dim.Text(", "), pick(tone == warn, warn, plain).Text(s.amount(math.Abs(left)) + pick(left < 0, " over", " left"))})
+		if width >= 90 {
+			more = append(more, append(line{spaces(1)}, gauge(together.TailLoss/together.Budget, 8, tone)...))
+		}
 	}
 	if room, limit := s.desk(book).LossRoom(); limit != "" && !book.Halts.Any() {
 		more = append(more, line{spaces(2), plain.Text(s.amount(max(room, 0))), dim.Text(" to the " + string(limit) + " limit")})
