@@ -12,7 +12,7 @@ import (
 // roundTrips can only be copied from a journal, since a trade's notes may come after it.
 var roundTrips = Table{
 	"trades",
-	journal.Closes | journal.Bars | journal.FineBars | journal.Quotes | journal.Commands | journal.Orders | journal.Fills | journal.Positions | journal.Payments,
+	journal.Listings | journal.Closes | journal.Bars | journal.FineBars | journal.Quotes | journal.Commands | journal.Orders | journal.Fills | journal.Positions | journal.Payments,
 	newTradeWriter,
 }
 
@@ -36,8 +36,10 @@ func (w tradeWriter) Write(rec record.Record) (err error) {
 }
 
 func (w tradeWriter) finish() {
+	write := func(t trades.Trade) { _ = w.row(&t) } // the writer's Flush reports a failure
+	w.fold.Flush(write)
 	for _, t := range w.fold.Open() {
-		_ = w.row(&t) // Flush reports a failure
+		write(t)
 	}
 }
 

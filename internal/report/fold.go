@@ -354,8 +354,9 @@ func (s *Fold) fill(r *record.Fill, rec record.Record) {
 }
 
 func (s *Fold) closed(t trades.Trade) {
-	if s.inSpan() {
-		s.book(t.Book).closed.add(&t, s.barAt(s.cause))
+	at := min(s.cause, t.ExitTime) // a perpetual's trade is passed on a bar late
+	if s.span.holds(at) {
+		s.book(t.Book).closed.add(&t, s.barAt(at))
 	}
 }
 

@@ -132,7 +132,7 @@ func (b Book) breakEven() string {
 	case b.Turnover == 0:
 		return "-"
 	case b.BreakEvenFeeBps < 0:
-		return "loses at 0"
+		return "loses anyway"
 	case b.BreakEvenFeeBps >= 100:
 		return page.Fixed(b.BreakEvenFeeBps, 0) + " bp"
 	}

@@ -102,7 +102,8 @@ func (s *Fold) randomEntries(h *holdings, gross []float64, costs float64) Random
 	if h.past.count <= maxHoldings {
 		if moved := s.moved(all); moved != nil {
 			mean, lo, hi = stat.Mean(moved, nil), stat.Quantile(0.025, stat.Empirical, moved, nil), stat.Quantile(0.975, stat.Empirical, moved, nil)
-			z = distuv.UnitNormal.Quantile(max(stat.CDF(made, stat.Empirical, moved, nil), 0.5))
+			// Neighbouring moves are much alike, so their far tail is too thin to go by alone.
+			z = min(distuv.UnitNormal.Quantile(max(stat.CDF(made, stat.Empirical, moved, nil), 0.5)), max(0, (made-mean)/stat.StdDev(moved, nil)))
 		}
 	}
 	lo, hi, z = min(lo, mean-1.96*luck), max(hi, mean+1.96*luck), min(z, (made-mean)/luck)
@@ -110,30 +111,29 @@ func (s *Fold) randomEntries(h *holdings, gross []float64, costs float64) Random
 }
 
 // moved returns, in order, what the holdings would have made if all had begun the same time later, going on
-// from a market's first bar after its last. It is nil if most of the money was held for too few periods to tell.
+// from the first period after the last. It is nil if most of the money was held for too few periods to tell.
 func (s *Fold) moved(all []holding) []float64 {
 	const moves, leastPeriods = 500, 4
-	length, periods := s.periodBars(), len(s.holdGains.Sums)
+	length, end := s.periodBars(), len(s.holdGains.Sums)
+	markets := map[string]*market{}
 	var weight, weightedPeriods float64
 	for i := range all {
 		h := &all[i]
-		first := s.symbols[h.symbol].market.first / length
-		h.from, h.to = max(h.from/length-first, 0), max(min(h.to/length, periods)-first, 0)
+		markets[h.symbol] = &s.symbols[h.symbol].market
+		h.from, h.to = max(h.from, markets[h.symbol].first)/length, min(h.to/length, end)
 		held := float64(max(h.to-h.from, 0))
 		weight, weightedPeriods = weight+math.Abs(h.value)*held, weightedPeriods+math.Abs(h.value)*held*held
 	}
 	if weightedPeriods <= leastPeriods*weight {
 		return nil
 	}
-	results, growths := make([]float64, moves), map[string][]float64{}
+	begin, growths := s.growthsTwice(markets)
+	results, periods := make([]float64, moves), end-begin
 	for _, h := range all {
-		if growths[h.symbol] == nil {
-			growths[h.symbol] = s.growthTwice(&s.symbols[h.symbol].market)
-		}
 		growth := growths[h.symbol]
 		for i := 0; i < moves && h.to > h.from; i++ {
 			// Short moves are left out: one back in time would let a rule act on what it had yet to see.
-			from := (h.from + periods/20 + i*periods*9/10/moves) % (len(growth) / 2)
+			from := (h.from - begin + periods/20 + i*periods*9/10/moves) % periods
 			results[i] += h.value * (growth[from+h.to-h.from]/growth[from] - 1)
 		}
 	}
@@ -141,12 +141,29 @@ func (s *Fold) moved(all []holding) []float64 {
 	return results
 }
 
-// growthTwice is what one unit has become at the start of each period, over two rounds of a market's history.
-func (s *Fold) growthTwice(m *market) []float64 {
-	once := s.periods(&m.logReturns)[m.first/s.periodBars():]
-	growth := slices.Concat([]float64{0}, once, once)
-	for i, sum := range floats.CumSum(growth, growth) {
-		growth[i] = math.Exp(sum)
+// growthsTwice is what one unit in each market has become at the start of each period from begin, over two
+// rounds of their history. All keep one calendar, or they would stop moving together. So before its first
+// bar a market borrows the moves of the last to begin before it, with its own drift.
+func (s *Fold) growthsTwice(markets map[string]*market) (begin int, growths map[string][]float64) {
+	names := slices.Sorted(maps.Keys(markets))
+	slices.SortStableFunc(names, func(a, b string) int { return markets[a].first - markets[b].first })
+	growths = map[string][]float64{}
+	var older []float64
+	for i, name := range names {
+		returns, first := s.periods(&markets[name].logReturns), markets[name].first/s.periodBars()
+		if i == 0 {
+			begin = first
+		}
+		if first > begin {
+			borrowed := returns[begin:first]
+			copy(borrowed, older[begin:first])
+			floats.AddConst(stat.Mean(returns[first:], nil)-stat.Mean(borrowed, nil), borrowed)
+		}
+		growth := slices.Concat([]float64{0}, returns[begin:], returns[begin:])
+		for i, sum := range floats.CumSum(growth, growth) {
+			growth[i] = math.Exp(sum)
+		}
+		older, growths[name] = returns, growth
 	}
-	return growth
+	return begin, growths
 }

@@ -175,6 +175,7 @@ func (s *Fold) Result(book string) (Result, error) {
 }
 
 func (s *Fold) bookResults() map[string]Book {
+	s.trades.Flush(s.closed)
 	open, judged := map[string][]trades.Trade{}, 0
 	for _, t := range s.trades.Open() {
 		open[t.Book] = append(open[t.Book], t)

@@ -31,7 +31,7 @@ func (r Result) reviewBlocks(name string, v *Review) []page.Block {
 			r.curve("at a fixed size", page.Guide, v.fixedCurve, float64(v.Stake)), r.curve("as traded", page.Line, v.curve, 1),
 		}})
 	}
-	if random := v.RandomEntries; random.P.Defined() {
+	if random := v.RandomEntries; random.P.Defined() && v.Closed > 1 {
 		blocks = append(blocks, page.Notef("Random entries with the same sides, sizes, holding times and costs would have netted %s on average, "+
 			"and from %s to %s in 19 runs of 20. With %s, %s beats %s of them, where an edge takes %s.", r.signed(random.Net), r.signed(float64(random.Lo)),
 			r.signed(float64(random.Hi)), r.signed(r.Books[name].Net), name, page.Percent(min(1-random.P, 0.999), 1), page.Percent(1-v.Level, 1)))

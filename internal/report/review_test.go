@@ -193,6 +193,26 @@ func TestRandomEntriesMatchThoseThatAreDrawn(t *testing.T) {
 	}
 }
 
+func TestMovedHoldingsKeepOneCalendar(t *testing.T) {
+	const bars, listed = 2000, 700
+	s := NewFold(record.Header{Interval: exchange.Hour}, Span{})
+	s.holdGains.Add(bars-1, 0)
+	s.begun, s.end = true, exchange.Hour.Span(bars-1)
+	prices := walk(rand.New(rand.NewPCG(6, 6)), bars, 0)
+	for bar := range bars {
+		s.symbol("OLD").market.add(bar, 0, prices[bar+1]/prices[bar])
+		if bar >= listed {
+			s.symbol("NEW").market.add(bar, 0, prices[bar+1]/prices[bar])
+		}
+	}
+	spread := func(other string) float64 {
+		return stat.StdDev(s.moved([]holding{{symbol: "OLD", value: 1, from: 1500, to: 1550}, {symbol: other, value: 1, from: 1500, to: 1550}}), nil)
+	}
+	if got, want := spread("NEW"), spread("OLD"); math.Abs(got/want-1) > 0.05 {
+		t.Errorf("luck in a symbol and its later twin is %.4f, and in twice the one %.4f", got, want)
+	}
+}
+
 func TestARisingMarketIsNoEdgeEvenInManySymbols(t *testing.T) {
 	const runs = 60
 	findings, lucky := map[Finding]int{}, 0

@@ -217,7 +217,7 @@ func (r Result) forecastVerdict() string {
 	} else if r.AgainstBaseline.Worse() {
 		accuracy = page.Percent(-c.Skill, 1) + " less accurate than"
 	}
-	return fmt.Sprintf("%s The next bar's are %s those from a moving average of volatility. %s", r.bandsVerdict(), accuracy, r.directionVerdict())
+	return fmt.Sprintf("%s For the next bar they are %s those from a moving average of volatility. %s", r.bandsVerdict(), accuracy, r.directionVerdict())
 }
 
 // bandsVerdict covers every horizon that has been scored.

@@ -2,6 +2,7 @@ package trades
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"gptui/exchange"
@@ -31,6 +32,9 @@ type symbol struct {
 	bar       broker.Bar
 	mark      float64 // at its close
 	positions []position
+	// A perpetual's closed trades wait for its next bar, since news of a funding payment comes after the fills that followed it.
+	perpetual bool
+	waiting   []Trade
 }
 
 // NewFold starts the fold of a session whose bars have the given interval.
@@ -38,17 +42,20 @@ func NewFold(interval exchange.Interval) *Fold {
 	return &Fold{interval: interval, symbols: map[string]*symbol{}, orderNotes: map[risk.OrderID]string{}}
 }
 
-// Add takes in the next record, and passes on the trade that it closes, if any.
+// Add takes in the next record, and passes on each closed trade once its figures are final.
 func (f *Fold) Add(rec record.Record, closed func(Trade)) {
 	switch r := rec.(type) {
 	case record.Bar:
 		s := f.symbol(r.Symbol)
+		s.release(closed)
 		for i := range s.positions {
 			s.positions[i].pass(s.bar)
 		}
 		s.bar, s.mark = broker.Bar{Bar: r.Bar, End: r.OpenTime + f.interval.Span(1)}, r.MarkPrice()
 		f.seen = risk.Range{}
-	case record.Close, record.FineBar, record.Listing:
+	case record.Listing:
+		f.seen, f.symbol(r.Market.Symbol).perpetual = risk.Range{}, r.Market.Kind == exchange.Perpetual
+	case record.Close, record.FineBar:
 		f.seen = risk.Range{}
 	case record.Quote:
 		f.seen = r.Seen
@@ -61,9 +68,7 @@ func (f *Fold) Add(rec record.Record, closed func(Trade)) {
 			f.symbol(r.Symbol).leaveUnits()
 		}
 	case record.Payment:
-		if p := f.symbol(r.Symbol).position(r.Book); p != nil && p.held.Quantity.Sign() == r.Quantity.Sign() {
-			p.Funding, p.Costs = p.Funding.Add(r.Amount), p.Costs.Add(r.Amount)
-		}
+		f.symbol(r.Symbol).pay(&r)
 	case record.Order:
 		f.order(&r)
 	case record.Fill:
@@ -112,7 +117,11 @@ func (f *Fold) fill(fill *record.Fill, closed func(Trade)) {
 	}
 	f.passUntil(p, s.bar, fill)
 	p.ExitTime, p.ExitReason = fill.Time, fill.Reason
-	closed(p.trade())
+	if s.perpetual {
+		s.waiting = append(s.waiting, p.trade())
+	} else {
+		closed(p.trade())
+	}
 	s.positions = slices.DeleteFunc(s.positions, func(p position) bool { return !p.IsOpen() })
 }
 
@@ -129,6 +138,41 @@ func (f *Fold) passUntil(p *position, bar broker.Bar, exit *record.Fill) {
 	if f.seen.Low > 0 {
 		forming := exchange.Bar{OpenTime: f.interval.Floor(exit.Time), Low: f.seen.Low, High: f.seen.High, Close: exit.Price.Float()}
 		p.pass(broker.Bar{Bar: forming, End: exit.Time})
+	}
+}
+
+// Flush passes on the closed trades that are still waiting. Call it after the last record.
+func (f *Fold) Flush(closed func(Trade)) {
+	for _, name := range slices.Sorted(maps.Keys(f.symbols)) {
+		f.symbols[name].release(closed)
+	}
+}
+
+func (s *symbol) release(closed func(Trade)) {
+	for _, t := range s.waiting {
+		closed(t)
+	}
+	s.waiting = s.waiting[:0]
+}
+
+// pay gives a payment to the trade that was open at its settlement.
+func (s *symbol) pay(payment *record.Payment) {
+	amount, open := payment.Amount, s.position(payment.Book)
+	// The engine takes it from the result of any position on the same side.
+	charged := open != nil && open.held.Quantity.Sign() == payment.Quantity.Sign()
+	at := slices.IndexFunc(s.waiting, func(t Trade) bool {
+		return t.Book == payment.Book && t.EntryTime < payment.Time && payment.Time <= t.ExitTime
+	})
+	switch {
+	case at >= 0:
+		t := &s.waiting[at]
+		t.Net, t.Funding, t.Costs = t.Net.Sub(amount), t.Funding.Add(amount), t.Costs.Add(amount)
+		t.FixedReturn -= amount.Float() / t.Value
+		if charged {
+			open.carried = open.carried.Add(amount)
+		}
+	case charged:
+		open.Funding, open.Costs = open.Funding.Add(amount), open.Costs.Add(amount)
 	}
 }
 

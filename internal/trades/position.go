@@ -14,7 +14,7 @@ import (
 type position struct {
 	Trade
 	held risk.Position // as last recorded
-	// carried is the result before the latest split, with which the engine begins a position anew.
+	// carried is what the engine's result lacks: that before a split, and an earlier trade's funding that it took.
 	carried decimal.Decimal
 
 	seen            risk.Range // what the bar of the first fill had traded by then
@@ -65,6 +65,7 @@ func (p *position) split(fill *record.Fill) {
 		p.carried = p.carried.Add(fill.Result)
 		return
 	}
+	p.carried = p.carried.Sub(fill.Result)
 	newPerOld := fill.Held.Float() / p.held.Quantity.Float()
 	for _, l := range []*leg{&p.first, &p.entered, &p.exited} {
 		l.quantity, l.price = l.quantity*newPerOld, l.price/newPerOld

@@ -178,3 +178,27 @@ func TestATradeAndBuyAndHoldGoOnThroughASplit(t *testing.T) {
 	near(t, "best", trade.Best, 0.4)
 	near(t, "buy and hold, bought with the first fill", d.hold.Return(), 0.28)
 }
+
+func TestLateNewsOfFundingGoesToTheTradeThatWasOpen(t *testing.T) {
+	for _, next := range []int64{0, 10, -10} {
+		d := newDesk()
+		d.take(d.Step(record.Listing{Time: d.now, Market: exchange.Market{Symbol: coin, Kind: exchange.Perpetual}, Watched: true}))
+		d.take(d.Step(record.Status{Time: d.now, Status: exchange.Status{Symbol: coin, State: exchange.StateLive}}))
+		d.ticket(10, 100, risk.Plan{}, risk.Range{}, "")
+		d.bar(100, 100, 100, 100)
+		d.ticket(-10, 100, risk.Plan{}, risk.Range{}, "")
+		if next != 0 {
+			d.ticket(next, 100, risk.Plan{}, risk.Range{}, "")
+		}
+		d.take(d.Step(record.Funding{Symbol: coin, Funding: exchange.Funding{Time: d.now, Rate: 0.01, Mark: 100}}))
+		d.bar(100, 100, 100, 100)
+		if len(d.closed) != 1 {
+			t.Fatalf("closed %+v", d.closed)
+		}
+		near(t, "the closed trade's funding", d.closed[0].Funding.Float(), 10)
+		near(t, "its net", d.closed[0].Net.Float(), -12)
+		for _, open := range d.fold.Open() {
+			near(t, "the next trade's net", open.Net.Float(), -1)
+		}
+	}
+}
