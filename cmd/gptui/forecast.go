@@ -51,11 +51,10 @@ from the last close such as 2%, -2% or "1.5 sigma".`,
 		if err != nil {
 			return usageError{fmt.Errorf("--horizon: %w", err)}
 		}
-		question, err := source.forecast(cmd)
+		question, err := source.forecast(cmd, bars)
 		if err != nil {
 			return err
 		}
-		question.HoldBars = bars
 		if err := asked.readPrices(&question); err != nil {
 			return usageError{err}
 		}

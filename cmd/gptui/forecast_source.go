@@ -20,6 +20,7 @@ import (
 	"gptui/internal/forecast/horizon"
 	"gptui/internal/page"
 	"gptui/journal/record"
+	"gptui/risk"
 )
 
 // The most bars that one forecast walks through. Longer bars tell it of the time before them.
@@ -119,7 +120,8 @@ func (s forecastSource) fetch(ctx context.Context, wants []horizon.Want) ([][]ex
 }
 
 // forecast walks a new model through the bars, and returns the part of a question that they settle.
-func (s forecastSource) forecast(cmd *cobra.Command) (q card.Question, err error) {
+// The holding time is in bars as the clock counts them.
+func (s forecastSource) forecast(cmd *cobra.Command, clockBars int) (q card.Question, err error) {
 	boundary, err := engine.NewBoundary(0, s.symbol, "", s.config.Model, s.interval)
 	if err != nil {
 		return q, err
@@ -142,25 +144,62 @@ func (s forecastSource) forecast(cmd *cobra.Command) (q card.Question, err error
 	if age := s.now.Sub(last.OpenTime + s.interval.Span(1)); s.now != 0 && age > 2*s.interval.Duration() {
 		warn(cmd, fmt.Sprintf("the last bar of %s closed %s ago", s.symbol, page.Duration(age)))
 	}
-	if err := model.WarmUp(cmd.Context(), bars[:len(bars)-1]); err != nil {
+	q = card.Question{
+		Series: exchange.Series{Symbol: s.symbol, Interval: s.interval, Bars: bars}, Hold: s.interval.Span(clockBars).Sub(0), HoldBars: clockBars,
+		Costs: s.config.Costs, Simulated: s.simulated, Closes: closes(bars, s.interval),
+	}
+	if q.Closes {
+		q.HoldBars = mostBarsWithin(bars, s.interval.Span(clockBars))
+	}
+	// Bands collapse while nothing trades, so, as on a ticket, the widest since before that stands.
+	from := settledUntil(bars, s.config.Gate.SettleBars)
+	if q.Frozen = from < len(bars)-1; q.Frozen {
+		from = max(from-s.config.Gate.SettleBars, 0)
+	}
+	if err := model.WarmUp(cmd.Context(), bars[:from]); err != nil {
 		return q, err
 	}
-	for i, want := range longer {
-		if err := model.Replay(record.History{Symbol: s.symbol, Interval: want.Interval, Bars: fetched[1+i]}); err != nil {
+	found := false
+	for i, bar := range bars[from:] {
+		for j := 0; j < len(longer) && from+i == len(bars)-1; j++ { // they reach to the present, so only the last bar may see them
+			if err := model.Replay(record.History{Symbol: s.symbol, Interval: longer[j].Interval, Bars: fetched[1+j]}); err != nil {
+				return q, err
+			}
+		}
+		made, err := model.Step(record.Bar{Bar: bar})
+		if err != nil {
 			return q, err
 		}
+		if f := made.Forecast; f != nil && (!found || f.Over(q.HoldBars).Sigma > q.Forecast.Over(q.HoldBars).Sigma) {
+			q.Forecast, found = f.Prediction, true
+		}
 	}
-	made, err := model.Step(record.Bar{Bar: last})
-	if err != nil {
-		return q, err
-	}
-	if made.Forecast == nil {
+	if !found {
 		return q, tooFew
 	}
-	return card.Question{
-		Series: exchange.Series{Symbol: s.symbol, Interval: s.interval, Bars: bars}, Forecast: made.Forecast.Prediction,
-		Costs: s.config.Costs, Simulated: s.simulated, Closes: closes(bars, s.interval),
-	}, nil
+	return q, nil
+}
+
+// settledUntil returns the index of the last bar by which enough had traded since any lull, or the oldest that a desk would show.
+func settledUntil(bars []exchange.Bar, enough int) int {
+	at := len(bars) - 1
+	for at > max(len(bars)-engine.RecordedWarmUpBars, enough) && risk.SettledBars(bars[max(at+1-risk.RecentBars, 0):at+1], 0) < enough {
+		at--
+	}
+	return at
+}
+
+// mostBarsWithin is the most bars that have lately opened within a stretch of time.
+func mostBarsWithin(bars []exchange.Bar, span exchange.Time) (most int) {
+	bars = bars[max(len(bars)-maxWalkedBars/2, 0):]
+	first := 0
+	for last, bar := range bars {
+		for bars[first].OpenTime+span <= bar.OpenTime {
+			first++
+		}
+		most = max(most, last-first+1)
+	}
+	return most
 }
 
 // closes reports whether the bars show a regular closure.

@@ -71,6 +71,39 @@ func TestForecastOfAFileIsTheBacktestsLast(t *testing.T) {
 	}
 }
 
+func TestForecastDoesNotNarrowWhileNothingTrades(t *testing.T) {
+	scratch(t)
+	series, _ := sim.Process{Seed: 1, Interval: exchange.Minute}.Series("BTCUSDT", exchange.Day.Span(20_000), 660)
+	price := series.Bars[599].Close
+	for i := 600; i < len(series.Bars); i++ {
+		series.Bars[i] = exchange.Bar{OpenTime: series.Bars[i].OpenTime, Open: price, High: price, Low: price, Close: price}
+	}
+	file := candleFile(t, series)
+	before, during := answerOf(t, file, "--horizon", "15m", "--to", series.Bars[600].OpenTime.String()), answerOf(t, file, "--horizon", "15m")
+	if before.Frozen || !during.Frozen || during.Sigma < 0.9*before.Sigma {
+		t.Errorf("sigma was %v (frozen %v), and after an hour with no trade is %v (frozen %v)", before.Sigma, before.Frozen, during.Sigma, during.Frozen)
+	}
+}
+
+// officeHours is a market that trades for six hours of each day.
+func officeHours(days int) exchange.Series {
+	series, _ := sim.Process{Seed: 1, Interval: exchange.Hour}.Series("STOCK", exchange.Day.Span(20_000), 6*days)
+	for i := range series.Bars {
+		series.Bars[i].OpenTime = exchange.Day.Span(20_000+i/6) + exchange.Hour.Span(9+i%6)
+	}
+	return series
+}
+
+func TestForecastCountsOnlyTheHoursThatTrade(t *testing.T) {
+	scratch(t)
+	file := candleFile(t, officeHours(80))
+	for horizon, want := range map[string]int{"4h": 4, "1d": 6, "1w": 42} {
+		if got := answerOf(t, file, "--horizon", horizon, "--model", "ewma").HorizonBars; got != want {
+			t.Errorf("%s is %d bars, want %d", horizon, got, want)
+		}
+	}
+}
+
 func TestForecastFromTheExchangeKnowsTheWeek(t *testing.T) {
 	scratch(t)
 	_, feed := serveMarket(t, sim.Config{})

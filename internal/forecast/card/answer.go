@@ -14,6 +14,8 @@ import (
 type Question struct {
 	Series   exchange.Series
 	Forecast record.Prediction
+	// Hold is the holding time by the clock, and HoldBars the bars that trade in it.
+	Hold     time.Duration
 	HoldBars int
 	Levels   []float64 // prices
 	// Stop and Target are prices, or 0. They lie on the sides of the close that Short implies.
@@ -22,6 +24,8 @@ type Question struct {
 	Costs        risk.Costs
 	// Simulated says that the prices are not a real market's, and Closes that it shuts for nights or weekends.
 	Simulated, Closes bool
+	// Frozen says that trading has stopped or only just resumed, and that Forecast is the widest since before then.
+	Frozen bool
 }
 
 // Answer is the reply. Mean, Sigma and the Edges that it embeds are log returns from Price.
@@ -39,6 +43,7 @@ type Answer struct {
 	Volatility float64 `json:"volatility"`
 	Young      bool    `json:"young"`
 	Unreliable bool    `json:"unreliable"`
+	Frozen     bool    `json:"frozen"`
 	Levels     []Level `json:"levels"`
 	*Trade
 
@@ -92,7 +97,7 @@ func (q Question) Answer() Answer {
 	a := Answer{
 		Symbol: q.Series.Symbol, Interval: q.Series.Interval.String(), Time: (last.OpenTime + q.Series.Interval.Span(1)).UTC(),
 		Simulated: q.Simulated, Price: last.Close, HorizonBars: path.Bars, Mean: path.Mean, Sigma: path.Sigma,
-		Volatility: path.Volatility, Young: path.Young, Unreliable: path.Unreliable, Levels: []Level{}, asked: q,
+		Volatility: path.Volatility, Young: path.Young, Unreliable: path.Unreliable, Frozen: q.Frozen, Levels: []Level{}, asked: q,
 	}
 	a.Edges, a.Prices = edgesOf(&path, func(logReturn float64) float64 { return logReturn }), edgesOf(&path, a.priceAt)
 	for _, price := range q.Levels {

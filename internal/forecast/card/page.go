@@ -11,7 +11,7 @@ import (
 // Page lays the answer out as a card.
 func (a Answer) Page() page.Page {
 	p := page.Page{
-		Title:   fmt.Sprintf("%s at %s, %s UTC: the next %s", a.Symbol, page.Price(a.Price), a.Time.Format("2006-01-02 15:04"), a.length(a.HorizonBars)),
+		Title:   fmt.Sprintf("%s at %s, %s UTC: the next %s", a.Symbol, page.Price(a.Price), a.Time.Format("2006-01-02 15:04"), page.Duration(a.asked.Hold)),
 		Verdict: a.verdict(),
 	}
 	p.Add("The path", a.fan())
@@ -44,7 +44,11 @@ func (a Answer) span(label string, low, high float64) []string {
 
 func (a Answer) move(price float64) string { return page.SignedPercent(price/a.Price-1, 2) }
 
+// length names a number of bars. Where a market closes, they do not add up to a time.
 func (a Answer) length(bars int) string {
+	if a.asked.Closes {
+		return page.Counted(bars, "bar")
+	}
 	return page.Duration(time.Duration(bars) * a.asked.Series.Interval.Duration())
 }
 
@@ -65,6 +69,9 @@ func (a Answer) verdict() (lines []string) {
 	if a.Simulated {
 		lines = append(lines, "These prices are simulated.")
 	}
+	if a.Frozen {
+		lines = append(lines, "Trading has stopped, or has only just resumed, so do not trust the price. These figures are the widest since before it stopped.")
+	}
 	lines = append(lines, fmt.Sprintf("With a chance of 95%% the price ends between %s and %s. Volatility is %s times its normal.",
 		page.Price(a.Prices.Lo2), page.Price(a.Prices.Hi2), page.Fixed(a.Volatility, 1)))
 	if a.Trade != nil {
@@ -77,9 +84,9 @@ func (a Answer) verdict() (lines []string) {
 		lines = append(lines, "Recent bands for this horizon were too narrow: expect larger moves than these.")
 	}
 	if a.asked.Closes {
-		lines = append(lines, fmt.Sprintf("This market closes, so the horizon is %s of trading.", page.Counted(a.HorizonBars, "bar")))
+		lines = append(lines, fmt.Sprintf("This market closes, so %s is taken as %s of trading.", page.Duration(a.asked.Hold), a.length(a.HorizonBars)))
 	}
-	if busy := a.asked.Forecast.Outlook.Busy; busy.Minutes > 0 {
+	if busy := a.asked.Forecast.Outlook.Busy; busy.Minutes > 0 && !a.Frozen {
 		start := a.Time.Add(time.Duration(busy.InMinutes) * time.Minute)
 		lines = append(lines, fmt.Sprintf("The busiest hours ahead are usually %s to %s UTC, with moves %s times the day's.",
 			start.Format("15:04"), start.Add(time.Duration(busy.Minutes)*time.Minute).Format("15:04"), page.Fixed(busy.Ratio.Float(), 1)))
@@ -91,14 +98,14 @@ func (a Answer) tradeVerdict() string {
 	var odds string
 	switch t := a.Trade; {
 	case t.Target == 0:
-		odds = fmt.Sprintf("stop at %s hit %s", page.Price(t.Stop), chance(t.StopFirst))
+		odds = fmt.Sprintf("the chance of hitting the stop at %s is %s", page.Price(t.Stop), chance(t.StopFirst))
 	case t.Stop == 0:
-		odds = fmt.Sprintf("target at %s hit %s", page.Price(t.Target), chance(t.TargetFirst))
+		odds = fmt.Sprintf("the chance of hitting the target at %s is %s", page.Price(t.Target), chance(t.TargetFirst))
 	default:
-		odds = fmt.Sprintf("stop at %s first %s, target at %s first %s, neither %s",
-			page.Price(t.Stop), chance(t.StopFirst), page.Price(t.Target), chance(t.TargetFirst), chance(t.Neither))
+		odds = fmt.Sprintf("%s that the stop at %s comes first, %s that the target at %s does, and %s that neither is hit",
+			chance(t.StopFirst), page.Price(t.Stop), chance(t.TargetFirst), page.Price(t.Target), chance(t.Neither))
 	}
-	return fmt.Sprintf("A %s position: %s. Its expected result is %s after costs of %s: exits change the odds, and make no edge.",
+	return fmt.Sprintf("A %s position: %s. Its expected result is %s after costs of %s. A stop or a target changes the odds, but makes no edge.",
 		a.Side, odds, page.SignedPercent(a.Expected, 2), page.Percent(a.Cost, 2))
 }
 
