@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -44,27 +45,47 @@ func play(cmd *cobra.Command, run *trading, c config.Config, market sim.Config) 
 // playRecording starts a paused market once its history has loaded, so that no bar passes unseen.
 // It reports true when the session has had the last bar, and false if ctx or the session ends first.
 func playRecording(ctx context.Context, s session.Control, server *sim.Server, market sim.Config) bool {
-	await := func(done func(exchange.Series, session.Ticker) bool) bool {
-		poll := time.NewTicker(100 * time.Millisecond)
-		defer poll.Stop()
-		for ctx.Err() == nil {
-			liveState, err := s.LiveState()
-			if err != nil {
-				break
-			}
-			if !slices.ContainsFunc(market.Recorded, func(series exchange.Series) bool {
-				ticker, watched := liveState.Tickers[series.Symbol]
-				return watched && !done(series, ticker)
-			}) {
-				return true
-			}
-			<-poll.C
+	marketCloses := slices.ContainsFunc(market.Recorded, func(series exchange.Series) bool { return closes(series.Bars, series.Interval) })
+	poll := time.NewTicker(100 * time.Millisecond)
+	defer poll.Stop()
+	for started := false; ctx.Err() == nil; <-poll.C {
+		liveState, err := s.LiveState()
+		if err != nil {
+			return false
 		}
-		return false
+		next, loading := nextBar(market.Recorded, liveState.Tickers)
+		switch {
+		case !started && loading:
+		case !started:
+			started, err = true, server.SetSpeed(market.Speed)
+		case next == 0:
+			return true
+		case marketCloses: // an outage of a market that never closes is worth sitting through
+			skipTo(server, next)
+		}
+		if err != nil {
+			return false
+		}
 	}
-	loaded := func(_ exchange.Series, t session.Ticker) bool { return t.State != exchange.StateLoading }
-	ended := func(series exchange.Series, t session.Ticker) bool {
-		return t.LastBar >= series.Bars[len(series.Bars)-1].OpenTime
+	return false
+}
+
+// skipTo moves a running clock forward.
+func skipTo(server *sim.Server, t exchange.Time) {
+	if wait, speed := t.Sub(server.Now()), server.Speed(); wait > 0 && speed > 0 {
+		server.Inject(sim.ClockJump, time.Duration(float64(wait)/speed))
 	}
-	return await(loaded) && server.SetSpeed(market.Speed) == nil && await(ended)
+}
+
+// nextBar is when the first bar opens that the session has yet to have, or zero if it has had them all.
+func nextBar(recorded []exchange.Series, tickers map[string]session.Ticker) (next exchange.Time, loading bool) {
+	for _, series := range recorded {
+		ticker, watched := tickers[series.Symbol]
+		at := sort.Search(len(series.Bars), func(i int) bool { return series.Bars[i].OpenTime > ticker.LastBar })
+		if watched && at < len(series.Bars) && (next == 0 || series.Bars[at].OpenTime < next) {
+			next = series.Bars[at].OpenTime
+		}
+		loading = loading || watched && ticker.State == exchange.StateLoading
+	}
+	return next, loading
 }

@@ -1,12 +1,15 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"gptui/exchange"
 	"gptui/exchange/sim"
@@ -49,5 +52,21 @@ func TestPracticePlaysAFileFromATimeAndKeepsTheSession(t *testing.T) {
 	}
 	if got := gptui(t, "sessions", "rm", "practice.1"); got.code != 0 {
 		t.Errorf("sessions rm: %+v", got)
+	}
+}
+
+func TestPracticeSkipsTheNights(t *testing.T) {
+	series := officeHours(80)
+	last := len(series.Bars) - 1
+	series.Bars[last].OpenTime += exchange.Day.Span(400) // over half an hour to sit through
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	var stdout, stderr strings.Builder
+	run(ctx, []string{
+		"demo", candleFile(t, series), "--from", series.Bars[last-7].OpenTime.String(), "--speed", "18000", "--json",
+		"--config", smallConfig(t), "--journal", filepath.Join(t.TempDir(), "stock.db"),
+	}, io.MultiReader(), &stdout, &stderr)
+	if ctx.Err() != nil || !strings.Contains(stdout.String(), series.Bars[last].OpenTime.String()) {
+		t.Errorf("the last bar never came: %s", stderr.String())
 	}
 }
