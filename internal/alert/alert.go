@@ -127,6 +127,8 @@ func (w *Watcher) Send(command record.Command) error {
 		return w.prices.set(command.Symbol, command.Ticket.Price)
 	case record.ActionDropAlert:
 		return w.prices.drop(command.Symbol, command.Ticket.Price)
+	case record.ActionSplit:
+		return w.prices.split(command.Symbol, command.NewPerOld, func() error { return w.session.Send(command) })
 	}
 	return w.session.Send(command)
 }

@@ -139,6 +139,33 @@ func (p *priceAlerts) drop(symbol string, price float64) error {
 	return p.replace(p.without(at), priceEvent(p.standing[at], record.CauseAlertDropped))
 }
 
+// split has the session settle a jump in a price, and puts the symbol's alerts into its new units.
+// The lock keeps any price in those from being judged meanwhile.
+func (p *priceAlerts) split(symbol string, newPerOld float64, settle func() error) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err := settle(); err != nil || newPerOld == 1 {
+		return err
+	}
+	symbol = p.spell(symbol)
+	var converted []record.PriceAlert
+	waits := func(a record.PriceAlert) bool { return a.Symbol == symbol && !a.Reached }
+	for at := slices.IndexFunc(p.standing, waits); at >= 0; at = slices.IndexFunc(p.standing, waits) {
+		a := p.standing[at]
+		if err := p.replace(p.without(at), priceEvent(a, record.CauseAlertDropped)); err != nil {
+			return err
+		}
+		a.Price, a.FromConfig = risk.Price(a.Price/newPerOld).Float(), false
+		converted = append(converted, a)
+	}
+	for _, a := range converted {
+		if err := p.replace(append(slices.Clone(p.standing), a), priceEvent(a, record.CauseAlertSet)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (p *priceAlerts) find(symbol string, price float64) int {
 	return slices.IndexFunc(p.standing, func(a record.PriceAlert) bool { return a.Symbol == symbol && a.Price == price && !a.Reached })
 }

@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -99,6 +100,24 @@ func TestAConfiguredAlertIsNotSetAgainByARestart(t *testing.T) {
 	m.wantFired(t, "rose to your alert at 105")
 	m.trade(m.restart(configured), 85, 80, 106)
 	m.wantFired(t, "rose to your alert at 105", "fell to your alert at 90")
+}
+
+func TestPriceAlertsGoThroughASplit(t *testing.T) {
+	m, configured := &oneMarket{}, config.PriceAlert{Symbol: "X", Below: 80}
+	p := m.restart(configured)
+	m.trade(p, 100, 100, 100)
+	if err := errors.Join(p.set("x", 120), p.split("x", 4, func() error { return nil })); err != nil {
+		t.Fatal(err)
+	}
+	if p.split("x", 4, func() error { return errors.New("refused") }) == nil {
+		t.Error("the session's refusal was lost")
+	}
+	p = m.restart(configured)
+	m.trade(p, 25, 25, 25)
+	m.wantFired(t)
+	m.trade(p, 31, 25, 31)
+	m.trade(p, 19, 19, 31)
+	m.wantFired(t, "rose to your alert at 30", "fell to your alert at 20")
 }
 
 func TestOddsAreToldOnceEachTimeTheyRise(t *testing.T) {
