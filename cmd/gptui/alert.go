@@ -13,7 +13,9 @@ import (
 	"gptui/exchange"
 	"gptui/internal/alert"
 	"gptui/internal/page"
+	"gptui/internal/session"
 	"gptui/internal/text"
+	"gptui/internal/ticket"
 	"gptui/journal"
 	"gptui/journal/record"
 	"gptui/risk"
@@ -39,11 +41,15 @@ func changeAlertCommand(name, short string, action record.Action) *cobra.Command
 	}
 	s := scriptFlags(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		price, err := parsePrice(args[1])
-		if err != nil {
-			return usageError{err}
+		price, err := ticket.Level("alert", args[1], 0, true, nil)
+		if err != nil || price == 0 {
+			return usageError{errors.New("use a price above zero, such as 61250.5")}
 		}
-		return s.send(record.Command{Action: action, Symbol: args[0], Ticket: risk.Ticket{Price: price}})
+		return s.sendDrafted(func(_ *journal.Reader, remote *session.Remote) (record.Command, error) {
+			command := record.Command{Action: action, Symbol: args[0], Ticket: risk.Ticket{Price: price}}
+			_, err := spellWatched(remote, &command.Symbol)
+			return command, err
+		})
 	}
 	return cmd
 }

@@ -1,15 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
-	"gptui/exchange/decimal"
 	"gptui/internal/headless"
 	"gptui/internal/session"
 	"gptui/internal/ticket"
@@ -38,19 +35,17 @@ func placeCommand(side string) *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	s, form := scriptFlags(cmd), ticket.Form{Short: side == "sell"}
-	var book, size, limit, trigger string
-	var quantity decimal.Decimal
+	var book, limit, trigger string
 	bookFlag(cmd, &book)
-	quantityFlag(cmd, &quantity)
-	fieldFlag(cmd, &size, "size", `or a `+"`size`"+` such as "500 usdt", 10%, "risk 1%" at the stop, or max`)
+	size := sizeFlags(cmd)
 	fieldFlag(cmd, &limit, "limit", side+" at this `price` or better")
 	fieldFlag(cmd, &trigger, "trigger", "a stop entry: "+side+" at the market once it reaches this `price`")
 	exitFlags(cmd, &form)
 	note := cmd.Flags().String("note", "", "`words` on why, kept with the trade")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		switch {
-		case quantity.IsZero() == (size == ""):
-			return usageError{errors.New("say how much, with either --quantity or --size")}
+		case size.count() != 1:
+			return errHowMuch
 		case limit != "" && trigger != "":
 			return usageError{errors.New("give --limit or --trigger, not both")}
 		case limit != "":
@@ -58,10 +53,7 @@ func placeCommand(side string) *cobra.Command {
 		case trigger != "":
 			form.Entry = "stop " + trigger
 		}
-		if size != "max" {
-			form.Size = cmp.Or(size, quantity.String())
-		}
-		form.Symbol = args[0]
+		form.Symbol, form.Size = args[0], size.field()
 		return s.sendDrafted(func(reader *journal.Reader, remote *session.Remote) (record.Command, error) {
 			desk, err := deskFor(reader, remote, book, &form)
 			if err != nil {
@@ -86,71 +78,7 @@ func listOrdersCommand() *cobra.Command {
 		Example: "  gptui order list --json",
 		Args:    cobra.NoArgs,
 	}
-	s := scriptFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		books, err := s.books()
-		if err != nil {
-			return err
-		}
-		if *s.asJSON {
-			return printJSON(cmd, map[string][]headless.Order{"orders": books.Orders})
-		}
-		return s.print(books.OrdersText())
-	}
-	return cmd
-}
-
-func amendCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "amend ID",
-		Short:   "Change a working order",
-		Long:    "Change a working order. What you do not mention stays as it is.",
-		Example: "  gptui order amend 7 --limit 59500 --quantity 0.02\n  gptui order amend 8 --stop 60000",
-		Args:    cobra.ExactArgs(1),
-	}
-	s := scriptFlags(cmd)
-	var change risk.Ticket
-	changeFlags(cmd, &change)
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		id, err := parseOrderID(args[0])
-		if err != nil {
-			return err
-		}
-		if change.Quantity.IsZero() && change.Price == 0 && change.Plan == (risk.Plan{}) {
-			return usageError{errors.New("say what to change, such as --price")}
-		}
-		return s.sendDrafted(func(reader *journal.Reader, _ *session.Remote) (record.Command, error) {
-			books, err := headless.ReadBooks(reader, nil)
-			if at := slices.IndexFunc(books.Orders, func(o headless.Order) bool { return o.ID == id }); at >= 0 {
-				change, err = changeFor(books.Orders[at].Reason, change)
-			}
-			return record.Command{Action: record.ActionAmend, Order: id, Ticket: change}, err
-		})
-	}
-	return cmd
-}
-
-// changeFor spells a change as the engine reads it for an order with this reason. It refuses what
-// the engine would pass over.
-func changeFor(reason risk.Reason, change risk.Ticket) (risk.Ticket, error) {
-	own, rest, takes := risk.Ticket{}, change, ""
-	switch reason {
-	case risk.ReasonStop:
-		own.Price, own.Trail, takes = cmp.Or(change.Stop, change.Price), change.Trail, "--stop and --trail"
-		rest.Price, rest.Stop, rest.Trail = 0, 0, 0
-	case risk.ReasonTarget:
-		own.Price, takes = cmp.Or(change.Target, change.Price), "--target"
-		rest.Price, rest.Target = 0, 0
-	case risk.ReasonTime:
-		own.Hold, takes = change.Hold, "--hold"
-		rest.Hold = 0
-	default:
-		return change, nil
-	}
-	if !rest.Quantity.IsZero() || rest.Price != 0 || rest.Plan != (risk.Plan{}) {
-		return own, fmt.Errorf("that order is a position's exit, and takes only %s: `gptui order protect` sets the others", takes)
-	}
-	return own, nil
+	return listing(cmd, "orders", func(b headless.Books) ([]headless.Order, string) { return b.Orders, b.OrdersText() })
 }
 
 func protectCommand() *cobra.Command {
@@ -175,11 +103,16 @@ func protectCommand() *cobra.Command {
 			if err != nil {
 				return record.Command{}, err
 			}
-			draft, _ := desk.Protect(form, ticket.Removal{})
-			return record.Command{Action: record.ActionProtect, Book: book, Symbol: form.Symbol, Ticket: risk.Ticket{Plan: draft.Plan}}, draft.Problem
+			return protection(desk, form)
 		})
 	}
 	return cmd
+}
+
+// protection gives a position the exits that a form names, and leaves its others.
+func protection(desk ticket.Desk, form ticket.Form) (record.Command, error) {
+	draft, _ := desk.Protect(form, ticket.Removal{})
+	return record.Command{Action: record.ActionProtect, Book: desk.Book.Name, Symbol: form.Symbol, Ticket: risk.Ticket{Plan: draft.Plan}}, draft.Problem
 }
 
 func cancelCommand() *cobra.Command {

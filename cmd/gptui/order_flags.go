@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"strconv"
 	"strings"
@@ -9,31 +10,36 @@ import (
 
 	"gptui/exchange/decimal"
 	"gptui/internal/ticket"
-	"gptui/risk"
 )
 
-func quantityFlag(cmd *cobra.Command, quantity *decimal.Decimal) {
-	cmd.Flags().Func("quantity", "the `amount` of the base asset, such as 0.01 for 0.01 BTC", func(given string) (err error) {
-		if *quantity, err = decimal.Parse(given); err != nil || !quantity.IsPositive() {
+var errHowMuch = usageError{errors.New("say how much, with either --quantity or --size")}
+
+// orderSize is the two ways to say how much. An empty one was not given.
+type orderSize struct{ quantity, size string }
+
+func sizeFlags(cmd *cobra.Command) *orderSize {
+	s := &orderSize{}
+	cmd.Flags().Func("quantity", "the `amount` of the base asset, such as 0.01 for 0.01 BTC", func(given string) error {
+		quantity, err := decimal.Parse(given)
+		if err != nil || !quantity.IsPositive() {
 			return errors.New("use a positive number, such as 0.01")
 		}
+		s.quantity = quantity.String()
 		return nil
 	})
+	fieldFlag(cmd, &s.size, "size", "or a `size`"+` such as "500 usdt", 10%, "risk 1%" at the stop, or max`)
+	return s
 }
 
-func priceFlag(cmd *cobra.Command, price *float64, name, usage string) {
-	cmd.Flags().Func(name, usage, func(given string) (err error) {
-		*price, err = parsePrice(given)
-		return err
-	})
-}
+// count is how many of the two were given.
+func (s orderSize) count() int { return min(len(s.quantity), 1) + min(len(s.size), 1) }
 
-func parsePrice(given string) (float64, error) {
-	price, err := strconv.ParseFloat(given, 64)
-	if err != nil || !(price > 0 && price <= risk.MaxPrice) {
-		return 0, errors.New("use a price above zero, such as 61250.5")
+// field is the size as a ticket has it, where the most that the limits allow is left empty.
+func (s orderSize) field() string {
+	if s.size == "max" {
+		return ""
 	}
-	return price, nil
+	return cmp.Or(s.size, s.quantity)
 }
 
 // fieldFlag adds a flag that fills a field of a ticket. It refuses to be empty or zero, as a script's
@@ -54,26 +60,4 @@ func exitFlags(cmd *cobra.Command, form *ticket.Form) {
 	fieldFlag(cmd, &form.Target, "target", "close at a profit at this `level`; 2r is twice as far as the stop")
 	fieldFlag(cmd, &form.Trail, "trail", "have the stop follow the best price at this `distance`, such as 2% or \"1 sigma\"")
 	fieldFlag(cmd, &form.Hold, "hold", "close after this `time`, such as 90m or 3d")
-}
-
-// changeFlags adds the flags that amend an order.
-func changeFlags(cmd *cobra.Command, change *risk.Ticket) {
-	quantityFlag(cmd, &change.Quantity)
-	priceFlag(cmd, &change.Price, "price", "the order's own `price`, whatever its type")
-	priceFlag(cmd, &change.Price, "limit", "the `price` of a limit order")
-	priceFlag(cmd, &change.Price, "trigger", "the `price` of a stop entry")
-	priceFlag(cmd, &change.Stop, "stop", "the `price` of the stop")
-	priceFlag(cmd, &change.Target, "target", "the `price` of the target")
-	cmd.Flags().Func("trail", "the `distance` at which the stop follows, such as 2%", func(given string) (err error) {
-		if change.Trail, err = ticket.Trail(given, 1, false, nil); err != nil || change.Trail == 0 {
-			return errors.New("use a percentage, such as 2%")
-		}
-		return nil
-	})
-	cmd.Flags().Func("hold", "the `time` to the deadline, such as 90m or 3d", func(given string) (err error) {
-		if change.Hold, err = ticket.Hold(given); err == nil && change.Hold == 0 {
-			return errors.New("`gptui order cancel` removes a deadline")
-		}
-		return err
-	})
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -91,7 +92,10 @@ func TestAScriptTrades(t *testing.T) {
 	stop, target := bought.Orders[1].ID, bought.Orders[2].ID
 	b.want(0, fmt.Sprintf(`"stop": %.0f`, 0.9*price), "positions --json")
 	b.want(0, "trailing by 3%", "order amend %d --stop %.0f --trail 3%%", stop, 0.95*price)
-	b.want(1, "takes only --target", "order amend %d --quantity 1", target)
+	b.want(1, "has the position's size", "order amend %d --quantity 1", target)
+	if got := b.receipt("order amend %d --price 20%%", target); got.ID != target || math.Abs(got.Orders[0].Price/price-1.2) > 0.01 {
+		t.Errorf("a target 20%% over %v: %+v", price, got)
+	}
 	b.want(1, "the stop must be below the price", "order protect BTCUSDT --stop %.0f", 2*price)
 
 	resting := b.receipt("order buy BTCUSDT --quantity 0.01 --limit %.0f", 0.8*price)
@@ -99,6 +103,17 @@ func TestAScriptTrades(t *testing.T) {
 		t.Errorf("got %+v, want a resting order", resting)
 	}
 	b.want(0, "buy 0.02 BTCUSDT, limit", "order amend %d --quantity 0.02", resting.ID)
+	b.receipt("order amend %d --limit 50%% --stop 10%% --hold 3d", resting.ID)
+	amended := b.receipt("order amend %d --target 2r --size 500usdt", resting.ID)
+	if !amended.OK {
+		t.Fatalf("%+v", amended)
+	}
+	o := amended.Orders[0]
+	if size, _ := o.Quantity.Float64(); math.Abs(o.Price/price-0.5) > 0.01 || math.Abs(o.Target/o.Price-1.2) > 0.001 ||
+		math.Abs(size*o.Price-500) > 5 || o.HoldSeconds != 3*86400 {
+		t.Errorf("500 USDT at half of %v, with a target 20%% over that: %+v", price, o)
+	}
+	b.want(1, "refused", "order amend %d --quantity 0.000000001", resting.ID)
 	b.want(0, "stop entry", "order sell BTCUSDT --quantity 0.005 --trigger %.0f", 0.7*price)
 	b.want(0, "cancelled", "order cancel %d", resting.ID)
 	b.want(1, "no such working order", "order cancel %d", resting.ID)

@@ -17,18 +17,7 @@ func positionsCommand() *cobra.Command {
 		Example: "  gptui positions\n  gptui positions --session night --json",
 		Args:    cobra.NoArgs,
 	}
-	s := scriptFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		books, err := s.books()
-		if err != nil {
-			return err
-		}
-		if *s.asJSON {
-			return printJSON(cmd, map[string][]headless.Position{"positions": books.Positions})
-		}
-		return s.print(books.PositionsText())
-	}
-	return cmd
+	return listing(cmd, "positions", func(b headless.Books) ([]headless.Position, string) { return b.Positions, b.PositionsText() })
 }
 
 func closeCommand() *cobra.Command {
@@ -40,7 +29,7 @@ func closeCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 	}
 	s, command := scriptFlags(cmd), record.Command{Action: record.ActionClose}
-	bookFlag(cmd, &command.Book)
+	cmd.Flags().StringVar(&command.Book, "book", "", "`name` of the book (default: the first manual one)")
 	all := cmd.Flags().Bool("all", false, "close every position and cancel every order, in every book")
 	cmd.Flags().Float64Var(&command.Ticket.Price, "write-off", 0, "end every book's position in a symbol that the exchange has halted, at this `price`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

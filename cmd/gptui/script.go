@@ -62,6 +62,23 @@ func (s script) print(words string) error {
 	return err
 }
 
+// listing makes a command print one part of a session's books, as a table or as JSON under a key.
+func listing[Row any](cmd *cobra.Command, key string, part func(headless.Books) (rows []Row, table string)) *cobra.Command {
+	s := scriptFlags(cmd)
+	cmd.RunE = func(*cobra.Command, []string) error {
+		books, err := s.books()
+		if err != nil {
+			return err
+		}
+		rows, table := part(books)
+		if *s.asJSON {
+			return printJSON(cmd, map[string][]Row{key: rows})
+		}
+		return s.print(table)
+	}
+	return cmd
+}
+
 // books reads a session's books. One that is not running has those that it stopped with.
 func (s script) books() (headless.Books, error) {
 	reader, path, err := openSession(*s.place, nil)

@@ -17,6 +17,7 @@ import (
 type status struct {
 	session.Health
 	*headless.Books
+	Reason string `json:"reason,omitzero"` // why it is not healthy
 }
 
 func statusCommand() *cobra.Command {
@@ -33,6 +34,12 @@ is dead or out of reach, any symbol is stale, the exchange has halted them all, 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		found, err := askStatus(*s.place, args)
 		if *s.asJSON {
+			// Lists that a script can loop over, even when the session could not be asked.
+			found.Symbols = append([]session.SymbolHealth{}, found.Symbols...)
+			found.FailingAlerts = append([]session.AlertFailure{}, found.FailingAlerts...)
+			if err != nil {
+				found.Reason = text.Printable(err.Error())
+			}
 			return errors.Join(err, printJSON(cmd, found))
 		}
 		if found.Running && found.Books != nil {

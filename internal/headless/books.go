@@ -117,7 +117,7 @@ func (b Books) PositionsText() string {
 	}
 	table := page.NewTable(3, "book", "symbol", "side", "quantity", "entry", "price", "net", "stop", "trail", "target", "deadline")
 	for _, p := range b.Positions {
-		table.Add(p.Book, p.Symbol, string(p.Side), p.Quantity.String(), p.Entry.String(), p.Price.String(), b.money(p.Net),
+		table.Add(p.Book, p.Symbol, string(p.Side), p.Quantity.String(), roundedPrice(p.Entry), roundedPrice(p.Price), b.money(p.Net),
 			priceOrNone(p.Stop), percentOrNone(p.Trail), priceOrNone(p.Target), p.Deadline)
 	}
 	return table.Text()
@@ -132,7 +132,7 @@ func (b Books) OrdersText() string {
 	for _, o := range b.Orders {
 		deadline := o.Deadline
 		if o.HoldSeconds > 0 {
-			deadline = fmt.Sprint(time.Duration(o.HoldSeconds)*time.Second, " after the fill")
+			deadline = page.Duration(time.Duration(o.HoldSeconds)*time.Second) + " after the fill"
 		}
 		table.Add(fmt.Sprint(o.ID), o.Book, o.Symbol, o.Side, o.purpose(), o.Quantity.String(), priceOrNone(o.Price),
 			priceOrNone(o.Stop), percentOrNone(o.Trail), priceOrNone(o.Target), deadline)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gptui/internal/page"
 	"gptui/internal/text"
 	"gptui/journal/record"
 	"gptui/risk"
@@ -90,10 +91,10 @@ func (r Receipt) describe(o Order) string {
 	words := fmt.Sprintf("%s %s %s %s", o.Book, o.Side, o.Quantity, o.Symbol)
 	for _, fill := range slices.Backward(r.Fills) {
 		if fill.Order == o.ID && fill.Held == "0" {
-			return fmt.Sprintf("%s at %s; closed, net %s", words, fill.Price, roundedMoney(fill.Net))
+			return fmt.Sprintf("%s at %s; closed, net %s", words, roundedPrice(fill.Price), roundedMoney(fill.Net))
 		}
 		if fill.Order == o.ID {
-			return fmt.Sprintf("%s at %s; position %s", words, fill.Price, fill.Held)
+			return fmt.Sprintf("%s at %s; position %s", words, roundedPrice(fill.Price), fill.Held)
 		}
 	}
 	switch {
@@ -118,6 +119,12 @@ func (o Order) purpose() string {
 		return "stop entry"
 	}
 	return string(o.Type)
+}
+
+// roundedPrice drops the digits that slippage and averaging add. JSON keeps them.
+func roundedPrice(price json.Number) string {
+	value, _ := price.Float64() // it was made from a decimal
+	return strings.ReplaceAll(page.Price(value), ",", "")
 }
 
 // roundedMoney writes an amount whose book's capital is not at hand.
