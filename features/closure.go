@@ -93,10 +93,15 @@ func (c *closures) learn(end, open exchange.Time) bool {
 	}
 	daily, weekly := c.Day[day].add(gap), c.Week[week].add(gap)
 	opening, _, _ := slotOf(open)
-	if daily || weekly {
-		c.Openings[opening], c.Latest, c.Usual = open, open, gap
+	regular := daily || weekly
+	closure := regular || gap > MaxPause && c.usualOpening(open)
+	if regular {
+		c.Usual = gap
 	}
-	closure := daily || weekly || gap > MaxPause && c.usualOpening(open)
+	// Holidays can make every weekend of a season differ from the last, and the habit must outlive them.
+	if closedLastWeek := c.Week[week].Closures&1 == 1; regular || closure && closedLastWeek {
+		c.Openings[opening], c.Latest = open, open
+	}
 	c.Day[day].mark(closure)
 	c.Week[week].mark(closure)
 	return closure

@@ -74,6 +74,17 @@ func TestClosuresAreToldFromOutages(t *testing.T) {
 	}
 }
 
+func TestWeekendsOfUnevenLengthStayClosures(t *testing.T) {
+	got := countClosures(exchange.Day, func(at time.Time) bool {
+		_, week := at.ISOWeek()
+		holiday := at.Weekday() == time.Monday && week%2 == 0 && week >= 10 && week <= 24
+		return at.Weekday() != time.Saturday && at.Weekday() != time.Sunday && !holiday
+	})
+	if got.outages > 0 || got.expected != got.closures {
+		t.Errorf("%+v, want no outage and every weekend expected", got)
+	}
+}
+
 func TestBarsLostAtRandomAreNoClosure(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, interval := range []exchange.Interval{5 * exchange.Minute, exchange.Hour} {
