@@ -248,6 +248,11 @@ func (c *compiler) binary(n *ast.BinaryNode) ref {
 func (c *compiler) among(n *ast.BinaryNode) ref {
 	x := c.number(n.Left)
 	if span, ok := n.Right.(*ast.BinaryNode); ok && span.Operator == ".." {
+		from, wholeFrom := span.Left.(*ast.IntegerNode)
+		to, wholeTo := span.Right.(*ast.IntegerNode)
+		if wholeFrom && wholeTo && from.Value > to.Value {
+			return c.fail(from, "a range runs upward, so nothing is in this one: to wrap around, write %[1]s >= %[2]s or %[1]s <= %[3]s", n.Left, from, to)
+		}
 		return c.pure(opAnd, c.pure(opAtLeast, x, c.number(span.Left)), c.pure(opAtLeast, c.number(span.Right), x))
 	}
 	list, ok := n.Right.(*ast.ArrayNode)

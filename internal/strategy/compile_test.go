@@ -47,6 +47,7 @@ func TestMistakesAreReportedAtTheirColumn(t *testing.T) {
 		{"close > 1 AND open > 1", 11, "write and"},
 		{"(close > 1", 11, "at the end: the expression ends too soon"},
 		{"close > 1)", 10, `unexpected ")"`},
+		{"hour in 22..2", 9, "write hour >= 22 or hour <= 2"},
 		{"hour in 5", 6, "needs a list"},
 		{"all([1, 2], # > close)", 1, `unknown function "all"`},
 		{"let x = 1; x > 0", 5, "rules have only"},
