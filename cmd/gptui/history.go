@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"errors"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -47,12 +45,9 @@ func historyFlags(cmd *cobra.Command) *history {
 
 func (h *history) addSplit(given string) error {
 	when, ratio, _ := strings.Cut(given, "=")
-	newText, oldText, _ := strings.Cut(ratio, ":")
-	newUnits, _ := strconv.ParseFloat(newText, 64)
-	oldUnits, _ := strconv.ParseFloat(cmp.Or(oldText, "1"), 64)
 	millis, err := table.ParseTime(when)
-	newPerOld := newUnits / oldUnits
-	if err != nil || !(newPerOld > 1e-15 && newPerOld < 1e15) {
+	newPerOld, valid := parseNewPerOld(ratio)
+	if err != nil || !valid {
 		return errors.New("write the first bar in the new units, then new units for old, as in 2020-08-31=4:1")
 	}
 	h.options.Splits[exchange.Time(millis)] = newPerOld

@@ -100,7 +100,7 @@ func (in *intake) run(spelling string, l *layout) *run {
 	}
 	spelling = strings.Clone(spelling) // a cell keeps the text around it in memory
 	next := &run{name: in.table.Name, market: marketOf(in.table.Name + " " + spelling)}
-	symbol := cmp.Or(normalSymbol(spelling), l.symbol)
+	symbol := cmp.Or(ReadSymbol(spelling), l.symbol)
 	in.runs[spelling], in.reading.runs[symbol] = next, append(in.reading.runs[symbol], next)
 	return next
 }

@@ -52,7 +52,7 @@ func findLayouts(t *table.Table, names []string) (layouts []layout, err error) {
 
 // newLayout maps the columns of one symbol.
 func newLayout(t *table.Table, columns []column, times table.Times) (l layout, err error) {
-	l = layout{times: times, symbol: cmp.Or(normalSymbol(columns[0].symbol), symbolFromPath(t.Name))}
+	l = layout{times: times, symbol: cmp.Or(ReadSymbol(columns[0].symbol), symbolFromPath(t.Name))}
 	for f := range fieldTime {
 		found := slices.DeleteFunc(meant(columns, f), func(c column) bool { return t.HoldsDates(c.at) })
 		l.columns[f] = table.NoColumn

@@ -134,7 +134,7 @@ func (r *reading) all(ctx context.Context, paths []string) ([]*Stream, error) {
 
 // applySymbol carries out Options.Symbol.
 func (r *reading) applySymbol() {
-	wanted := normalSymbol(r.options.Symbol)
+	wanted := ReadSymbol(r.options.Symbol)
 	if wanted == "" {
 		for _, unnamed := range r.runs[UnknownSymbol] {
 			r.warn("unnamed", "%s names no symbol, so its bars are called %s; --symbol names them", unnamed.name, UnknownSymbol)

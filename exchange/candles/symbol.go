@@ -13,13 +13,11 @@ import (
 // UnknownSymbol names bars whose file gives no symbol.
 const UnknownSymbol = "UNKNOWN"
 
-// normalSymbol also takes ccxt's BTC/USDT:USDT and TradingView's BINANCE:BTCUSDT.
-func normalSymbol(name string) string {
-	if before, after, found := strings.Cut(name, ":"); found && strings.Contains(before, "/") {
-		name = before
-	} else if found {
-		name = after[strings.LastIndexByte(after, ':')+1:]
-	}
+var venuePrefix = regexp.MustCompile(`^[^/]*:`)
+
+// ReadSymbol names a symbol as a file spells it, such as TradingView's BINANCE:BTCUSDT or ccxt's BTC/USDT:USDT.
+func ReadSymbol(name string) string {
+	name, _, _ = strings.Cut(venuePrefix.ReplaceAllString(name, ""), ":")
 	name = exchange.NormalSymbol(strings.TrimSpace(text.Printable(name)))
 	return strings.TrimSpace(strings.TrimLeft(name, "'")) // the quote that keeps a cell from being a formula
 }

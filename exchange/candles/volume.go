@@ -43,7 +43,7 @@ func (l *layout) chooseVolume(t *table.Table, columns []column) {
 // baseVolume picks among volumes in named assets. Numbers outrank labels, which some
 // sites swap: the quote volume divided by the base volume is a price within the bar.
 func (l *layout) baseVolume(t *table.Table, named []column) int {
-	symbol := cmp.Or(normalSymbol(t.Sample[0].Cell(l.columns[fieldSymbol]).String()), l.symbol)
+	symbol := cmp.Or(ReadSymbol(t.Sample[0].Cell(l.columns[fieldSymbol]).String()), l.symbol)
 	labelled := slices.IndexFunc(named, func(c column) bool { return c.symbol == "FROM" || strings.HasPrefix(symbol, c.symbol) })
 	votes := func(base int) int {
 		return table.Count(t.Sample, func(row table.Row) bool {

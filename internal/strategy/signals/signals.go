@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"gptui/exchange"
+	"gptui/exchange/candles"
 	"gptui/internal/table"
-	"gptui/internal/text"
 )
 
 // Signal is the side to hold in a symbol, from the time that it became known.
@@ -114,7 +114,7 @@ func (l *layout) read(cells table.Row, symbols map[string]string) (Signal, error
 	}
 	spelling := cells.Cell(l.symbol).String()
 	if _, known := symbols[spelling]; !known {
-		symbols[spelling] = exchange.NormalSymbol(text.Printable(spelling))
+		symbols[spelling] = candles.ReadSymbol(spelling)
 	}
 	if symbols[spelling] == "" {
 		return Signal{}, errors.New("the symbol is blank")

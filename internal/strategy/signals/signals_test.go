@@ -21,6 +21,7 @@ func TestSpellings(t *testing.T) {
 		"data frame":   ",Pair,score,signal\n2024-01-13 05:00:00,BTCUSDT,0.7,1.0\n2024-01-13 05:00:00,ETHUSDT,0.1,-1.0\n2024-01-14 05:00:00,ETHUSDT,,\n2024-01-15 05:00:00,BTCUSDT,0.5,0.0\n",
 		"two columns":  "Side;Ticker;Date;Time (UTC+1)\nlong;BTCUSDT;13.01.2024;06:00\nshort;ETHUSDT;13.01.2024;06:00\nexit;BTCUSDT;15.01.2024;06:00\n",
 		"local nights": "time,symbol,side\n2024-01-13 00:00-05:00,BTCUSDT,long\n2024-01-13 00:00-05:00,ETHUSDT,short\n2024-01-15 00:00-05:00,BTCUSDT,flat\n",
+		"with venues":  "time,ticker,action\n1705122000,BINANCE:BTCUSDT,buy\n1705122000,BYBIT:ETHUSDT.P,sell\n1705294800,OKX:BTC/USDT:USDT,exit\n",
 		"json":         `[{"time":1705122000000,"symbol":"BTCUSDT","side":1},{"time":1705122000000,"symbol":"ETHUSDT","side":-1},{"time":1705294800000,"symbol":"BTCUSDT","side":0}]`,
 	} {
 		if got, _, err := read(t, content); got != want || err != nil {
