@@ -22,9 +22,10 @@ func ReadSymbol(name string) string {
 	return strings.TrimSpace(strings.TrimLeft(name, "'")) // the quote that keeps a cell from being a formula
 }
 
-const (
-	dollars = `USDT|USDC|FDUSD|BUSD|TUSD|USD`
-	quotes  = dollars + `|DAI|BTC|XBT|ETH|BNB|EUR|GBP|JPY|CHF|CAD|AUD|NZD|TRY|BRL|KRW`
+// The quote assets that a file's name may hold, as alternatives in a pattern. XBT is Kraken's BTC.
+var (
+	dollars = strings.Join(slices.DeleteFunc(slices.Clone(exchange.CommonQuotes), func(quote string) bool { return !strings.Contains(quote, "USD") }), "|")
+	quotes  = strings.Join(exchange.CommonQuotes, "|") + "|DAI|XBT"
 )
 
 // The spellings of a symbol in a file's name, surest first. Lower case must end in a
