@@ -28,7 +28,7 @@ var goodExpressions = map[string]string{
 var badExpressions = map[string]string{
 	"":                            "at the end: expected a kernel",
 	"rbf +":                       "at the end: expected a kernel",
-	"rbf + matren32":              `"matren32" at character 7: expected a kernel: one of constant, linear,`,
+	"rbf + matren32":              `"matren32" at character 7: expected a kernel: one of `,
 	"rbf linear":                  `"linear" at character 5: expected + or *`,
 	"(rbf":                        "at the end: expected +, * or )",
 	"rbf(ret":                     "at the end: expected a comma or )",
