@@ -84,7 +84,7 @@ func (f *Ahead) Next(m *Move) {
 	body := math.Abs(m.Return)
 	if m.Closed > 0 {
 		inside := logRatio(m.Close, m.Open)
-		jump := clamp((m.Return-inside)/s.Unit.Mean, maxJumpUnits)
+		jump := Clamp((m.Return-inside)/s.Unit.Mean, maxJumpUnits)
 		s.Jump.Add(jump*jump, jumpRate)
 		body = math.Abs(inside)
 	}
@@ -114,13 +114,13 @@ func (f *Ahead) Next(m *Move) {
 	row[AheadRough1024] = math.Log(s.Square1024.Mean)/2 - 0.2
 	for i, rate := range aheadDriftRates {
 		s.DriftUnits[i].Add(s.Size, aheadUnitRates[i])
-		moved := clamp(s.Drifts[i].next(m.Return, rate)/s.DriftUnits[i].Mean, maxUnits)
+		moved := Clamp(s.Drifts[i].next(m.Return, rate)/s.DriftUnits[i].Mean, maxUnits)
 		row[AheadDrift4+2*i], row[AheadRun4+2*i] = moved/2, math.Abs(moved)/2-0.4
 	}
 	s.Run.Add(2*math.Abs(row[AheadDrift4]), rate1024)
 	row[AheadTrending] = math.Log(s.Run.Mean/0.75 + 0.001)
 	for i, x := range row {
-		row[i] = clamp(x, maxAheadInput)
+		row[i] = Clamp(x, maxAheadInput)
 	}
 }
 

@@ -89,7 +89,7 @@ func (s *seasons) pattern(cycles []cycle, t exchange.Time) (sum float64) {
 }
 
 func (s *seasons) learn(cycles []cycle, t exchange.Time, excess float64) {
-	excess = clamp(excess, maxExcess)
+	excess = Clamp(excess, maxExcess)
 	for _, c := range cycles {
 		slot, keep := &s.Slots[c.slot(t)], float32(1-c.rate)
 		// The conversions forbid a fused multiply-add, whose rounding in float32 would show in forecasts.

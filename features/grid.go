@@ -39,7 +39,8 @@ func (g *grid) next(bar exchange.Bar, from float64) float64 {
 	}
 	if step > 0 {
 		g.Tick, g.Recent = divisor(g.Tick, step), divisor(g.Recent, step)
-		if g.Bars++; g.Bars%gridMemory == 0 {
+		g.Bars++
+		if g.Bars%gridMemory == 0 {
 			g.Tick, g.Recent = g.Recent, 0
 		}
 	}

@@ -74,9 +74,7 @@ func (t *Tape) UnmarshalBinary(data []byte) error { return restore(data, &t.stat
 // maxMove bounds a log ratio of prices, so that one absurd bar cannot overflow what follows.
 const maxMove = 20
 
-func logRatio(a, b float64) float64 { return clamp(math.Log(a/b), maxMove) }
-
-func clamp(x, limit float64) float64 { return max(-limit, min(x, limit)) }
+func logRatio(a, b float64) float64 { return Clamp(math.Log(a/b), maxMove) }
 
 func save[T any](state *T) ([]byte, error) { return binary.Append(nil, binary.LittleEndian, state) }
 

@@ -48,7 +48,7 @@ func (s *surprise) next(amount float64, known bool) float64 {
 	if usual.Weight == 0 {
 		return 0
 	}
-	return clamp(level-usual.Mean, 2*maxUnits)
+	return Clamp(level-usual.Mean, 2*maxUnits)
 }
 
 // imbalance is (bought − sold)/(bought + sold) by takers, or 0 if that is unknown.
@@ -56,5 +56,5 @@ func imbalance(bar exchange.Bar) float64 {
 	if !bar.Has(exchange.FieldVolume|exchange.FieldTakerBuyVolume) || bar.Volume == 0 {
 		return 0
 	}
-	return clamp(bar.TakerBuyVolume/bar.Volume*2-1, 1)
+	return Clamp(bar.TakerBuyVolume/bar.Volume*2-1, 1)
 }

@@ -71,7 +71,7 @@ func (f *Scale) Next(m Move) []float64 {
 		relative(s.Body[1].Mean, s.Size[1].Mean), relative(s.Body[2].Mean, s.Size[2].Mean))
 	var runs [len(runRates)]float64
 	for i, rate := range runRates {
-		runs[i] = clamp(s.Runs[i].next(m.Return, rate)/s.Unit, maxUnits)
+		runs[i] = Clamp(s.Runs[i].next(m.Return, rate)/s.Unit, maxUnits)
 		row = append(row, math.Abs(runs[i]))
 	}
 	row = append(row, runs[2])

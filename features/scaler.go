@@ -42,7 +42,7 @@ func FitScaler(rows []float64, width int) Scaler {
 // Append appends the scaled form of row to dst.
 func (s Scaler) Append(dst, row []float64) []float64 {
 	for i, j := range s.Columns {
-		dst = append(dst, clamp((row[j]-s.Mean[i])/s.Deviation[i], maxDeviations))
+		dst = append(dst, Clamp((row[j]-s.Mean[i])/s.Deviation[i], maxDeviations))
 	}
 	return dst
 }

@@ -109,7 +109,7 @@ func (s *season) next(state *seasonState, m *Move, end exchange.Time, logSize fl
 	day, week := &state.Day[s.slots[slot].day], &state.Week[s.slots[slot].week]
 	expected := day.Log + week.Log
 	if state.Base.Weight > 0 {
-		excess := clamp(logSize-state.Base.Mean, maxExcess)
+		excess := Clamp(logSize-state.Base.Mean, maxExcess)
 		day.learn(excess, s.day)
 		week.learn(excess-day.Log, s.week)
 	}
@@ -133,7 +133,8 @@ func (s *season) ahead(state *seasonState, bars int) coming {
 	left, share, closed := float64(bars), 1-float64(into)/float64(s.width), false
 	for range s.slots {
 		wasClosed := closed
-		if closed = state.shut(slot); closed && !wasClosed {
+		closed = state.shut(slot)
+		if closed && !wasClosed {
 			sum.closures++
 		}
 		if !closed {
@@ -141,7 +142,8 @@ func (s *season) ahead(state *seasonState, bars int) coming {
 			variance := taken * (1 + state.Day[place.day].Excess)
 			sum.day += variance
 			sum.both += variance * (1 + state.Week[place.week].Excess)
-			if left -= taken; left < 1e-9 {
+			left -= taken
+			if left < 1e-9 {
 				break
 			}
 		}

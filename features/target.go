@@ -16,12 +16,15 @@ const (
 	maxExpected = 1.5
 )
 
-// ScaleTarget is the log size of a move in units, as a regression should learn it. The plain
-// log would make outliers of the smallest moves, which matter least. So the log is expanded
-// about expected, the log size in units that was forecast (or 0), as in one step of Fisher
-// scoring: the target is expected + (ρᵖ − 1)/p, where ρ is the size over the one expected.
+// ScaleTarget is what a regression learns in place of the log of a move's size in units, since the plain
+// log makes outliers of the smallest moves, which matter least. Expected is the log size that was forecast, or 0.
+// With ρ the size over the one expected and p the targetPower, the target is
+//
+//	expected + (ρᵖ − 1)/p
+//
+// Near ρ = 1 that is the log size, and it stays bounded as the size falls to zero. It is one step of Fisher scoring.
 func ScaleTarget(m Move, unit, expected float64) float64 {
 	size := max(bodyShare*math.Abs(m.Return)+(1-bodyShare)*m.Range, m.Tick/4)
-	expected = clamp(expected, maxExpected)
+	expected = Clamp(expected, maxExpected)
 	return expected + (math.Pow(min(size/(unit*math.Exp(expected)), maxSurprise), targetPower)-1)/targetPower
 }

@@ -205,7 +205,8 @@ func (s *SKI) predict(x []float64) Prediction {
 	}
 	mean, explained := s.at[0], s.at[1:]
 	latent := prior - simd.Dot(explained, explained)
-	if s.v = s.v[:0]; s.Len() > 0 {
+	s.v = s.v[:0]
+	if s.Len() > 0 {
 		for i, k := range s.added.Fill(row).Row(0) {
 			covariance := k - simd.Dot(explained, s.explained[i*len(explained):][:len(explained)])
 			s.v = append(s.v, (covariance-simd.Dot(s.v, s.lower[i][:i]))/s.lower[i][i])

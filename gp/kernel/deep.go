@@ -189,7 +189,8 @@ func (b *deepBlock) backward(p *pass, grad []float64, dx matrix.Dense) {
 	for layer, w := range slices.Backward(b.weights[:]) {
 		in, above, first := p.layers[layer], p.d[layer+1], len(grad)-len(w.Data)
 		linalg.Mul(matrix.Of(w.Rows, w.Cols, grad[first:]), 1, in, above, 1, linalg.TransA)
-		if grad = grad[:first]; layer == 0 && dx.Rows == 0 {
+		grad = grad[:first]
+		if layer == 0 && dx.Rows == 0 {
 			return
 		}
 		linalg.Resize(&b.turned, w.Cols, w.Rows-1)

@@ -33,26 +33,27 @@ type calibrator struct {
 }
 
 func newCalibrator(prior shape) calibrator {
-	return calibrator{Shape: prior, TailSkew: leanPrior}
+	return calibrator{Shape: prior, TailSkew: tailSkewPrior}
 }
 
 func (c *calibrator) issue(mean, scale float64, at shapeInputs, momentum features.MomentumRow) {
 	c.At, c.Momentum = at, momentum
-	w, tailSkew := c.Shape.widths(at).times(scale), c.TailSkew.at(momentum)
-	c.Shown, c.Uncorrected = skewed(mean, w.times(math.Exp(c.Correction)), tailSkew), skewed(mean, w, tailSkew)
+	w, skew := c.Shape.widths(at).times(scale), c.TailSkew.at(momentum)
+	c.Shown, c.Uncorrected = skewed(mean, w.times(math.Exp(c.Correction)), skew), skewed(mean, w, skew)
 }
 
 // score scores the forecast that was shown, and learns from it.
 func (c *calibrator) score(o outcome) calibration.Mark {
 	mark := c.Shown.mark(o)
 	c.Health.Add(mark.Miss)
-	if c.AlarmRate *= 1 - alarmFade; c.Health.Evidence() > 1 {
+	c.AlarmRate *= 1 - alarmFade
+	if c.Health.Evidence() > 1 {
 		c.AlarmRate = alarmRate
 	}
 	e, lasting := excessOf(mark.Miss), handover*c.Correction
 	c.Shape.learn(c.At, e)
 	c.Shape.widen(lasting)
 	c.TailSkew.learn(c.Momentum, mark.Miss)
-	c.Correction = clamp(c.Correction-lasting+(soundRate+c.AlarmRate)*e.scaleError(), maxLogFactor)
+	c.Correction = features.Clamp(c.Correction-lasting+(soundRate+c.AlarmRate)*e.scaleError(), maxLogFactor)
 	return mark
 }

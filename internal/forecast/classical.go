@@ -43,7 +43,8 @@ func (c *classical[P]) step(m features.Move) (prediction, bool, error) {
 		p = c.filter(ret)
 	}
 	if c.window.overgrown() {
-		if c.window = c.window.latest(); c.filter != nil {
+		c.window = c.window.latest()
+		if c.filter != nil {
 			c.filter = c.method.start(c.parameters, widen(nil, c.window.values))
 		}
 	}

@@ -3,6 +3,7 @@ package forecast
 import (
 	"math"
 
+	"gptui/features"
 	"gptui/journal/record"
 	"gptui/risk/calibration"
 )
@@ -128,7 +129,7 @@ func (d distribution) miss(o outcome) (miss, chance float64) {
 	below := calibration.Normal(low)
 	chance = calibration.Normal(high) - below
 	miss = -math.Sqrt2 * math.Erfcinv(2*(below+o.draw*chance))
-	return side * clamp(miss, maxMiss), chance
+	return side * features.Clamp(miss, maxMiss), chance
 }
 
 // edgeLevels are the probabilities below the edges of Bands.
@@ -148,5 +149,3 @@ func (d distribution) mark(o outcome) calibration.Mark {
 	}
 	return mark
 }
-
-func clamp(x, limit float64) float64 { return max(-limit, min(x, limit)) }

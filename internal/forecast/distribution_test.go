@@ -78,7 +78,7 @@ func TestBandsAhead(t *testing.T) {
 }
 
 func TestTailSkewIsLearned(t *testing.T) {
-	random, l := rand.New(rand.NewPCG(1, 1)), leanPrior
+	random, l := rand.New(rand.NewPCG(1, 1)), tailSkewPrior
 	base := widths(knots)
 	for range 40_000 {
 		momentum := features.MomentumRow{2*random.Float64() - 1}

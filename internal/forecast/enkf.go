@@ -45,7 +45,8 @@ type filterSizer struct {
 func (f *filterSizer) refitted() []*learner { return nil }
 
 func (f *filterSizer) size(_ features.Move, row []float64, _ float64) (gp.Prediction, bool) {
-	if f.asked = append(f.asked[:0], row...); f.filter == nil {
+	f.asked = append(f.asked[:0], row...)
+	if f.filter == nil {
 		return gp.Prediction{}, false
 	}
 	p := f.filter.Predict(row)
@@ -61,7 +62,8 @@ func (f *filterSizer) learn(target float64) (err error) {
 		}
 		return err
 	}
-	if f.x, f.y = append(f.x, f.asked...), append(f.y, target); len(f.y) < minFitRows {
+	f.x, f.y = append(f.x, f.asked...), append(f.y, target)
+	if len(f.y) < minFitRows {
 		return nil
 	}
 	f.offset = stat.Mean(f.y, nil)

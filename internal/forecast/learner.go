@@ -25,7 +25,12 @@ type task struct {
 }
 
 // clocks is how many of the inputs are the time.
-func (t task) clocks() int { return int(min(t.clock, 1)) }
+func (t task) clocks() int {
+	if t.clock == 0 {
+		return 0
+	}
+	return 1
+}
 
 // input describes one of the inputs, before it is scaled.
 func (t task) input(column int) kernel.Input {
@@ -120,8 +125,9 @@ func (f *fitted) slide(w window, i int) error {
 	if err := f.posterior.Add(f.x, f.row[w.width-1]-f.projection.offset); err != nil {
 		return err
 	}
+	f.rows++
 	// A row that cannot be dropped does no harm by staying until the next fit.
-	if f.rows++; f.rows > w.capacity && f.posterior.DropOldest() == nil {
+	if f.rows > w.capacity && f.posterior.DropOldest() == nil {
 		f.rows--
 	}
 	return nil
@@ -167,7 +173,8 @@ func (l *learner) persist(a *archive.Archive) {
 	if !a.Restoring || a.Err != nil {
 		return
 	}
-	if l.fit = nil; len(parameters) > 0 {
+	l.fit = nil
+	if len(parameters) > 0 {
 		if l.fit, a.Err = l.condition(l.window, parameters); a.Err == nil {
 			a.Err = l.fit.catchUp(l.window)
 		}

@@ -108,7 +108,8 @@ func (r *learnerRefit) prepare(parameters []byte) (window, *fitted, error) {
 		return w, nil, err
 	}
 	f := r.found
-	if r.found = nil; f == nil || !bytes.Equal(f.parameters, parameters) {
+	r.found = nil
+	if f == nil || !bytes.Equal(f.parameters, parameters) {
 		if f, err = r.learner.condition(w, parameters); err != nil {
 			return w, nil, err
 		}

@@ -11,8 +11,8 @@ var sizeRate, levelRate = features.Rate(300), features.Rate(2500)
 
 const (
 	// regimeStep is how fast, in log volatility, the bounds between regimes follow the market.
-	regimeStep      = 0.003
-	maxLogSituation = 2
+	regimeStep    = 0.003
+	maxShapeInput = 2
 )
 
 // marketStats is what is known of the market apart from any model.
@@ -24,33 +24,34 @@ type marketStats struct {
 	Bars   int64
 }
 
-func (c *marketStats) add(m features.Move) {
-	c.Size.Add(m.Size(), sizeRate)
-	c.Level.Add(m.Size(), levelRate)
-	c.Tick = m.Tick
+func (s *marketStats) add(m features.Move) {
+	s.Size.Add(m.Size(), sizeRate)
+	s.Level.Add(m.Size(), levelRate)
+	s.Tick = m.Tick
 }
 
 // floor keeps a scale from vanishing while the price stands still.
-func (c *marketStats) floor(scale float64) float64 { return max(scale, c.Tick/4, c.Size.Mean/50) }
+func (s *marketStats) floor(scale float64) float64 { return max(scale, s.Tick/4, s.Size.Mean/50) }
 
 // shapeInputs describes a forecast of the given scale, made at the given recent deviation of returns.
-func (c *marketStats) shapeInputs(scale, deviation float64) shapeInputs {
-	return shapeInputs{1, clamp(math.Log(deviation/c.floor(c.Level.Mean)), maxLogSituation), clamp(math.Log(deviation/scale), maxLogSituation)}
+func (s *marketStats) shapeInputs(scale, deviation float64) shapeInputs {
+	return shapeInputs{1, features.Clamp(math.Log(deviation/s.floor(s.Level.Mean)), maxShapeInput), features.Clamp(math.Log(deviation/scale), maxShapeInput)}
 }
 
 // regime places a volatility among the recent ones, and counts it as one of them.
-func (c *marketStats) regime(volatility float64) calibration.Regime {
+func (s *marketStats) regime(volatility float64) calibration.Regime {
 	level := math.Log(volatility)
-	if c.Bars++; c.Bars == 1 {
-		c.Thirds = [2]float64{level, level}
+	s.Bars++
+	if s.Bars == 1 {
+		s.Thirds = [2]float64{level, level}
 	}
-	regime, step := calibration.Calm, max(regimeStep, 1/float64(c.Bars+3))
-	for i := range c.Thirds {
-		if level > c.Thirds[i] {
+	regime, step := calibration.Calm, max(regimeStep, 1/float64(s.Bars+3))
+	for i := range s.Thirds {
+		if level > s.Thirds[i] {
 			regime++
-			c.Thirds[i] += step * float64(i+1) / 3
+			s.Thirds[i] += step * float64(i+1) / 3
 		} else {
-			c.Thirds[i] -= step * float64(2-i) / 3
+			s.Thirds[i] -= step * float64(2-i) / 3
 		}
 	}
 	return regime

@@ -67,8 +67,10 @@ func (p *projection) append(dst, inputs []float64) []float64 {
 	if len(p.pca.Shares) == 0 {
 		return append(dst, make([]float64, len(inputs)-len(p.scaler.Columns))...)
 	}
+	// The components and the clock are built after the scaled row, and then take its place.
 	end, varied := len(dst), start+len(p.pca.Component(0))
-	dst = append(p.pca.Append(dst, dst[start:varied]), dst[varied:end]...)
+	scaled, clock := dst[start:varied], dst[varied:end]
+	dst = append(p.pca.Append(dst, scaled), clock...)
 	return slices.Delete(dst, start, end)
 }
 

@@ -3,6 +3,7 @@ package forecast
 import (
 	"math"
 
+	"gptui/features"
 	"gptui/risk/calibration"
 )
 
@@ -54,7 +55,7 @@ type shape struct {
 
 func (s *shape) widths(at shapeInputs) (w widths) {
 	for k := range w {
-		w[k] = math.Exp(clamp(dot(s.Weights[k][:], at[:]), maxLogFactor))
+		w[k] = math.Exp(features.Clamp(dot(s.Weights[k][:], at[:]), maxLogFactor))
 		if k > 0 {
 			w[k] = max(w[k], minWidthRatio*w[k-1])
 		}
@@ -90,7 +91,7 @@ func (s *shape) learn(at shapeInputs, e excess) {
 	for k := range s.Weights {
 		w, step := &s.Weights[k], e[k]/(knotDensity[k]*s.Bars+s.Damping)
 		for i, x := range at {
-			w[i] = clamp(w[i]+step*x, maxLogFactor)
+			w[i] = features.Clamp(w[i]+step*x, maxLogFactor)
 		}
 	}
 }

@@ -139,12 +139,12 @@ func drawFor(t exchange.Time) float64 {
 }
 
 func (s *Stream) forecast(m features.Move) (*record.Prediction, error) {
-	state, marketStats := &s.state, &s.state.Market
+	state, market := &s.state, &s.state.Market
 	// The models learn from a return across a closure as if it had been an ordinary one.
 	m.Return /= state.Model.factor(m.Closed, s.interval)
-	marketStats.add(m)
+	market.add(m)
 	state.EWMA.add(m)
-	baseline := marketStats.floor(state.EWMA.scale())
+	baseline := market.floor(state.EWMA.scale())
 	momentum := state.Momentum.Next(m, baseline)
 	p, ready, err := s.model.step(m)
 	if !ready || err != nil {
@@ -153,15 +153,15 @@ func (s *Stream) forecast(m features.Move) (*record.Prediction, error) {
 	if err := s.checkFinite(p); err != nil {
 		return nil, err
 	}
-	scale := marketStats.floor(p.scale)
-	scale = state.Model.issue(m, s.interval, p.median, scale, marketStats.shapeInputs(scale, baseline), momentum)
+	scale := market.floor(p.scale)
+	scale = state.Model.issue(m, s.interval, p.median, scale, market.shapeInputs(scale, baseline), momentum)
 	model := state.Model.current()
 	if s.normal {
 		own := symmetric(p.median, widths(knots).times(scale))
 		model.Shown, model.Uncorrected = own, own
 	}
-	state.Baseline.issue(m, s.interval, 0, baseline, marketStats.shapeInputs(baseline, baseline), momentum)
-	state.Mean, state.Regime = p.median+p.skew, uint8(marketStats.regime(baseline))
+	state.Baseline.issue(m, s.interval, 0, baseline, market.shapeInputs(baseline, baseline), momentum)
+	state.Mean, state.Regime = p.median+p.skew, uint8(market.regime(baseline))
 
 	made := new(struct {
 		prediction record.Prediction

@@ -10,7 +10,7 @@ import (
 // on which side of the 2-sigma band outcomes leave by.
 type tailSkew features.MomentumRow
 
-var leanPrior = tailSkew{0.15, 0.1, 0.1}
+var tailSkewPrior = tailSkew{0.15, 0.1, 0.1}
 
 const (
 	// skewStep gives a memory of several thousand bars.
@@ -18,15 +18,15 @@ const (
 	maxSkew  = 0.7
 )
 
-func (l *tailSkew) at(momentum features.MomentumRow) float64 {
-	return clamp(dot(l[:], momentum[:]), maxSkew)
+func (s *tailSkew) at(momentum features.MomentumRow) float64 {
+	return features.Clamp(dot(s[:], momentum[:]), maxSkew)
 }
 
-func (l *tailSkew) learn(momentum features.MomentumRow, miss float64) {
+func (s *tailSkew) learn(momentum features.MomentumRow, miss float64) {
 	if math.Abs(miss) <= 2 {
 		return
 	}
 	for i, x := range momentum {
-		l[i] = clamp(l[i]+math.Copysign(skewStep, miss)*x, maxSkew)
+		s[i] = features.Clamp(s[i]+math.Copysign(skewStep, miss)*x, maxSkew)
 	}
 }

@@ -33,7 +33,8 @@ type textbook struct {
 
 func (t *textbook) step(m features.Move) (prediction, bool, error) {
 	var err error
-	if t.state.Bars++; t.state.Bars == 1 {
+	t.state.Bars++
+	if t.state.Bars == 1 {
 		t.state.Start = m.OpenTime
 	}
 	if m.Follows && t.state.Bars > features.TextbookBars {

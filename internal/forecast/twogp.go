@@ -76,26 +76,28 @@ func newTwoGP(s record.Model, interval exchange.Interval, scale sizer) *twoGP {
 func (t *twoGP) step(m features.Move) (prediction, bool, error) {
 	last := &t.last
 	var err error
-	if last.Bars++; m.Follows && last.Bars > startUpBars {
+	last.Bars++
+	if m.Follows && last.Bars > startUpBars {
 		standard := m.Return / (last.Unit * math.Exp(last.LogScale))
-		target := clamp(standard, maxStandardReturn)
-		t.clipped.Add(clamp(standard-target, maxClipped), clippedRate)
-		err = cmp.Or(
-			t.scale.learn(features.ScaleTarget(m, last.Unit, last.LogScale)),
-			t.direction.learn(target))
+		target := features.Clamp(standard, maxStandardReturn)
+		t.clipped.Add(features.Clamp(standard-target, maxClipped), clippedRate)
+		// Each must learn even if the other fails.
+		scaleErr := t.scale.learn(features.ScaleTarget(m, last.Unit, last.LogScale))
+		directionErr := t.direction.learn(target)
+		err = cmp.Or(scaleErr, directionErr)
 	}
 	scaleRow := t.scaleInputs.Next(m)
 	size, ready := t.scale.size(m, scaleRow, t.scaleInputs.Unit())
-	last.Unit, last.LogScale = t.scaleInputs.Unit(), clamp(size.Mean, maxLogScale)
+	last.Unit, last.LogScale = t.scaleInputs.Unit(), features.Clamp(size.Mean, maxLogScale)
 	scale := last.Unit * math.Exp(last.LogScale)
 	directionRow := t.directionInputs.Next(m, scale)
 	drift := t.direction.predict(directionRow)
 	t.inputs = append(append(t.inputs[:0], scaleRow...), directionRow...)
 	p := prediction{
-		median: scale * clamp(drift.Mean, maxStandardReturn), scale: scale, inputs: t.inputs,
+		median: scale * features.Clamp(drift.Mean, maxStandardReturn), scale: scale, inputs: t.inputs,
 		meanError: scale * math.Sqrt(drift.Latent), scaleError: math.Sqrt(size.Latent), novelty: t.novelty(size),
 	}
-	p.skew = unclipped(p.median, scale*(t.clipped.Mean-clamp(t.clipped.Mean, usualClipped))) - p.median
+	p.skew = unclipped(p.median, scale*(t.clipped.Mean-features.Clamp(t.clipped.Mean, usualClipped))) - p.median
 	return p, ready, err
 }
 
@@ -113,7 +115,7 @@ var clippedRate = features.Rate(2500)
 // known only on average and from a few bars, so whatever is left within its size of zero counts as zero.
 func unclipped(median, cutOff float64) float64 {
 	mean := median + cutOff
-	return mean - clamp(mean, math.Abs(cutOff))
+	return mean - features.Clamp(mean, math.Abs(cutOff))
 }
 
 // novelty adds a second test to latentShare, which a linear kernel blinds, since its prior grows

@@ -3,6 +3,7 @@ package trend
 import (
 	"math"
 
+	"gptui/features"
 	"gptui/internal/portable"
 )
 
@@ -37,18 +38,10 @@ func ratesFor(horizonBars int) (r rates) {
 	return r
 }
 
-// average is an exponentially weighted mean that has no bias toward zero at its start.
-type average struct{ Mean, Weight float64 }
-
-func (a *average) add(x, rate float64) {
-	a.Weight = float64(a.Weight*(1-rate)) + 1
-	a.Mean += (x - a.Mean) / a.Weight
-}
-
 // market sums up the returns so far.
 type market struct {
-	Recent, Usual average // of squared returns
-	Trends        inputs  // averages of standardised returns
+	Recent, Usual features.Average // of squared returns
+	Trends        inputs           // averages of standardised returns
 }
 
 func (m *market) variance() float64 { return float64((m.Recent.Mean + m.Usual.Mean) / 2) }
@@ -58,11 +51,11 @@ func (m *market) add(change float64, r rates) {
 	if variance := m.variance(); variance > 0 && m.Usual.Weight > leastReturns {
 		square = min(square, maxForVariance*maxForVariance*variance)
 	}
-	m.Recent.add(square, r.recent)
-	m.Usual.add(square, r.usual)
+	m.Recent.Add(square, r.recent)
+	m.Usual.Add(square, r.usual)
 	standardised := 0.0
 	if variance := m.variance(); variance > 0 {
-		standardised = clamp(change/math.Sqrt(variance), maxReturn)
+		standardised = features.Clamp(change/math.Sqrt(variance), maxReturn)
 	}
 	for i, rate := range r.trends {
 		m.Trends[i] += float64(rate * (standardised - m.Trends[i]))
@@ -74,7 +67,7 @@ func (m *market) add(change float64, r rates) {
 func (m *market) inputs(r rates) (x inputs) {
 	calm := m.Usual.Mean / m.variance()
 	for i, rate := range r.trends {
-		x[i] = calm * calm * clamp(m.Trends[i]*math.Sqrt((2-rate)/rate), maxTrend)
+		x[i] = calm * calm * features.Clamp(m.Trends[i]*math.Sqrt((2-rate)/rate), maxTrend)
 	}
 	return x
 }

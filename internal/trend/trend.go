@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"gptui/exchange"
+	"gptui/features"
 	"gptui/internal/portable"
 )
 
@@ -98,7 +99,7 @@ func (m *Model) Step(bar exchange.Bar) {
 	bars, place := float64(len(m.open)), m.newest()
 	if place.Sigma > 0 {
 		// Each bar's return is in as many outcomes as the horizon has bars, so each outcome is that much noisier.
-		m.Process.observe(place.Inputs, clamp((logClose-place.LogClose)/place.Sigma, maxReturn), bars)
+		m.Process.observe(place.Inputs, features.Clamp((logClose-place.LogClose)/place.Sigma, maxReturn), bars)
 	}
 	*place = openForecast{}
 	if variance := m.Market.variance(); m.Returns >= int64(warmUpHorizons*max(len(m.open), barsPerHorizon)) && variance > 0 {
@@ -118,5 +119,3 @@ func (m *Model) Forecast() (f Forecast, ok bool) {
 	mean, variance := m.Process.predict(latest.Inputs)
 	return Forecast{Mean: mean * latest.Sigma, Error: math.Sqrt(variance) * latest.Sigma, Sigma: latest.Sigma}, true
 }
-
-func clamp(x, limit float64) float64 { return max(-limit, min(x, limit)) }

@@ -138,7 +138,8 @@ func DecodeOutlook(data []byte) (o Outlook, err error) {
 		return o, errCutShort
 	}
 	o.Busy = Busy{binary.LittleEndian.Uint16(data), binary.LittleEndian.Uint16(data[2:]), Ratio(data[4])}
-	if data = data[busyBytes:]; len(data) > 0 {
+	data = data[busyBytes:]
+	if len(data) > 0 {
 		o.Spreads = make([]Spread, 0, len(data)/spreadBytes)
 	}
 	for len(data) > 0 {

@@ -66,7 +66,8 @@ func (f *Prediction) around(bars int) (near, far anchor) {
 	for at < count-1 && f.anchorBars(at) < bars {
 		at++
 	}
-	if far = f.anchor(at); at > 0 && bars < far.bars {
+	far = f.anchor(at)
+	if at > 0 && bars < far.bars {
 		near = f.anchor(at - 1)
 	}
 	return near, far

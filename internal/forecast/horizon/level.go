@@ -35,7 +35,7 @@ type rung struct {
 		Scale  scaleGP
 		Shape  shape
 		Latest estimate
-		Open   [maxOpen]lesson
+		Open   [maxOpen]openEstimate
 	}
 }
 
@@ -46,9 +46,9 @@ type estimate struct {
 	Scale, Volatility float64
 }
 
-// lesson is a forecast that will be learned from when it ends.
-type lesson struct {
-	Trip        trip
+// openEstimate is a forecast that will be learned from when it ends.
+type openEstimate struct {
+	Excursion   excursion
 	Row         features.AheadRow
 	Quantiles   record.Quantiles
 	Unit        float64
@@ -85,7 +85,7 @@ func (l *level) step(m *features.Move) {
 		var row features.AheadRow
 		r.forecast(l.inputs, &row, r.weights(&borrowed))
 		if at, followed := l.clock.place(r.stride); followed && l.clock.Bars > settleBars {
-			r.state.Open[at] = lesson{Trip: newTrip(m.Close, r.bars), Row: row, Quantiles: r.state.Latest.Quantiles, Unit: l.inputs.Unit()}
+			r.state.Open[at] = openEstimate{Excursion: newExcursion(m.Close, r.bars), Row: row, Quantiles: r.state.Latest.Quantiles, Unit: l.inputs.Unit()}
 		}
 	}
 }
@@ -93,16 +93,16 @@ func (l *level) step(m *features.Move) {
 func (r *rung) learn(bar *exchange.Bar, size float64, missing int32) {
 	for i := range r.state.Open {
 		l := &r.state.Open[i]
-		if l.Trip.BarsLeft == 0 {
+		if l.Excursion.BarsLeft == 0 {
 			continue
 		}
 		l.Sizes, l.Bars = l.Sizes+size, l.Bars+1
-		if !l.Trip.add(bar, missing) {
+		if !l.Excursion.add(bar, missing) {
 			continue
 		}
-		logSize := clamp(math.Log(l.Sizes/l.Bars/l.Unit), maxLogScale)
+		logSize := features.Clamp(math.Log(l.Sizes/l.Bars/l.Unit), maxLogScale)
 		r.state.Scale.learn(&l.Row, logSize-dot(&r.prior, &l.Row), r.worth)
-		went := l.Trip.reached(bar.Close)
+		went := l.Excursion.reached(bar.Close)
 		r.state.Shape.learn(&l.Row, &l.Quantiles, &went, r.worth)
 	}
 }
@@ -122,7 +122,7 @@ func (r *rung) weights(borrowed *shapeWeights) (weights shapeWeights) {
 
 func (r *rung) forecast(inputs *features.Ahead, row *features.AheadRow, weights shapeWeights) {
 	jumpVariance := inputs.Over(r.bars, row)
-	units := math.Exp(clamp(dot(&r.prior, row)+dot(&r.state.Scale.Shift, row), maxLogScale))
+	units := math.Exp(features.Clamp(dot(&r.prior, row)+dot(&r.state.Scale.Shift, row), maxLogScale))
 	e := &r.state.Latest
 	e.Scale = inputs.Unit() * math.Sqrt(float64(r.bars)*(units*units+jumpVariance))
 	e.Quantiles, e.Volatility = weights.quantiles(row, e.Scale), inputs.Unit()*units/inputs.Normal()

@@ -79,7 +79,7 @@ func examplesOf(series exchange.Series, horizon int) (examples []example) {
 		}
 		e := example{basis: basis(series.Interval, horizon), logSize: -math.Log(inputs.Unit()), weight: math.Sqrt(inputs.Unit() / inputs.Normal())}
 		inputs.Over(horizon, &e.row)
-		path := newTrip(bar.Close, horizon)
+		path := newExcursion(bar.Close, horizon)
 		for j := range horizon {
 			path.add(&bars[i+1+j], 0)
 		}

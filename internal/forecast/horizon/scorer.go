@@ -37,7 +37,7 @@ type openBands struct {
 
 // openPath is a forecast of a path, and a trial race between a stop and a target on it.
 type openPath struct {
-	Trip        trip
+	Excursion   excursion
 	Bands       record.Bands
 	Lows, Highs [3]float64
 	// Floor and Ceiling are the race's two prices. The stop is the floor if it is Long.
@@ -77,11 +77,11 @@ func (s *scorer) score(m *features.Move, draw float64, score *calibration.Score)
 		r := &s.rungs[rung]
 		for i := range r.Open {
 			p := &r.Open[i]
-			if p.Trip.BarsLeft == 0 {
+			if p.Excursion.BarsLeft == 0 {
 				continue
 			}
 			p.race(&m.Bar)
-			if p.Trip.add(&m.Bar, missing) {
+			if p.Excursion.add(&m.Bar, missing) {
 				mark := p.mark(m.Close, jitter)
 				mark.Bars, mark.Rung = uint32(s.ladder[rung]), uint8(rung)
 				r.Health.Add(mark)
@@ -112,7 +112,7 @@ func (p *openPath) race(bar *exchange.Bar) {
 }
 
 func (p *openPath) mark(end, jitter float64) calibration.PathMark {
-	went := p.Trip.reached(end)
+	went := p.Excursion.reached(end)
 	rise, fall, climb := went[3], went[6], went[9]
 	mark := calibration.PathMark{Outside: uint8(outside(&p.Bands, rise+jitter)), StopPercent: p.StopPercent, StopFirst: p.StopFirst}
 	for k := range p.Lows {
@@ -140,7 +140,7 @@ func (s *scorer) follow(f *record.Prediction) {
 			continue
 		}
 		path, p := f.Over(bars), &s.rungs[rung].Open[at]
-		*p = openPath{Trip: newTrip(s.state.Close, bars), Bands: path.Bands, Lows: path.Lows, Highs: path.Highs, Decided: bars == 1}
+		*p = openPath{Excursion: newExcursion(s.state.Close, bars), Bands: path.Bands, Lows: path.Lows, Highs: path.Highs, Decided: bars == 1}
 		if !p.Decided {
 			p.startRace(&path, rand.NewPCG(uint64(clock.End), uint64(bars)).Uint64())
 		}
@@ -157,8 +157,9 @@ func (p *openPath) startRace(path *record.Path, bits uint64) {
 		return path.Sigma * (nearestLevel + (furthestLevel-nearestLevel)*share*share)
 	}
 	stop, target := -distance(uint16(bits)), distance(uint16(bits>>16))
-	p.Floor, p.Ceiling = p.Trip.Start*math.Exp(stop), p.Trip.Start*math.Exp(target)
-	if p.Long = bits>>63 == 0; !p.Long {
+	p.Floor, p.Ceiling = p.Excursion.Start*math.Exp(stop), p.Excursion.Start*math.Exp(target)
+	p.Long = bits>>63 == 0
+	if !p.Long {
 		stop, target = target, stop
 	}
 	p.StopPercent = uint8(math.Round(100 * path.Race(stop, target).StopFirst))

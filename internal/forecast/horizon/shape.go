@@ -15,12 +15,12 @@ type mode uint8
 
 // The first six modes each move one quantile below the close and its twin above.
 const (
-	pairs             = 6
-	wider        mode = iota + pairs - 1 // all of them alike
-	fatter                               // the far ones out and the near ones in
-	leaning                              // those above out and those below in
-	tailsLeaning                         // the same for the far ones, and the reverse for the near ones
-	ends                                 // those of the end, and not of the extremes
+	pairs            = 6
+	wider       mode = iota + pairs - 1 // all of them alike
+	fatter                              // the far ones out and the near ones in
+	skewed                              // those above out and those below in
+	tailsSkewed                         // the same for the far ones, and the reverse for the near ones
+	ends                                // those of the end, and not of the extremes
 	modeCount
 )
 
@@ -35,7 +35,7 @@ var modes = func() (m [modeCount]record.Quantiles) {
 		}
 		m[pairOf(j)][j] = 1
 		m[wider][j], m[fatter][j] = 1, deviate-1.5
-		m[leaning][j], m[tailsLeaning][j] = side, side*(deviate-1.5)
+		m[skewed][j], m[tailsSkewed][j] = side, side*(deviate-1.5)
 		m[ends][j] = float64(1 - j/6)
 	}
 	return m
@@ -59,10 +59,10 @@ var terms = [...]term{
 	{fatter, features.AheadSize4}, {fatter, features.AheadSize1024},
 	{fatter, features.AheadRough64}, {fatter, features.AheadRough1024},
 
-	{leaning, features.AheadConstant}, {leaning, features.AheadDrift4},
-	{leaning, features.AheadDrift30}, {leaning, features.AheadDrift200},
-	{tailsLeaning, features.AheadConstant}, {tailsLeaning, features.AheadDrift4},
-	{tailsLeaning, features.AheadDrift30}, {tailsLeaning, features.AheadDrift200},
+	{skewed, features.AheadConstant}, {skewed, features.AheadDrift4},
+	{skewed, features.AheadDrift30}, {skewed, features.AheadDrift200},
+	{tailsSkewed, features.AheadConstant}, {tailsSkewed, features.AheadDrift4},
+	{tailsSkewed, features.AheadDrift30}, {tailsSkewed, features.AheadDrift200},
 }
 
 // shapeWeights has a weight for each of terms.
@@ -76,7 +76,7 @@ func (w *shapeWeights) logs(x *features.AheadRow) (logs record.Quantiles) {
 	}
 	for j := range logs {
 		logs[j] = amounts[pairOf(j)] + amounts[wider] + amounts[fatter]*modes[fatter][j] + amounts[ends]*modes[ends][j] +
-			amounts[leaning]*modes[leaning][j] + amounts[tailsLeaning]*modes[tailsLeaning][j]
+			amounts[skewed]*modes[skewed][j] + amounts[tailsSkewed]*modes[tailsSkewed][j]
 	}
 	return logs
 }
@@ -120,7 +120,7 @@ type shape struct {
 func (w *shapeWeights) quantiles(x *features.AheadRow, scale float64) record.Quantiles {
 	q := w.logs(x)
 	for j, log := range q {
-		q[j] = scale * record.Brownian[j] * math.Exp(clamp(log, maxLogShape))
+		q[j] = scale * record.Brownian[j] * math.Exp(features.Clamp(log, maxLogShape))
 	}
 	return q
 }
@@ -140,7 +140,7 @@ func (s *shape) learn(x *features.AheadRow, forecast, went *record.Quantiles, wo
 	s.Outcomes = min(s.Outcomes+worth, shapeMemory)
 	step := worth / (s.Outcomes + shapePrior)
 	for i, t := range terms {
-		s.Shift[i] = clamp(s.Shift[i]+step*termGains[i]*excess[t.mode]*x[t.input], maxLogShape)
+		s.Shift[i] = features.Clamp(s.Shift[i]+step*termGains[i]*excess[t.mode]*x[t.input], maxLogShape)
 	}
 }
 
@@ -158,5 +158,3 @@ func order(q *record.Quantiles) {
 		*fiftieth = max(*fiftieth, minStep**tenth, *two)
 	}
 }
-
-func clamp(x, limit float64) float64 { return max(-limit, min(x, limit)) }

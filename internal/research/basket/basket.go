@@ -98,7 +98,8 @@ func (b *Basket) add(f record.Forecast) error {
 		b.newest, b.made = f.Time, 0
 	}
 	b.forecasts[place] = f.Prediction
-	if b.made++; b.made != len(b.forecasts) {
+	b.made++
+	if b.made != len(b.forecasts) {
 		return nil
 	}
 	for _, bars := range b.holdBars {

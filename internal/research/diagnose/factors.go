@@ -28,12 +28,14 @@ type Factors struct {
 func findFactors(all []exchange.Series) *Factors {
 	f := &Factors{}
 	for _, series := range all {
-		if f.Symbols = append(f.Symbols, series.Symbol); series.Interval != all[0].Interval {
+		f.Symbols = append(f.Symbols, series.Symbol)
+		if series.Interval != all[0].Interval {
 			return &Factors{Verdict: "Common factors need bars of one length: resample with --interval."}
 		}
 	}
 	rows := commonReturns(all)
-	if f.Returns = len(rows) / len(all); f.Returns < MinReturns {
+	f.Returns = len(rows) / len(all)
+	if f.Returns < MinReturns {
 		f.Verdict = fmt.Sprintf("The symbols share %s, too few to find common factors.", page.Counted(f.Returns, "return"))
 		return f
 	}

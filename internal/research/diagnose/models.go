@@ -19,7 +19,8 @@ type AR struct {
 func fitAR(returns []float64) (AR, error) {
 	order, aic, least := 0, 0.0, math.Inf(1)
 	for k, partial := range timeseries.PACF(timeseries.ACF(returns, residualLags)) {
-		if aic += float64(len(returns))*math.Log1p(-partial*partial) + 2; aic < least {
+		aic += float64(len(returns))*math.Log1p(-partial*partial) + 2
+		if aic < least {
 			order, least = k+1, aic
 		}
 	}

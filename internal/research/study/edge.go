@@ -86,7 +86,8 @@ func judgeGates(ledgers []*ledger, interval exchange.Interval) (e Edge) {
 	var gross, net [][]float64
 	for _, l := range ledgers {
 		t := Trial{l.GateSetting, l.trades, l.grossTotal, l.netTotal, yearly * stats.Sharpe(l.gross.Sums), yearly * stats.Sharpe(l.net.Sums)}
-		if e.Trials = append(e.Trials, t); t.Trades >= report.MinTrades {
+		e.Trials = append(e.Trials, t)
+		if t.Trades >= report.MinTrades {
 			candidates, gross, net = append(candidates, t), append(gross, l.gross.Sums), append(net, l.net.Sums)
 		}
 	}

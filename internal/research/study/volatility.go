@@ -83,7 +83,8 @@ func (s Study) Volatility(ctx context.Context, gp, garch record.Settings) (Volat
 	v := Volatility{Kernel: gp.Model.Kernel}
 	for i, series := range s.Series {
 		c := contest(errors[0][i].scored, errors[1][i].scored)
-		if c.Symbol = series.Symbol; c.Bars < calibration.MinBars {
+		c.Symbol = series.Symbol
+		if c.Bars < calibration.MinBars {
 			return Volatility{}, fmt.Errorf("%s leaves %s to compare on, and this study needs %d: give it more", c.Symbol, page.Counted(c.Bars, "bar"), calibration.MinBars)
 		}
 		v.Symbols = append(v.Symbols, c)
@@ -118,7 +119,8 @@ func (v Volatility) against(loss, rival string, pick func(Contest) LossRatio) st
 	better, worse := 0, 0
 	for _, c := range v.Symbols {
 		r := pick(c)
-		if mean += r.Ratio / stats.Number(len(v.Symbols)); r.Better() {
+		mean += r.Ratio / stats.Number(len(v.Symbols))
+		if r.Better() {
 			better++
 		} else if r.Worse() {
 			worse++

@@ -111,7 +111,8 @@ func newARIMALikelihood(x []float64, most Order) (*arimaLikelihood, error) {
 	if err := usable(l.w); err != nil {
 		return nil, err
 	}
-	if l.centre, l.unit = stat.MeanStdDev(l.w, nil); most.D > 0 {
+	l.centre, l.unit = stat.MeanStdDev(l.w, nil)
+	if most.D > 0 {
 		l.centre = 0
 	}
 	floats.AddConst(-l.centre, l.w)

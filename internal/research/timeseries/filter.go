@@ -74,7 +74,8 @@ func (f *Filter) Add(x float64) float64 {
 	for i := range f.D {
 		x, f.Last[i] = x-f.Last[i], x
 	}
-	if f.Seen++; f.Seen <= f.D {
+	f.Seen++
+	if f.Seen <= f.D {
 		return 0
 	}
 	first := f.State[0]
@@ -91,7 +92,8 @@ func (f *Filter) Add(x float64) float64 {
 		moved := f.AR[i]*lead + f.Change[i+1]
 		f.Gain[i], f.Change[i] = f.Gain[i]-lead/spread*moved, moved-lead/spread*f.Gain[i]
 	}
-	if f.Spread -= lead * lead / spread; f.Spread < 1+1e-11 {
+	f.Spread -= lead * lead / spread
+	if f.Spread < 1+1e-11 {
 		f.Spread = 1 // the steady state
 	}
 	return miss / math.Sqrt(spread)

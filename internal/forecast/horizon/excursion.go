@@ -11,24 +11,24 @@ import (
 // maxMissingShare is the most of a horizon that an outage may hide before its outcome is given up.
 const maxMissingShare = 0.1
 
-// trip follows the price from the close at which a forecast was made. The zero value is not under way.
-type trip struct {
+// excursion follows the price from the close at which a forecast was made. The zero value is not under way.
+type excursion struct {
 	Start, Low, High float64
 	// BarsLeft counts down to the end, and MayMiss is how many more bars outages may take.
 	BarsLeft, MayMiss int32
 }
 
-func newTrip(start float64, bars int) trip {
-	return trip{Start: start, Low: math.MaxFloat64, BarsLeft: int32(bars), MayMiss: int32(maxMissingShare * float64(bars))}
+func newExcursion(start float64, bars int) excursion {
+	return excursion{Start: start, Low: math.MaxFloat64, BarsLeft: int32(bars), MayMiss: int32(maxMissingShare * float64(bars))}
 }
 
-// add takes in a bar that came after so many missing ones, and reports whether the trip ends with it.
-func (t *trip) add(bar *exchange.Bar, missing int32) (ended bool) {
+// add takes in a bar that came after so many missing ones, and reports whether the excursion ends with it.
+func (t *excursion) add(bar *exchange.Bar, missing int32) (ended bool) {
 	if t.BarsLeft == 0 {
 		return false
 	}
 	if missing > t.MayMiss || missing >= t.BarsLeft {
-		*t = trip{}
+		*t = excursion{}
 		return false
 	}
 	t.MayMiss, t.BarsLeft = t.MayMiss-missing, t.BarsLeft-missing-1
@@ -36,8 +36,8 @@ func (t *trip) add(bar *exchange.Bar, missing int32) (ended bool) {
 	return t.BarsLeft == 0
 }
 
-// reached returns, for each of a path's quantiles, how far a trip that ended at a price went toward it.
-func (t *trip) reached(end float64) record.Quantiles {
+// reached returns, for each of a path's quantiles, how far an excursion that ended at a price went toward it.
+func (t *excursion) reached(end float64) record.Quantiles {
 	rise, down, up := logRatio(end, t.Start), logRatio(t.Start, t.Low), logRatio(t.High, t.Start)
 	return record.Quantiles{-rise, -rise, -rise, rise, rise, rise, down, down, down, up, up, up}
 }
