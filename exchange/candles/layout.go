@@ -21,7 +21,8 @@ type layout struct {
 // Any names stand in for its header.
 func findLayouts(t *table.Table, names []string) (layouts []layout, err error) {
 	// A data frame whose columns have no names has the header ",0,1,2".
-	header, unnamed := t.Header, names == nil && strings.Trim(strings.Join(slices.Concat(t.Header...), ""), "0123456789") == ""
+	header, allLabels := t.Header, strings.Join(slices.Concat(t.Header...), "")
+	unnamed := names == nil && strings.Trim(allLabels, "0123456789") == ""
 	if unnamed {
 		if names, err = guessNames(t); err != nil {
 			return nil, err
@@ -39,15 +40,23 @@ func findLayouts(t *table.Table, names []string) (layouts []layout, err error) {
 	if err == nil && unnamed {
 		err = orderPrices(t, columns, opens[0].at, times)
 	}
+	if err != nil {
+		return nil, err
+	}
 	seen := map[string]bool{}
 	for _, open := range opens {
-		if err == nil && !seen[open.symbol] {
-			var l layout
-			l, err = newLayout(t, slices.DeleteFunc(slices.Clone(columns), func(c column) bool { return c.symbol != open.symbol }), times)
-			layouts, seen[open.symbol] = append(layouts, l), true
+		if seen[open.symbol] {
+			continue
 		}
+		seen[open.symbol] = true
+		own := slices.DeleteFunc(slices.Clone(columns), func(c column) bool { return c.symbol != open.symbol })
+		l, err := newLayout(t, own, times)
+		if err != nil {
+			return nil, err
+		}
+		layouts = append(layouts, l)
 	}
-	return layouts, err
+	return layouts, nil
 }
 
 // newLayout maps the columns of one symbol.

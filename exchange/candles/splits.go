@@ -62,19 +62,19 @@ func (r *reading) checkUnits(symbol string, before, after *row, found *findings)
 	if math.Abs(after.Open-before.Close) <= 0.02*after.Open {
 		return
 	}
-	switch j, witness := r.judge(before, after); {
-	case witness != "" && j.newPerOld != 1:
+	switch j, evidence := r.measureJump(before, after); {
+	case evidence != "" && j.newPerOld != 1:
 		found.splits = append(found.splits, split{after.OpenTime, j.newPerOld})
-		r.warn("split", "%s: %s; %s shows a split of %s, so earlier bars are put in the new units", symbol, j, witness, j.ratio())
-	case witness != "":
-		r.warn("jump", "%s: %s; %s shows that move to be real", symbol, j, witness)
+		r.warn("split", "%s: %s; %s shows a split of %s, so earlier bars are put in the new units", symbol, j, evidence, j.ratio())
+	case evidence != "":
+		r.warn("jump", "%s: %s; %s shows that move to be real", symbol, j, evidence)
 	case j.newPerOld != 1 && r.options.Jumps != JumpsAreReal:
 		found.jumps = append(found.jumps, j)
 	}
 }
 
-// judge sizes the change of units between two rows, and says what settles it, if anything does.
-func (r *reading) judge(earlier, later *row) (j jump, witness string) {
+// measureJump sizes the change of units between two rows, and says what settles it, if anything does.
+func (r *reading) measureJump(earlier, later *row) (j jump, evidence string) {
 	before, after := earlier.Bar, later.Bar
 	guess, likely := exchange.UnitsChange(before, after)
 	// The prices must bear a ratio out: many files list splits that they already allow for, and dividends move an adjusted close.
@@ -101,8 +101,8 @@ func (r *reading) judge(earlier, later *row) (j jump, witness string) {
 	return jump{before, after, guess}, ""
 }
 
-// question stops at, or warns of, the open jumps between a stream's first bar and its end.
-func (r *reading) question(s *Stream, end exchange.Time, open []jump) error {
+// reportOpenJumps stops at, or warns of, the open jumps between a stream's first bar and its end.
+func (r *reading) reportOpenJumps(s *Stream, end exchange.Time, open []jump) error {
 	open = slices.DeleteFunc(open, func(j jump) bool { return j.before.OpenTime < s.First || j.after.OpenTime >= end })
 	if len(open) == 0 {
 		return nil

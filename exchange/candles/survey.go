@@ -49,7 +49,7 @@ func (r *reading) stream(ctx context.Context, symbol string) (*Stream, error) {
 	if err != nil {
 		return s, err
 	}
-	return s, r.question(s, last+s.Interval.Span(1), found.jumps)
+	return s, r.reportOpenJumps(s, last+s.Interval.Span(1), found.jumps)
 }
 
 // findings are what a first walk over a symbol's merged rows shows.

@@ -60,7 +60,7 @@ func (s stamp) millis(order DateOrder) (int64, bool) {
 		month, day, year = year, month, day
 	}
 	if s.shortYear {
-		year = 1970 + (year+30)%100
+		year = 1970 + (year+30)%100 // 70 is 1970, and 69 is 2069
 	}
 	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
 	valid := year >= 1800 && year <= 2200 && month >= 1 && month <= 12 && day >= 1 && (day <= 28 || date.Day() == day)

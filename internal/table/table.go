@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -78,7 +79,7 @@ func (c Cell) String() string {
 // Blank reports whether the cell is empty or holds one of the usual marks for no value.
 func (c Cell) Blank() bool {
 	if c.kind != textCell {
-		return c.number != c.number
+		return math.IsNaN(c.number)
 	}
 	return !startsWithDigit(c.text) && slices.Contains([]string{"", "-", "--", "nan", "nat", "na", "n/a", "#n/a", "<na>", "null", "none", `\n`}, strings.ToLower(c.text))
 }
