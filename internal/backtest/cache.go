@@ -30,6 +30,10 @@ type Cache struct {
 
 // around returns a source that reads the series' steps from the cache, or takes them from compute and keeps them.
 func (c *Cache) around(compute source, boundary record.Boundary, series Series, interval exchange.Interval) source {
+	const leastBytesPerBar = 700
+	if int64(series.Count)*leastBytesPerBar > c.MaxBytes/2 { // it would be written only to be thrown away
+		return compute
+	}
 	return func(ctx context.Context, send func([]runner.Step) error) error {
 		key, err := c.key(boundary, series, interval)
 		if err != nil {

@@ -76,11 +76,11 @@ func (b *barrier) holds(symbol string) bool { return len(b.lane(symbol).waiting)
 
 // newest is the last of a symbol's bars that is waiting.
 func (b *barrier) newest(symbol string) (bar exchange.Bar, found bool) {
-	waiting := b.lane(symbol).waiting
-	if len(waiting) == 0 {
+	l := b.lanes[symbol]
+	if l == nil || len(l.waiting) == 0 {
 		return bar, false
 	}
-	return waiting[len(waiting)-1].Bar, true
+	return l.waiting[len(l.waiting)-1].Bar, true
 }
 
 // holdsMissed reports whether a symbol's books are behind by more than the close of a moment ago.

@@ -24,6 +24,9 @@ func (s *Session) event(ctx context.Context, event exchange.Event) error {
 			s.settleFunding(event.Symbol)
 		}
 	case exchange.Status:
+		if err := s.finishWarmUp(ctx); err != nil {
+			return err
+		}
 		if event.Symbol == "" || s.books.Watches(event.Symbol) {
 			s.books.Apply(record.Status{Time: s.feed.Now(), Status: event})
 		}
@@ -36,7 +39,7 @@ func (s *Session) event(ctx context.Context, event exchange.Event) error {
 			}
 		}
 	case exchange.Closed:
-		if !s.books.Expects(event.Symbol, event.Bar.OpenTime) {
+		if before := s.newestBar(event.Symbol); !s.books.Watches(event.Symbol) || before.Close > 0 && event.Bar.OpenTime <= before.OpenTime {
 			return nil
 		}
 		if held, err := s.holdForQuestion(ctx, event); held || err != nil {
@@ -46,7 +49,7 @@ func (s *Session) event(ctx context.Context, event exchange.Event) error {
 			s.loading = s.feed.Now()
 		}
 		if event.Backfilled && s.onlyWarmsUp(event.Symbol, event.Bar.OpenTime) && !s.barrier.holds(event.Symbol) {
-			return s.close(ctx, []exchange.Closed{event}, nil)
+			return s.queueWarmUp(ctx, event)
 		}
 		s.barrier.add(event, time.Now())
 	}
@@ -84,6 +87,9 @@ func (s *Session) onlyWarmsUp(symbol string, open exchange.Time) bool {
 
 // releaseCloses applies every close that the barrier lets go, and sets the timer for one that it holds.
 func (s *Session) releaseCloses(ctx context.Context) error {
+	if err := s.finishWarmUp(ctx); err != nil {
+		return err
+	}
 	for {
 		bars, awaited, wait := s.barrier.release(s.peers(), time.Now())
 		if wait > 0 {

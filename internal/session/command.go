@@ -88,8 +88,10 @@ func checkCommand(c record.Command) error {
 
 // serve carries out a request. A refusal goes to its sender; only the journal's failure ends the session.
 func (s *Session) serve(ctx context.Context, r request) error {
-	var refusal, err error
+	var refusal error
+	err := s.finishWarmUp(ctx)
 	switch action := r.command.Action; {
+	case err != nil:
 	case r.event != nil:
 		s.books.Records = append(s.books.Records, *r.event)
 	case action == record.ActionSplit:
@@ -146,7 +148,7 @@ func (s *Session) add(ctx context.Context, market exchange.Market) error {
 	case len(s.books.Watched()) >= s.venue.MaxSymbols:
 		return s.tooManySymbols()
 	}
-	if err := s.watch(ctx, market); err != nil {
+	if err := s.watch(ctx, market, nil); err != nil {
 		return err
 	}
 	s.models[market.Symbol].StartRefit(ctx)

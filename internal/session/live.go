@@ -39,6 +39,7 @@ type Session struct {
 	books      *runner.Recorder
 	pool       *runner.Pool
 	models     map[string]*runner.Model // of the watched symbols
+	warmUp     warmUpBatch
 	barrier    *barrier
 	barrierDue *time.Timer
 
@@ -120,7 +121,9 @@ func (s *Session) Run(ctx context.Context) error {
 			err = s.takeHistory(fitting, histories)
 		case <-poll.C:
 			s.offerQuotes()
-			err = s.commit(ctx)
+			if err = s.finishWarmUp(fitting); err == nil {
+				err = s.commit(ctx)
+			}
 		case <-checkFiles.C:
 			err = s.writer.CheckFiles()
 		case err = <-failed:

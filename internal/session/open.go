@@ -109,11 +109,12 @@ func (s *Session) open(ctx context.Context, o Options) error {
 	story := earlier.describe(header.Name, now, o.Settings, s.books.Portfolio)
 	s.books.Start(now, o.Program, s.venue.Notice, o.Settings)
 	s.books.Say(now, record.KindStart, "", story)
+	replayed, err := s.replayModels(ctx, markets, o.Progress)
+	if err != nil {
+		return err
+	}
 	for i, market := range markets {
-		if o.Progress != nil {
-			o.Progress(float64(i) / float64(len(markets)))
-		}
-		if err := s.watch(ctx, market); err != nil {
+		if err := s.watch(ctx, market, replayed[i]); err != nil {
 			return err
 		}
 	}

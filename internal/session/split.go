@@ -19,16 +19,16 @@ type question struct {
 // History that only warms a model up is not worth a question: the model begins again after the jump.
 func (s *Session) holdForQuestion(ctx context.Context, closed exchange.Closed) (held bool, err error) {
 	symbol := closed.Symbol
-	before, waiting := s.barrier.newest(symbol)
-	if !waiting {
-		before = s.books.LastClose(symbol)
-	}
+	before := s.newestBar(symbol)
 	if before.Close == 0 {
 		return false, nil
 	}
 	newPerOld, likely := exchange.UnitsChange(before, closed.Bar)
 	if !likely {
 		return false, nil
+	}
+	if err := s.finishWarmUp(ctx); err != nil {
+		return false, err
 	}
 	if closed.Backfilled && s.onlyWarmsUp(symbol, closed.Bar.OpenTime) {
 		return false, s.resetModel(s.models[symbol].Boundary().Time, symbol, record.WhySplit)
