@@ -146,6 +146,7 @@ func commandColumns(c *row, r *record.Command) {
 		orNull(c, "type", &r.Ticket.Type, text)
 		orNull(c, "price", &r.Ticket.Price, float)
 		orNull(c, "trail", &r.Ticket.Trail, float)
+		orNull(c, "drop_exits", &r.Drop, integer)
 		orNull(c, "side", &r.Side, text)
 		orNull(c, "more_follow", &r.MoreFollow, boolean)
 		orNull(c, "new_per_old", &r.NewPerOld, float)

@@ -57,6 +57,34 @@ type Plan struct {
 	Hold         time.Duration // from the fill
 }
 
+// ExitSet is some of a Plan's exits.
+type ExitSet int
+
+// The exits.
+const (
+	ExitStop ExitSet = 1 << iota // and its trail
+	ExitTarget
+	ExitTrail
+	ExitDeadline
+)
+
+// Without returns the plan less some of its exits.
+func (p Plan) Without(exits ExitSet) Plan {
+	if exits&ExitStop != 0 {
+		p.Stop = 0
+	}
+	if exits&ExitTarget != 0 {
+		p.Target = 0
+	}
+	if exits&(ExitStop|ExitTrail) != 0 {
+		p.Trail = 0
+	}
+	if exits&ExitDeadline != 0 {
+		p.Hold = 0
+	}
+	return p
+}
+
 // Reason says why an order was placed, and so why a fill happened.
 type Reason string
 

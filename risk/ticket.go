@@ -83,7 +83,7 @@ func (b *Book) CheckTicket(t Ticket, policy Policy, market exchange.Market, quot
 		return Refusal{Cause: TooManyOrders, Limit: MaxRestingEntries}
 	}
 	price := t.EntryPrice(quote)
-	if err := t.Plan.Check(short, price); err != nil {
+	if err := t.Check(short, price); err != nil {
 		return err
 	}
 	if err := CheckSize(t.Quantity, price, t.Type, market); err != nil || reduces {

@@ -86,7 +86,7 @@ func (c *Cache) key(boundary record.Boundary, series Series, interval exchange.I
 			row = binary.LittleEndian.AppendUint64(row, math.Float64bits(number))
 		}
 		row = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(row, uint64(bar.OpenTime)), uint64(bar.Trades))
-		buffered.Write(row)
+		_, _ = buffered.Write(row) // Flush reports it
 	}
 	err := buffered.Flush()
 	return fmt.Sprintf("%x", sum.Sum(nil)), err

@@ -250,3 +250,23 @@ func TestExitsOfFormat1BecomeOrders(t *testing.T) {
 	r.missed(candle{"AUSD", 100, 106, 99, 99, none})
 	r.wantFills("manual -1 target 105 late")
 }
+
+func TestExitsAreDroppedOnlyIfTheWholeCommandStands(t *testing.T) {
+	r := newRig(t, nil, "AUSD")
+	r.buy("AUSD", "1", 100, risk.Plan{Stop: 95, Trail: 0.05, Target: 110})
+	protect := func(plan risk.Plan) risk.Exits {
+		r.command("AUSD", 100, record.Command{Action: record.ActionProtect, Ticket: risk.Ticket{Plan: plan}, Drop: risk.ExitTrail | risk.ExitTarget})
+		return r.manual().Position("AUSD").Exits
+	}
+	if got := protect(risk.Plan{Stop: 101}); got.Stop != 95 || got.Trail != 0.05 || got.Target != 110 {
+		t.Errorf("after a refusal the exits are %+v", got)
+	}
+	if got := protect(risk.Plan{Stop: 96}); got.Stop != 96 || got.Trail != 0 || got.Target != 0 {
+		t.Errorf("the exits are %+v", got)
+	}
+	r.order("AUSD", 100, risk.Ticket{Type: risk.Limit, Quantity: dec("1"), Price: 98, Plan: risk.Plan{Stop: 90, Target: 120}})
+	r.command("AUSD", 100, record.Command{Action: record.ActionAmend, Order: r.lastOrder, Drop: risk.ExitStop})
+	if got := r.manual().Orders[1].Plan; got != (risk.Plan{Target: 120}) {
+		t.Errorf("the entry's plan is %+v", got)
+	}
+}

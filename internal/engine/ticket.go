@@ -76,16 +76,16 @@ func (p *Portfolio) obeyOnOrder(in record.Command) error {
 	change := in.Ticket
 	switch o.Reason {
 	case risk.ReasonStop:
-		return p.changeExits(b, risk.Plan{Stop: change.Price, Trail: change.Trail}, p.quoteOf(in))
+		return p.changeExits(b, risk.Plan{Stop: change.Price, Trail: change.Trail}, 0, p.quoteOf(in))
 	case risk.ReasonTarget:
-		return p.changeExits(b, risk.Plan{Target: change.Price}, p.quoteOf(in))
+		return p.changeExits(b, risk.Plan{Target: change.Price}, 0, p.quoteOf(in))
 	case risk.ReasonTime:
-		return p.changeExits(b, risk.Plan{Hold: change.Hold}, p.quoteOf(in))
+		return p.changeExits(b, risk.Plan{Hold: change.Hold}, 0, p.quoteOf(in))
 	}
-	return p.amendEntry(b, o, change, p.quoteOf(in))
+	return p.amendEntry(b, o, change, in.Drop, p.quoteOf(in))
 }
 
-func (p *Portfolio) changeExits(b *book, plan risk.Plan, quote record.Quote) error {
+func (p *Portfolio) changeExits(b *book, plan risk.Plan, drop risk.ExitSet, quote record.Quote) error {
 	if !quote.Valid() {
 		return risk.Refusal{Cause: risk.NoQuote}
 	}
@@ -93,15 +93,32 @@ func (p *Portfolio) changeExits(b *book, plan risk.Plan, quote record.Quote) err
 	if err := plan.Check(b.Positions[quote.Symbol].Quantity.IsNegative(), quote.Mid()); err != nil {
 		return err
 	}
+	p.dropExits(b, quote.Symbol, drop)
 	p.protect(b, quote.Symbol, plan, quote.Mid(), quote.Seen)
 	return nil
 }
 
-func (p *Portfolio) amendEntry(b *book, was risk.Order, change risk.Ticket, quote record.Quote) error {
+func (p *Portfolio) dropExits(b *book, symbol string, drop risk.ExitSet) {
+	kinds := map[risk.Reason]risk.ExitSet{risk.ReasonStop: risk.ExitStop, risk.ReasonTarget: risk.ExitTarget, risk.ReasonTime: risk.ExitDeadline}
+	for _, o := range slices.Clone(b.Orders) {
+		switch {
+		case o.Symbol != symbol || !o.Exit:
+		case drop&kinds[o.Reason] != 0:
+			p.end(b, o, record.OrderCancelled, string(risk.ReasonOperator))
+			p.emitOrder(b, o, record.CauseCancelled)
+		case drop&risk.ExitTrail != 0 && o.Trail > 0:
+			o.Trail = 0
+			p.amend(b, o, risk.ReasonOperator)
+			p.emitOrder(b, o, record.CauseAmended)
+		}
+	}
+}
+
+func (p *Portfolio) amendEntry(b *book, was risk.Order, change risk.Ticket, drop risk.ExitSet, quote record.Quote) error {
 	ticket := risk.Ticket{Type: was.Type, Quantity: was.Quantity, Price: cmp.Or(change.Price, was.Price), Plan: risk.Plan{
 		Stop: cmp.Or(change.Stop, was.Plan.Stop), Target: cmp.Or(change.Target, was.Plan.Target),
 		Trail: cmp.Or(change.Trail, was.Plan.Trail), Hold: cmp.Or(change.Hold, was.Plan.Hold),
-	}}
+	}.Without(drop)}
 	if !change.Quantity.IsZero() {
 		ticket.Quantity = change.Quantity.Abs()
 		if !was.Buys() {

@@ -166,10 +166,10 @@ func (a *auditor) endInput() {
 }
 
 func tradedThrough(o risk.Order, low, high float64) bool {
-	switch {
-	case o.Type == risk.Limit:
+	switch o.Type {
+	case risk.Limit:
 		return o.Buys() && low < o.Price || !o.Buys() && high > o.Price
-	case o.Type == risk.Stop:
+	case risk.Stop:
 		return o.Buys() && high >= o.Price || !o.Buys() && low <= o.Price
 	}
 	return true

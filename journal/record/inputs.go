@@ -110,9 +110,11 @@ type Command struct {
 	Book   string // for an order, empty means the first manual book
 	Order  risk.OrderID
 	Ticket risk.Ticket
-	Bar    exchange.Time // open time of the bar that a note is about
-	Text   string
-	Side   risk.Side // of a signal
+	// Drop has ActionProtect, or ActionAmend of an entry, remove exits. If the command is refused, they stay.
+	Drop risk.ExitSet
+	Bar  exchange.Time // open time of the bar that a note is about
+	Text string
+	Side risk.Side // of a signal
 	// MoreFollow marks a signal that is not the last of its moment.
 	MoreFollow bool
 	// NewPerOld is how many units a split gives for each old one.
