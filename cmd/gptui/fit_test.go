@@ -182,6 +182,7 @@ func TestFitSaysWhyItCannot(t *testing.T) {
 		{counted("x,y", 10_001, "i,i"), "--model exact --rows 0 --test 0", "at most 10000 rows", 1},
 		{counted("x,y", 9, "i,0.1"), "", "the same in every training row", 1},
 		{counted("x,y", 9, "ie300,i"), "", "too large", 1},
+		{counted("x,y", 9, "i,ie-170"), "", "too small", 1},
 		{counted("x,day", 9, "i,202i-01-15"), "", "put the target last", 1},
 		{counted("x,y", 24_000, "i,i"), "--rows 0 --test 0 --inducing 2048", "--batch", 1},
 		{counted("y", 9, "i"), "", "one column", 1},

@@ -75,13 +75,21 @@ func shuffle(m matrix.Dense, seed uint64) (order []int) {
 	return order
 }
 
+// checkSizes refuses a column whose sum of squares would overflow, or round to zero.
 func checkSizes(m matrix.Dense, names []string) error {
-	const largest = 1e140 // past it, sums of squares overflow
+	const smallest, largest = 1e-140, 1e140
+	sizes := make([]float64, m.Cols)
 	for i := range m.Rows {
 		for j, v := range m.Row(i) {
-			if math.Abs(v) > largest {
-				return fmt.Errorf("column %q holds numbers too large to square: rescale it", names[j])
-			}
+			sizes[j] = max(sizes[j], math.Abs(v))
+		}
+	}
+	for j, size := range sizes {
+		switch {
+		case size > largest:
+			return fmt.Errorf("column %q holds numbers too large to square: rescale it", names[j])
+		case size > 0 && size < smallest:
+			return fmt.Errorf("column %q holds numbers too small to square: rescale it", names[j])
 		}
 	}
 	return nil
