@@ -71,7 +71,14 @@ func (r *Receipt) addOrder(o Order) {
 func (r Receipt) Text() string {
 	var lines []string
 	for _, o := range r.Orders {
-		lines = append(lines, fmt.Sprintf("order %d %s: %s", o.ID, o.Status, r.describe(o)))
+		if o.Reason != risk.ReasonSplit {
+			lines = append(lines, fmt.Sprintf("order %d %s: %s", o.ID, o.Status, r.describe(o)))
+		}
+	}
+	for _, fill := range r.Fills {
+		if fill.Reason == risk.ReasonSplit && fill.Held != "0" { // the journal has it as a close and an entry
+			lines = append(lines, fmt.Sprintf("%s now holds %s %s, at %s", fill.Book, fill.Held, fill.Symbol, roundedPrice(fill.Price)))
+		}
 	}
 	for _, e := range r.Events {
 		if e.Kind != record.KindOrder && e.Kind != record.KindFill {

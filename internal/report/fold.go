@@ -256,6 +256,9 @@ func (s *Fold) command(r record.Command) {
 	if newPerOld, splits := trades.SplitOf(&r); splits && s.symbols[r.Symbol] != nil {
 		s.hold.Add(r)
 		s.symbols[r.Symbol].close /= newPerOld
+		if !s.span.endsBy(r.Time) {
+			s.symbols[r.Symbol].prices.split(r.Time, newPerOld)
+		}
 	}
 }
 

@@ -22,6 +22,33 @@ func (p PricePoint) then(next PricePoint) PricePoint {
 type prices struct {
 	points          []PricePoint
 	bars, doublings int
+	splits          splits
+}
+
+// splits are a symbol's changes of units.
+type splits []split
+
+type split struct {
+	at        exchange.Time
+	newPerOld float64
+}
+
+// inLatestUnits converts a price that was told in the units of some moment.
+func (all splits) inLatestUnits(price float64, told exchange.Time) float64 {
+	for _, s := range all {
+		if told < s.at {
+			price /= s.newPerOld
+		}
+	}
+	return price
+}
+
+// split puts the prices so far into new units.
+func (p *prices) split(at exchange.Time, newPerOld float64) {
+	for i, was := range p.points {
+		p.points[i] = PricePoint{was.Time, was.Low / newPerOld, was.High / newPerOld, was.Close / newPerOld}
+	}
+	p.splits = append(p.splits, split{at, newPerOld})
 }
 
 func (p *prices) add(next PricePoint) {

@@ -64,6 +64,7 @@ type Result struct {
 	begin, step, end exchange.Time
 	interval         exchange.Interval
 	hasSpot          bool
+	splits           map[string]splits // of the symbols in Prices
 }
 
 // Holding is the result of trades.BuyAndHold.

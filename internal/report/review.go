@@ -221,7 +221,7 @@ func (r *Result) review(name string, s *Fold) error {
 	if err := CheckBook(name, r.bookNames()); err != nil {
 		return err
 	}
-	r.Reviewed, r.Prices = []string{name}, map[string][]PricePoint{}
+	r.Reviewed, r.Prices, r.splits = []string{name}, map[string][]PricePoint{}, map[string]splits{}
 	if name == "" {
 		r.Reviewed = r.usualBooks()
 	}
@@ -236,7 +236,8 @@ func (r *Result) review(name string, s *Fold) error {
 			v.Trades = append(v.Trades, listed(&v.list[i]))
 		}
 		for _, symbol := range v.mostTraded() {
-			r.Prices[symbol] = slices.Clone(s.symbols[symbol].prices.points)
+			outline := &s.symbols[symbol].prices
+			r.Prices[symbol], r.splits[symbol] = slices.Clone(outline.points), outline.splits
 		}
 	}
 	return nil

@@ -203,10 +203,12 @@ func (r Result) chart(symbol string, list []trades.Trade, most int) page.Plot {
 		if t.Side == risk.Short {
 			entries = &shorts
 		}
-		entries.Add(float64(t.EntryTime), t.EntryPrice)
-		if !t.IsOpen() {
-			exits.Add(float64(t.ExitTime), t.ExitPrice)
+		if t.IsOpen() {
+			entries.Add(float64(t.EntryTime), t.EntryPrice)
+			continue
 		}
+		entries.Add(float64(t.EntryTime), r.splits[symbol].inLatestUnits(t.EntryPrice, t.ExitTime))
+		exits.Add(float64(t.ExitTime), r.splits[symbol].inLatestUnits(t.ExitPrice, t.ExitTime))
 	}
 	plot.Series = slices.DeleteFunc([]page.Series{ranges, exits, longs, shorts}, func(s page.Series) bool { return s.X == nil })
 	return plot

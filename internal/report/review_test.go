@@ -314,6 +314,24 @@ func TestSmallResultsStayReadable(t *testing.T) {
 	}
 }
 
+func TestAChartKeepsOneUnitThroughASplit(t *testing.T) {
+	d := newDesk(10_000, risk.Costs{}, coin)
+	d.bar(100)
+	d.buy(coin, 1, risk.Plan{})
+	d.bar(100)
+	d.buy(coin, -1, risk.Plan{})
+	d.bar(100)
+	d.buy(coin, 1, risk.Plan{})
+	d.bar(100)
+	d.apply(record.Command{Action: record.ActionSplit, Time: d.now, Symbol: coin, NewPerOld: 4})
+	d.prices[coin] = 25
+	d.bar(25)
+	r := folded(t, d.records, Span{})
+	for _, series := range r.chart(coin, r.Books[risk.Manual].Review.list, terminalTrades).Series {
+		near(t, "the highest of "+series.Name, slices.Max(series.Y), 25)
+	}
+}
+
 func TestAHaltLongAfterTheLastBar(t *testing.T) {
 	d := newDesk(10_000, risk.Costs{}, coin)
 	d.bar(100)
