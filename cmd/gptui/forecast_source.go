@@ -136,7 +136,7 @@ func (s forecastSource) forecast(cmd *cobra.Command, clockBars int) (q card.Ques
 		return q, err
 	}
 	bars := fetched[0]
-	tooFew := fmt.Errorf("%s has %s, too few for model %s: it needs about 300, and --model ewma 30", s.symbol, page.Counted(len(bars), "bar"), s.config.Model.Name)
+	tooFew := fmt.Errorf("%s has %s, too few: a forecast needs about 300, or 30 with --model ewma", s.symbol, page.Counted(len(bars), "bar"))
 	if len(bars) == 0 {
 		return q, tooFew
 	}
