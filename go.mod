@@ -31,9 +31,8 @@ require (
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/expr-lang/expr v1.18.2
 	github.com/quagmt/udecimal v1.13.0
+	golang.org/x/net v0.62.0
 )
-
-require github.com/coder/websocket v1.8.17
 
 require (
 	github.com/andybalholm/brotli v1.3.0 // indirect
@@ -83,7 +82,6 @@ require (
 	github.com/zeebo/xxh3 v1.1.0 // indirect
 	golang.org/x/crypto v0.58.0 // indirect
 	golang.org/x/exp v0.0.0-20260112195511-716be5621a96 // indirect
-	golang.org/x/net v0.62.0 // indirect
 	golang.org/x/tools v0.52.0 // indirect
 	google.golang.org/protobuf v1.36.12 // indirect
 	modernc.org/libc v1.80.1 // indirect

@@ -2,10 +2,10 @@ package feed
 
 import (
 	"context"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"net/url"
 	"slices"
 	"sync"
@@ -19,7 +19,7 @@ import (
 type Feed struct {
 	*Client
 	streamURL *url.URL
-	dialer    *http.Client
+	rootCAs   *x509.CertPool
 	source    exchange.Interval // of the bars that are streamed
 	assembles bool              // the forming bar is put together from trades or shorter bars
 	wallClock func() time.Time  // unlike the monotonic clock, it jumps over a sleep
@@ -55,7 +55,7 @@ func New(venue Venue, config Config) (*Feed, error) {
 	source, _ := venue.Source(config.Interval)
 	f := &Feed{
 		Client: client, streamURL: streamURL, source: source, assembles: venue.StreamsTrades || source != config.Interval,
-		dialer:    &http.Client{Transport: client.transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
+		rootCAs:   config.RootCAs,
 		wallClock: func() time.Time { return time.Now().Round(0) },
 		notices:   make(chan exchange.Status, maxNotices), watchesChanged: make(chan struct{}, 1),
 		listingWanted: make(chan struct{}, 1), topicsWanted: make(chan struct{}, 1),

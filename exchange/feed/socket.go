@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/coder/websocket"
+	"github.com/gorilla/websocket"
 )
 
 // A socket's timings, on the wall clock.
@@ -24,8 +24,9 @@ const (
 // socket is one open websocket.
 type socket struct {
 	Socket
-	number int
-	conn   *websocket.Conn
+	number  int
+	conn    *websocket.Conn
+	writing chan struct{} // conn takes one writer at a time
 
 	mu         sync.Mutex
 	heard      time.Time
@@ -44,10 +45,13 @@ func (s *socket) lastHeard() time.Time {
 	return s.heard
 }
 
-func (s *socket) send(ctx context.Context, frame []byte) error {
-	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
-	defer cancel()
-	return wasCut(s.conn.Write(ctx, websocket.MessageText, frame))
+func (s *socket) send(frame []byte) error {
+	s.writing <- struct{}{}
+	defer func() { <-s.writing }()
+	if err := s.conn.SetWriteDeadline(time.Now().Add(writeTimeout)); err != nil {
+		return wasCut(err)
+	}
+	return wasCut(s.conn.WriteMessage(websocket.TextMessage, frame))
 }
 
 func wasCut(err error) error {
@@ -60,9 +64,9 @@ func wasCut(err error) error {
 func (s *socket) keepAlive(ctx context.Context) (err error) {
 	for err == nil && sleep(ctx, pingEvery) {
 		if s.Ping != "" {
-			err = s.send(ctx, []byte(s.Ping))
+			err = s.send([]byte(s.Ping))
 		} else {
-			err = wasCut(s.conn.Ping(ctx))
+			err = wasCut(s.conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(writeTimeout)))
 		}
 	}
 	return err
@@ -73,7 +77,7 @@ func (f *Feed) read(s *socket) error {
 	var frame bytes.Buffer
 	var messages []Message
 	for {
-		_, reader, err := s.conn.Reader(context.Background()) // closing the socket ends it
+		_, reader, err := s.conn.NextReader() // closing the socket ends it
 		if err == nil {
 			frame.Reset()
 			_, err = frame.ReadFrom(reader)
@@ -172,14 +176,14 @@ func (f *Feed) file(w *watch, m Message) {
 // write keeps a socket subscribed to what is wanted, one command at a time.
 func (f *Feed) write(ctx context.Context, s *socket, all []*socket) (err error) {
 	if s.Hello != "" {
-		err = s.send(ctx, []byte(s.Hello))
+		err = s.send([]byte(s.Hello))
 	}
 	for err == nil {
 		wait := idleCommandCheck
 		if subscribe, topics := s.changes(f.topicsOf(s.number)); len(topics) > 0 {
 			frame, count := f.wire.Command(subscribe, topics)
 			s.record(subscribe, topics[:count])
-			err, wait = s.send(ctx, frame), f.venue.CommandEvery
+			err, wait = s.send(frame), f.venue.CommandEvery
 		}
 		f.markSubscribed(all)
 		if !sleep(ctx, wait) {

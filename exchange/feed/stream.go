@@ -2,15 +2,16 @@ package feed
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
-	"net/url"
 	"sync"
 	"time"
 
-	"github.com/coder/websocket"
+	"github.com/gorilla/websocket"
 
 	"gptui/exchange/internal/simwire"
 )
@@ -161,7 +162,7 @@ func (f *Feed) keepTime(ctx context.Context, sockets []*socket) error {
 
 // dial opens one socket, which closes when ctx ends.
 func (f *Feed) dial(ctx context.Context, number int) (*socket, error) {
-	s := &socket{Socket: f.venue.Sockets[number], number: number, subscribed: map[Topic]bool{}}
+	s := &socket{Socket: f.venue.Sockets[number], number: number, subscribed: map[Topic]bool{}, writing: make(chan struct{}, 1)}
 	address := f.streamURL.String() + s.Path
 	if s.Query != nil {
 		topics := f.topicsOf(number)
@@ -169,17 +170,23 @@ func (f *Feed) dial(ctx context.Context, number int) (*socket, error) {
 		address += "?" + query
 		s.record(true, topics[:count])
 	}
-	dialing, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	conn, reply, err := websocket.Dial(dialing, address, &websocket.DialOptions{ //nolint:bodyclose // Dial closes it
-		HTTPClient:     f.dialer,
-		OnPingReceived: func(context.Context, []byte) bool { s.hear(); return true },
-		OnPongReceived: func(context.Context, []byte) { s.hear() },
-	})
+	dialer := websocket.Dialer{
+		HandshakeTimeout: requestTimeout, TLSClientConfig: &tls.Config{RootCAs: f.rootCAs},
+		NetDialContext: func(dialing context.Context, _, address string) (net.Conn, error) {
+			conn, err := f.dialStream(dialing, address)
+			if err == nil {
+				context.AfterFunc(ctx, func() { conn.Close() })
+			}
+			return conn, err
+		},
+	}
+	conn, reply, err := dialer.DialContext(ctx, address, nil) //nolint:bodyclose // the dialer closes it
 	if err != nil {
 		return nil, f.explainHandshake(reply, err)
 	}
-	context.AfterFunc(ctx, func() { _ = conn.CloseNow() })
+	answer := conn.PingHandler()
+	conn.SetPingHandler(func(data string) error { s.hear(); return answer(data) })
+	conn.SetPongHandler(func(string) error { s.hear(); return nil })
 	rest, stream := f.currentMarket(), simwire.Announced(reply.Header).Venue
 	if stream.Simulated != rest.Simulated || stream.Simulated && stream.Name != rest.Name {
 		return nil, f.mismatch()
@@ -193,9 +200,6 @@ func (f *Feed) dial(ctx context.Context, number int) (*socket, error) {
 func (f *Feed) explainHandshake(reply *http.Response, err error) error {
 	host := f.streamURL.Host
 	if reply == nil || reply.StatusCode < http.StatusMultipleChoices {
-		if cause, ok := errors.AsType[*url.Error](err); ok {
-			err = cause.Err // without the address, which may name a hundred streams
-		}
 		return unreachable(host, err)
 	}
 	if err := f.checkDialect(host, reply.Header); err != nil {

@@ -29,6 +29,7 @@ func (p *Portfolio) split(symbol string, newPerOld float64) error {
 			continue
 		}
 		p.closeAt(b, symbol, risk.ReasonSplit, costless(old.Quantity.Neg(), old.Mark), false)
+		b.Positions[symbol] = &risk.Position{Result: old.Result}
 		price := risk.Price(old.Mark.Float() / newPerOld)
 		quantity := risk.Price(math.Abs(old.Quantity.Float()) * newPerOld)
 		if old.Quantity.IsNegative() {

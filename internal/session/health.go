@@ -64,7 +64,7 @@ func (h Health) Problem() error {
 	}
 	switch {
 	case count[exchange.StateStale] > 0 || count[exchange.StateHalted] == len(h.Symbols):
-		return errors.New("a symbol is stale, or the exchange has halted them all: `gptui doctor` checks the connection")
+		return errors.New("a symbol is stale, or the exchange has halted them all: the latest events say why, and `gptui doctor` checks the connection")
 	case len(h.FailingAlerts) > 0:
 		return errors.New("alerts are failing: `gptui alert test` tries each destination")
 	}

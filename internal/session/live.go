@@ -177,7 +177,7 @@ func (s *Session) publish() {
 	liveState := LiveState{Seq: s.writer.Last(), Speed: s.venue.Speed, Loading: s.loading, Tickers: map[string]Ticker{}}
 	forming := s.interval.Floor(s.feed.Now())
 	for _, symbol := range s.books.Watched() {
-		ticker := Ticker{State: s.books.State(symbol), Loaded: 1}
+		ticker := Ticker{State: s.books.State(symbol), Loaded: 1, last: s.books.LastClose(symbol)}
 		ticker.LastBar, _ = s.books.LastBar(symbol)
 		if from := s.from[symbol]; ticker.State == exchange.StateLoading && forming > from {
 			ticker.Loaded = min(max(float64(ticker.LastBar-from)/float64(forming-from), 0), 1)
@@ -197,7 +197,10 @@ func (s *Session) LiveState() (LiveState, error) {
 	liveState := *s.liveState.Load()
 	liveState.Now, liveState.Tickers = s.feed.Now(), maps.Clone(liveState.Tickers)
 	for symbol, ticker := range liveState.Tickers {
-		ticker.Ticker = s.feed.Ticker(symbol)
+		// A price in other units would fire alerts, and value positions many times over.
+		if latest := s.feed.Ticker(symbol); !s.inOtherUnits(ticker.last, latest) {
+			ticker.Ticker = latest
+		}
 		liveState.Tickers[symbol] = ticker
 	}
 	return liveState, nil

@@ -62,7 +62,7 @@ func Open(ctx context.Context, o Options) (*Session, error) {
 		interval: o.Interval, feed: o.Feed, venue: venue, plans: o.Plans,
 		books: &runner.Recorder{Portfolio: engine.NewPortfolio(o.Interval), SaveTrackers: true}, models: map[string]*runner.Model{},
 		pool:    runner.NewPool(o.Interval, true, 1), // a fit spreads over the cores
-		barrier: newBarrier(o.Interval, venue.Speed), barrierDue: time.NewTimer(0),
+		barrier: newBarrier(o.Interval, venue.Speed), barrierDue: time.NewTimer(catchUpWait),
 		historyBars: cmp.Or(o.historyBars, max(o.Settings.Model.Window, leastHistoryBars)),
 		from:        map[string]exchange.Time{}, requests: make(chan request), ended: make(chan struct{}),
 		past: map[string]pastState{}, fetched: make(chan fetched), historySlots: semaphore.NewWeighted(concurrentHistories),

@@ -17,7 +17,7 @@ func (s *Session) quote(symbol string) record.Quote {
 	ticker := s.feed.Ticker(symbol)
 	last, _ := s.books.LastBar(symbol)
 	now := max(s.feed.Now(), last+s.interval.Span(1))
-	if s.barrier.holdsMissed(symbol) || !ticker.Quote.Valid() || s.inOtherUnits(symbol, ticker) {
+	if s.barrier.holdsMissed(symbol) || !ticker.Quote.Valid() || s.inOtherUnits(s.books.LastClose(symbol), ticker) {
 		return record.Quote{Symbol: symbol, Quote: exchange.Quote{Time: now}}
 	}
 	quote := record.Quote{Symbol: symbol, Quote: ticker.Quote}

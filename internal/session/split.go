@@ -100,10 +100,13 @@ func (s *Session) others(symbol string) []string {
 	return slices.DeleteFunc(s.books.Watched(), func(other string) bool { return other == symbol })
 }
 
-// inOtherUnits reports whether a symbol's forming bar, or failing that its quote, has jumped as in a split.
-func (s *Session) inOtherUnits(symbol string, ticker exchange.Ticker) bool {
-	last, next := s.books.LastClose(symbol), ticker.Forming
+// inOtherUnits reports whether a symbol's forming bar, or failing that its quote, has jumped from its last bar as in a split.
+func (s *Session) inOtherUnits(last exchange.Bar, ticker exchange.Ticker) bool {
+	next := ticker.Forming
 	if next.OpenTime <= last.OpenTime {
+		if !ticker.Quote.Valid() {
+			return false
+		}
 		mid := ticker.Quote.Mid()
 		next = exchange.Bar{OpenTime: last.OpenTime + s.interval.Span(1), Open: mid, High: mid, Low: mid, Close: mid}
 	}

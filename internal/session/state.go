@@ -36,6 +36,8 @@ type Ticker struct {
 	LastBar exchange.Time
 	// Loaded is the share of the wanted history that has been walked through, 0 to 1.
 	Loaded float64
+
+	last exchange.Bar // the newest closed
 }
 
 // Control is a running session, in this process or at the other end of a socket.
