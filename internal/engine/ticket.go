@@ -115,7 +115,7 @@ func (p *Portfolio) dropExits(b *book, symbol string, drop risk.ExitSet) {
 }
 
 func (p *Portfolio) amendEntry(b *book, was risk.Order, change risk.Ticket, drop risk.ExitSet, quote record.Quote) error {
-	ticket := risk.Ticket{Type: was.Type, Quantity: was.Quantity, Price: cmp.Or(change.Price, was.Price), Plan: risk.Plan{
+	ticket := risk.Ticket{Type: cmp.Or(change.Type, was.Type), Quantity: was.Quantity, Price: cmp.Or(change.Price, was.Price), Plan: risk.Plan{
 		Stop: cmp.Or(change.Stop, was.Plan.Stop), Target: cmp.Or(change.Target, was.Plan.Target),
 		Trail: cmp.Or(change.Trail, was.Plan.Trail), Hold: cmp.Or(change.Hold, was.Plan.Hold),
 	}.Without(drop)}

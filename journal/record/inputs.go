@@ -137,7 +137,7 @@ type Action string
 // The actions, with the fields that each one reads.
 const (
 	ActionTicket Action = "ticket" // Book, Symbol, Ticket
-	// ActionAmend changes an order by the fields of Ticket that are not zero: an entry's Quantity, Price
+	// ActionAmend changes an order by the fields of Ticket that are not zero: an entry's Type, Quantity, Price
 	// and Plan; a stop's Price and Trail; a target's Price; a deadline's Hold, counted from now.
 	ActionAmend         Action = "amend"          // Order, Ticket
 	ActionProtect       Action = "protect"        // Book, Symbol, Ticket.Plan: sets exits of a position
