@@ -104,11 +104,11 @@ func (t *ticketDialog) set(i int, text string) {
 }
 
 // proposals is the form before anything is typed. What a position has already is left as it is.
-func (t *ticketDialog) proposals(s *scene) ticket.Form {
+func (t *ticketDialog) proposals(s *scene, held risk.Position) ticket.Form {
 	if t.about.order != 0 {
 		return t.was
 	}
-	form, held := ticket.Form{Symbol: t.about.symbol}, s.Book(t.about.book).Position(t.about.symbol)
+	form := ticket.Form{Symbol: t.about.symbol}
 	if t.protects {
 		return form
 	}
@@ -131,28 +131,45 @@ func textsOf(form *ticket.Form) [fieldCount]*string {
 // worked is a ticket as it stands at one moment.
 type worked struct {
 	*ticket.Draft
-	form     ticket.Form
-	commands []record.Command
+	form    ticket.Form
+	command record.Command
 }
 
-func (t *ticketDialog) work(s *scene) worked {
-	w, desk := worked{form: t.proposals(s)}, s.desk(s.Book(t.about.book))
-	w.form.Short = t.short
-	for i, text := range textsOf(&w.form) {
+// form is the proposals, with what has been typed over them.
+func (t *ticketDialog) form(s *scene, held risk.Position) ticket.Form {
+	form := t.proposals(s, held)
+	form.Short = t.short
+	for i, text := range textsOf(&form) {
 		if t.typed[i] {
 			*text = t.fields[i].text()
 		}
 	}
+	return form
+}
+
+// emptied lists the exits whose fields the operator has cleared.
+func (t *ticketDialog) emptied() (exits risk.ExitSet) {
+	for i, exit := range map[int]risk.ExitSet{fieldStop: risk.ExitStop, fieldTarget: risk.ExitTarget, fieldTrail: risk.ExitTrail, fieldHold: risk.ExitDeadline} {
+		if t.typed[i] && ticket.IsNone(t.fields[i].text()) {
+			exits |= exit
+		}
+	}
+	return exits
+}
+
+func (t *ticketDialog) work(s *scene) worked {
+	desk := s.desk(s.Book(t.about.book))
+	w := worked{form: t.form(s, desk.Book.Position(t.about.symbol))}
 	if t.protects {
-		emptied := func(i int) bool { return t.typed[i] && ticket.IsNone(t.fields[i].text()) }
-		w.Draft, w.commands = desk.Protect(w.form, ticket.Removal{
-			Stop: emptied(fieldStop), Target: emptied(fieldTarget), Trail: emptied(fieldTrail), Deadline: emptied(fieldHold),
-		})
+		w.Draft, w.command = desk.SetExits(w.form, t.emptied())
 		return w
 	}
-	w.Draft = desk.Draft(w.form)
-	w.commands = desk.Place(w.form, w.Draft)
-	w.commands[len(w.commands)-1].Text = t.fields[fieldNote].text()
+	if w.Draft = desk.Draft(w.form); w.Afresh { // so it needs exits of its own
+		w.form = t.form(s, risk.Position{})
+		w.Draft = desk.Draft(w.form)
+	}
+	w.command = desk.Command(w.form, w.Draft)
+	w.command.Text = t.fields[fieldNote].text()
 	switch {
 	case s.stale():
 		w.Problem = errors.New("the feed is stale, so nothing fills")
@@ -205,23 +222,30 @@ func (t *ticketDialog) hints() []binding {
 	if t.protects || t.about.order != 0 {
 		return []binding{saying(keyConfirm, "amend"), keyField, keyLess, saying(keyClearText, "none")}
 	}
-	return []binding{saying(keyConfirm, "place"), keyField, keyLess, saying(keyBuy, "side"), saying(keyClearText, "none")}
+	hints := []binding{saying(keyConfirm, "place"), keyField, keyLess, saying(keyClearText, "none")}
+	if t.changesSide() {
+		hints = slices.Insert(hints, 3, saying(keyBuy, "side"))
+	}
+	return hints
+}
+
+// changesSide reports whether b and s do so. Within a word, and where one may begin, as "stop" does an entry, they are letters.
+func (t *ticketDialog) changesSide() bool {
+	return !t.editing && t.focus != fieldEntry && t.focus != fieldNote && !t.protects && t.about.order == 0
 }
 
 func (t *ticketDialog) press(s *scene, k tea.KeyMsg) reaction {
 	s = s.about(s.Symbol(t.about.symbol))
 	w, i := t.work(s), t.focus
-	// Within a word, as in "2 sigma", b and s are letters.
-	changesSide := !t.editing && i != fieldNote && !t.protects && t.about.order == 0
 	switch {
 	case key.Matches(k, keyConfirm):
 		if w.Problem == nil {
-			return reaction{close: true, commands: w.commands}
+			return reaction{close: true, commands: []record.Command{w.command}}
 		}
 	case key.Matches(k, keyField, keyFieldUp):
 		step := pick(key.Matches(k, keyField), 1, len(t.order)-1)
 		t.focus, t.editing = t.order[(slices.Index(t.order, i)+step)%len(t.order)], false
-	case key.Matches(k, keyBuy, keySell) && changesSide:
+	case key.Matches(k, keyBuy, keySell) && t.changesSide():
 		t.short = key.Matches(k, keySell)
 	case key.Matches(k, keyLess, keyMore) && i != fieldNote:
 		t.step(s, w, key.Matches(k, keyMore))

@@ -65,7 +65,7 @@ func (t *ticketDialog) card(s *scene, w worked, width, height int) card {
 	if w.Problem != nil {
 		warnings = append(paragraph(bad.Text("✗ "+w.Problem.Error()), width), warnings...)
 	} else {
-		stakes, c.footer = stakeLines(s, w, t.protects, width-cardMargin), hintLine(t.hints()[:1], width)
+		stakes, c.footer = t.stakeLines(s, w, width-cardMargin), hintLine(t.hints()[:1], width)
 	}
 	// A short screen loses the spacing, then the examples, and never a warning.
 	gap := []line{nil}
@@ -163,16 +163,16 @@ func levelRemark(s *scene, w worked, price, was float64) string {
 }
 
 // stakeLines shows how the whole position may end, and what it and the book become.
-func stakeLines(s *scene, w worked, protects bool, width int) (lines []line) {
+func (t *ticketDialog) stakeLines(s *scene, w worked, width int) (lines []line) {
 	add := func(label string, value ...span) {
 		lines = append(lines, labelled("  "+label, ticketLabel+2, value...))
 	}
 	if !w.Reduces() {
-		lines = oddsLines(s, w, width)
+		lines = oddsLines(s, w, s.Book(t.about.book).Equity.Float(), width)
 	}
-	if !protects {
+	if !t.protects {
 		add("position", plain.Text(positionWords(s, w.Held)+" → "+positionWords(s, w.After)))
-		add("costs", plain.Text(s.amount(w.Cost)), dim.Text(" "+s.Currency()+pick(w.After.IsZero(), "", " in and out, counted above")))
+		add("costs", plain.Text(s.amount(w.Cost)), dim.Text(" "+s.Currency()+costWords(w)))
 	}
 	if w.After.IsZero() {
 		add("result", s.gain(w.Net), dim.Text(" "+s.Currency()+" since it opened"))
@@ -188,6 +188,16 @@ func stakeLines(s *scene, w worked, protects bool, width int) (lines []line) {
 	return lines
 }
 
+func costWords(w worked) string {
+	switch {
+	case w.After.IsZero():
+		return ""
+	case w.Reduces():
+		return " for this, and to close the rest"
+	}
+	return " in and out, counted above"
+}
+
 func positionWords(s *scene, quantity decimal.Decimal) string {
 	if quantity.IsZero() {
 		return "flat"
@@ -195,9 +205,8 @@ func positionWords(s *scene, quantity decimal.Decimal) string {
 	return sideName(quantity) + " " + s.quantity(quantity.Abs())
 }
 
-func oddsLines(s *scene, w worked, width int) []line {
+func oddsLines(s *scene, w worked, equity float64, width int) []line {
 	var rows []line
-	equity := s.manual().Equity.Float()
 	add := func(label string, odds, net float64) {
 		row := line{dim.Text("  " + label), {}, s.gain(net), dim.Text(page.SignedPercent(net/equity, 2))}
 		if w.Outlook != nil && odds >= 0 {
@@ -254,6 +263,9 @@ func (t *ticketDialog) warnings(s *scene, w worked) (warnings []string) {
 	}
 	if w.Problem != nil || w.Reduces() {
 		return warnings
+	}
+	if w.Afresh {
+		warnings = append(warnings, "Your position meets its stop or target before this fills, so this opens a new one.")
 	}
 	if w.Limit != "" && w.Exits.Stop > 0 {
 		warnings = append(warnings, "The "+string(w.Limit)+" limit closes the book near "+s.price(w.LimitPrice)+", before your stop.")

@@ -192,7 +192,7 @@ func sizeCard(s *scene, bar view.Bar, book string, width int) card {
 	verdict := bar.Decision.VerdictOf(book, *bar.Settings)
 	size := verdict.Size
 	if size == nil {
-		c.lines = paragraph(dim.Text(pick(verdict.Side == risk.Flat, "Nothing, because this book did not enter.", "It was not recorded.")), width)
+		c.lines = paragraph(dim.Text(pick(verdict.Side == risk.Flat, "This book made no new entry on this bar.", "It was not recorded.")), width)
 		return c
 	}
 	var rows []line

@@ -36,6 +36,8 @@ type Draft struct {
 	FillChance float64
 
 	Held, After decimal.Decimal
+	// Afresh says that the position which it would add to meets its stop or target first. Held is then zero.
+	Afresh bool
 	// Largest is the most that the limits allow the order to be, and Cap the limit that says so.
 	// Without a forecast, Cap is empty.
 	Largest decimal.Decimal
@@ -77,6 +79,11 @@ func (d Desk) Draft(form Form) *Draft {
 	t.quote = quote
 	if draft.Rests {
 		t.quote, t.maker = movedTo(quote, draft.Entry), draft.Type == risk.Limit
+		draft.Afresh = endsBefore(t.held, form.Short, draft.Entry)
+	}
+	if draft.Afresh {
+		t.held, draft.Held, exits = risk.Position{}, decimal.Zero, risk.Exits{}
+		outlook = d.readHold(draft, form, &exits)
 	}
 	draft.readExits(form, market, outlook, &exits)
 	if outlook != nil {
@@ -96,7 +103,7 @@ func (d Desk) Draft(form Form) *Draft {
 		draft.Problem = risk.Refusal{Cause: risk.OtherCurrency, Unit: d.Session.Currency()}
 	}
 	draft.Stakes = d.stakes(form.Symbol, t, exits, outlook)
-	draft.RiskAfter = d.riskWith(form.Symbol, t.after().Float()*draft.Entry, outlook)
+	draft.RiskAfter = d.riskWith(form.Symbol, d.Book.Position(form.Symbol).Quantity.Add(t.quantity).Float()*draft.Entry, outlook)
 	if draft.Reduces() && draft.Rests { // until it fills, the whole position stands
 		draft.RiskAfter = d.Risk()
 	}
@@ -136,12 +143,25 @@ func (d Desk) readHold(draft *Draft, form Form, exits *risk.Exits) *Outlook {
 func (d Desk) readEntry(draft *Draft, form Form, quote exchange.Quote, outlook *Outlook) {
 	of, price, err := parseEntry(form.Entry, form.Short, quote, bandsOf(outlook))
 	draft.fail(err)
-	draft.Type, draft.Price = of, risk.RoundToTick(price, d.Session.Symbol(form.Symbol).Market)
+	if draft.Price = draft.onTick("entry", price, d.Session.Symbol(form.Symbol).Market); draft.Price == 0 {
+		of = risk.Market
+	}
+	draft.Type = of
 	sided := risk.Ticket{Type: of, Price: draft.Price, Quantity: signed(decimal.New(1, 0), form.Short)}
 	draft.Entry, draft.Rests = sided.EntryPrice(quote), !sided.Marketable(quote)
 	if day := d.Outlook(form.Symbol, d.barsUntil(0)); draft.Rests && day != nil {
 		draft.FillChance = day.Touch(math.Log(draft.Entry / quote.Mid()))
 	}
+}
+
+// onTick rounds a level. One that would round to nothing is refused, since zero means none.
+func (d *Draft) onTick(name string, price float64, market exchange.Market) float64 {
+	rounded := risk.RoundToTick(price, market)
+	if price != 0 && !(rounded > 0 && rounded <= risk.MaxPrice) {
+		d.fail(fmt.Errorf("the %s is not at a possible price", name))
+		return 0
+	}
+	return rounded
 }
 
 // readExits sets the plan's stop, target and trail, and puts them in place of those that exits has.
@@ -152,7 +172,7 @@ func (d *Draft) readExits(form Form, market exchange.Market, outlook *Outlook, e
 	d.fail(err)
 	d.Trail, err = Trail(form.Trail, d.Entry, form.Short, bands)
 	d.fail(err)
-	d.Stop = risk.RoundToTick(d.Stop, market)
+	d.Stop = d.onTick("stop", d.Stop, market)
 	*exits = withPlan(*exits, d.Plan, d.Entry, form.Short, market)
 
 	target, isFigure := parseFigure(form.Target)
@@ -165,7 +185,7 @@ func (d *Draft) readExits(form Form, market exchange.Market, outlook *Outlook, e
 		d.Target, err = Level("target", form.Target, d.Entry, !form.Short, bands)
 		d.fail(err)
 	}
-	d.Target = risk.RoundToTick(d.Target, market)
+	d.Target = d.onTick("target", d.Target, market)
 	exits.Target = cmp.Or(d.Target, exits.Target)
 }
 
@@ -225,7 +245,7 @@ func (d Desk) riskWith(symbol string, value float64, outlook *Outlook) Risk {
 func (d Desk) largest(form Form, t trade, stop float64, outlook *Outlook) (decimal.Decimal, risk.Cap) {
 	symbol, policy, price := d.Session.Symbol(form.Symbol), d.policy(), t.quote.Mid()
 	stake, side := d.Book.Stake(policy), signed(decimal.New(1, 0), form.Short).Float()
-	held, resting := side*t.held.Quantity.Float()*price, d.resting(form.Symbol, form.Short)
+	held, resting := side*d.Book.Position(form.Symbol).Quantity.Float()*price, d.resting(form.Symbol, form.Short)
 	taken := held + side*valueOf(resting)
 	most, least := math.Inf(1), risk.Cap("")
 	allow := func(name risk.Cap, orderValue float64) {

@@ -152,6 +152,8 @@ func parseEntry(typed string, short bool, quote exchange.Quote, bands *record.Ba
 	switch {
 	case err != nil:
 		return risk.Market, 0, err
+	case price == 0:
+		return risk.Market, 0, fmt.Errorf("a %s entry needs a price", of)
 	case of != "":
 		return of, price, nil
 	case short && price < quote.Bid || !short && price > quote.Ask:

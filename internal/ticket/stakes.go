@@ -83,6 +83,9 @@ func (d Desk) Standing(symbol string) Stakes {
 // Waiting returns the stakes of the position that a resting entry would leave.
 func (d Desk) Waiting(o risk.Order) Stakes {
 	t := trade{held: d.Book.Position(o.Symbol), quantity: o.Quantity, quote: movedTo(d.lastQuote(o.Symbol), o.Price), maker: o.Type == risk.Limit, costs: d.costs()}
+	if endsBefore(t.held, !o.Buys(), o.Price) {
+		t.held = risk.Position{}
+	}
 	exits := t.held.Exits
 	if t.reverses() {
 		exits = risk.Exits{}
@@ -92,6 +95,18 @@ func (d Desk) Waiting(o risk.Order) Stakes {
 		exits.Until = d.Now.Add(o.Plan.Hold)
 	}
 	return d.stakes(o.Symbol, t, exits, d.Outlook(o.Symbol, d.barsUntil(exits.Until)))
+}
+
+// endsBefore reports whether a position meets its stop or its target before an order at a price can add to it.
+func endsBefore(held risk.Position, short bool, price float64) bool {
+	if held.Quantity.IsZero() || held.Quantity.IsNegative() != short {
+		return false
+	}
+	below, above := held.Exits.Stop, held.Exits.Target
+	if short {
+		below, above = above, below
+	}
+	return price <= below || above > 0 && price > above
 }
 
 // movedTo is a quote with the same spread around another price.

@@ -118,22 +118,17 @@ func (r *rig) draft(form Form) *Draft {
 	return d
 }
 
-func (r *rig) send(commands []record.Command) {
-	for _, c := range commands {
-		if c.Symbol == "" {
-			c.Symbol = "AUSDT"
-		}
-		quote := r.quote(c.Symbol)
-		c.Time, c.Bid, c.Ask = quote.Time, quote.Bid, quote.Ask
-		r.step(c)
-	}
+func (r *rig) send(c record.Command) {
+	quote := r.quote(c.Symbol)
+	c.Time, c.Bid, c.Ask = quote.Time, quote.Bid, quote.Ask
+	r.step(c)
 }
 
 func (r *rig) place(form Form) *Draft {
 	r.Helper()
 	form.Symbol = "AUSDT"
 	d := r.draft(form)
-	r.send(r.desk().Place(form, d))
+	r.send(r.desk().Command(form, d))
 	return d
 }
 
@@ -315,23 +310,23 @@ func TestMistakesAreRefusedWithTheirReason(t *testing.T) {
 
 func TestExitsAreChangedAndRemoved(t *testing.T) {
 	for _, c := range []struct {
-		form   Form
-		remove Removal
-		want   risk.Exits
+		form Form
+		drop risk.ExitSet
+		want risk.Exits
 	}{
-		{Form{Stop: "970"}, Removal{}, risk.Exits{Stop: 970, Target: 1050, Trail: 0.05}},
-		{Form{}, Removal{Trail: true, Target: true}, risk.Exits{Stop: 960}},
-		{Form{}, Removal{Stop: true}, risk.Exits{Target: 1050}},
-		{Form{Trail: "1%"}, Removal{Stop: true}, risk.Exits{Stop: 990, Target: 1050, Trail: 0.01}},
+		{Form{Stop: "970"}, 0, risk.Exits{Stop: 970, Target: 1050, Trail: 0.05}},
+		{Form{}, risk.ExitTrail | risk.ExitTarget, risk.Exits{Stop: 960}},
+		{Form{}, risk.ExitStop, risk.Exits{Target: 1050}},
+		{Form{Trail: "1%"}, risk.ExitStop, risk.Exits{Stop: 990, Target: 1050, Trail: 0.01}},
 	} {
 		r := newRig(t)
 		r.place(Form{Size: "1", Hold: "1h", Stop: "960", Target: "1050", Trail: "5%"})
-		c.form.Symbol, c.remove.Deadline = "AUSDT", true
-		d, commands := r.desk().Protect(c.form, c.remove)
-		r.send(commands)
+		c.form.Symbol = "AUSDT"
+		d, command := r.desk().SetExits(c.form, c.drop|risk.ExitDeadline)
+		r.send(command)
 		got := r.desk().Book.Position("AUSDT").Exits
 		if got.From, d.Exits.From = 0, 0; got != c.want || d.Exits != c.want || d.Problem != nil {
-			t.Errorf("%+v %+v: promised %+v (%v), got %+v", c.form, c.remove, d.Exits, d.Problem, got)
+			t.Errorf("%+v %+v: promised %+v (%v), got %+v", c.form, c.drop, d.Exits, d.Problem, got)
 		}
 	}
 }
@@ -349,7 +344,56 @@ func TestARestingEntryIsAmendedOrReplaced(t *testing.T) {
 	if r.place(Form{Entry: "985", Size: "9", Stop: "980", Replaces: id}); only().ID != id || only().Price != 985 {
 		t.Errorf("amended to %+v", only())
 	}
-	if r.place(Form{Entry: "985", Size: "9", Replaces: id}); only().Plan.Stop != 0 {
-		t.Errorf("its stop stays: %+v", only())
+	if r.place(Form{Entry: "985", Size: "9", Stop: "980", Trail: "1%", Replaces: id}); only().Plan.Trail != 0.01 {
+		t.Errorf("it has no trail: %+v", only())
+	}
+	if r.place(Form{Entry: "985", Size: "9", Trail: "1%", Replaces: id}); only().Plan != (risk.Plan{Stop: 975.15, Trail: 0.01}) {
+		t.Errorf("its trail does not start afresh: %+v", only())
+	}
+	if r.place(Form{Entry: "985", Size: "9", Replaces: id}); only().ID != id || only().Plan != (risk.Plan{}) {
+		t.Errorf("its exits stay: %+v", only())
+	}
+	if r.place(Form{Entry: "1010", Size: "9", Replaces: id}); only().Type != risk.Stop || only().ID != id {
+		t.Errorf("it is still a limit order: %+v", only())
+	}
+}
+
+func TestAnEntryBeyondThePositionsStopOpensANewPosition(t *testing.T) {
+	r := newRig(t)
+	r.place(Form{Size: "1", Stop: "980"})
+	if d := r.draft(Form{Entry: "970", Size: "1"}); !d.Afresh || d.Exits.Stop != 0 {
+		t.Errorf("it counts on a stop that will have gone: %+v", d.Exits)
+	}
+	d := r.place(Form{Entry: "970", Size: "risk 40", Stop: "950"})
+	r.near("the promised result at the stop", d.AtStop, -40, 0.01)
+	r.near("the waiting order's", r.desk().Waiting(r.desk().Book.Orders[1]).AtStop, -40, 0.01)
+	r.trade(980)
+	first := r.net()
+	r.trade(969)
+	r.trade(950)
+	r.near("the second position's result", r.net()-first, -40, 0.05)
+}
+
+func TestNoFormGivesAFigureThatIsNotANumber(t *testing.T) {
+	levels := []string{"", "", "0.001", "1e15", "1e-20", "990", "1010", "99.9999%", "+1e14%", "0%", "0 sigma", "1e9 sigma", "limit", "stop 0", "1e9r", "1%"}
+	sizes := []string{"", "0", "1", "1e15", "1e15 usdt", "1e15%", "risk 1%", "risk 1e15", "1e-20"}
+	for _, held := range []Form{{}, {Size: "1", Stop: "980"}, {Size: "1", Short: true}} {
+		r := newRig(t)
+		if held.Size != "" {
+			r.place(held)
+		}
+		of := func(choices ...string) string { return choices[r.random.IntN(len(choices))] }
+		for i := range 1000 {
+			form := Form{
+				Symbol: "AUSDT", Short: i%2 == 0, Entry: of(levels...), Hold: of("", "1s", "1h", "9999d"), Size: of(sizes...),
+				Stop: of(levels...), Target: of(levels...), Trail: of("", "", "1%", "200%", "9 sigma"),
+			}
+			d := r.desk().Draft(form)
+			sum := d.AtStop + d.AtTarget + d.AtTail + d.Expected + d.Cost + d.FillChance + d.RiskAfter.TailLoss
+			if d.Problem == nil && (math.IsNaN(sum) || math.IsInf(sum, 0) || form.Stop == "0.001" && d.Exits.Stop == 0 && !d.Reduces()) {
+				t.Fatalf("%+v gives %+v", form, d)
+			}
+			r.desk().SetExits(form, 0)
+		}
 	}
 }
