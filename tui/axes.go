@@ -53,7 +53,7 @@ var tickSpans = []exchange.Interval{
 
 // drawTimeAxis labels round times and the selected bar, and says where bars were not live.
 func (c *chart) drawTimeAxis(r region, selected exchange.Time) {
-	width := len(c.tickLabel(0))
+	width := len(c.tickLabel(0, true))
 	every := tickSpans[len(tickSpans)-1]
 	for _, candidate := range tickSpans {
 		if int(candidate/c.frame)*c.pitch >= width+5 {
@@ -74,10 +74,14 @@ func (c *chart) drawTimeAxis(r region, selected exchange.Time) {
 	}
 	free := 0
 	for i, s := range c.slots {
-		if s.open == 0 || !c.isRound(s.open, every) {
+		before := s.open - c.frame.Span(1)
+		if i > 0 && c.slots[i-1].open != 0 {
+			before = c.slots[i-1].open
+		}
+		if s.open == 0 || !c.crosses(before, s.open, every) {
 			continue
 		}
-		label := c.tickLabel(s.open)
+		label := c.tickLabel(s.open, c.crosses(before, s.open, exchange.Day))
 		x := c.middle(i) - len(label)/2
 		if crowded := x < free || x+len(label) > r.W || max(x-chosen, chosen-x) <= width; !crowded {
 			free = r.Write(x, 0, dim.Text(label)) + 2
@@ -87,26 +91,27 @@ func (c *chart) drawTimeAxis(r region, selected exchange.Time) {
 }
 
 // tickLabel writes a time on the axis: its day where one starts, and otherwise its hour.
-func (c *chart) tickLabel(t exchange.Time) string {
+func (c *chart) tickLabel(t exchange.Time, startsDay bool) string {
 	switch {
 	case c.frame >= exchange.Week:
 		return c.format(t, "Jan 2006")
 	case c.frame < exchange.Minute:
 		return c.format(t, time.TimeOnly)
-	case c.frame >= exchange.Day || c.isRound(t, exchange.Day):
+	case c.frame >= exchange.Day || startsDay:
 		return c.format(t, "Jan 02")
 	}
 	return c.format(t, "15:04")
 }
 
-// isRound reports whether a time is a multiple of every on the operator's clock.
+// crosses reports whether a multiple of every on the operator's clock lies after one time, and by another.
 // Bars of hours open on UTC's.
-func (c *chart) isRound(t exchange.Time, every exchange.Interval) bool {
+func (c *chart) crosses(from, to exchange.Time, every exchange.Interval) bool {
 	if c.frame < 30*exchange.Minute {
-		_, offset := t.UTC().In(c.zone).Zone()
-		t = t.Add(time.Duration(offset) * time.Second)
+		_, offset := to.UTC().In(c.zone).Zone()
+		shift := time.Duration(offset) * time.Second
+		from, to = from.Add(shift), to.Add(shift)
 	}
-	return every.Floor(t) == t
+	return every.Floor(to) > from
 }
 
 // drawPhases rules a line along the top over each run of bars that could not be traded.

@@ -85,13 +85,13 @@ func bandsCard(s *scene, bar view.Bar, width int) card {
 	}
 	var rows []line
 	add := func(label string, lo, hi float64) {
-		rows = append(rows, line{dim.Text(label), plain.Text(s.priceRange(bar, lo, hi)), dim.Text("±" + percent(math.Expm1((hi-lo)/2)))})
+		rows = append(rows, line{dim.Text(label), plain.Text(s.priceRange(bar, lo, hi)), plusOrMinus(lo, hi)})
 	}
 	for k, label := range bandNames {
 		add(label+" band", f.Bands.Lo(k+1), f.Bands.Hi(k+1))
 	}
 	for _, h := range s.horizons(false) {
-		if path := f.Over(h.bars); h.bars > 1 {
+		if path := f.Over(s.Traded(s.symbol, h.bars)); h.bars > 1 {
 			add("95%, "+h.name, path.Bands.Lo(2), path.Bands.Hi(2))
 		}
 	}

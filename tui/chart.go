@@ -168,7 +168,7 @@ func (c *chart) choose(room int, fanShare float64, chosen exchange.Time) {
 	}
 	end := count + max(int(fanShare*float64(room)), 1)
 	if chosen != 0 {
-		at, _ := sort.Find(count, func(i int) int { return cmp.Compare(c.frame.Floor(chosen), slotAt(i).open) })
+		at := sort.Search(count, func(i int) bool { return chosen < slotAt(i).open+c.frame.Span(1) })
 		end = min(end, at+room-room/8)
 	}
 	for i := end - room; i < end; i++ {

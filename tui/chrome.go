@@ -38,7 +38,7 @@ func (m *model) drawHeader(r region, s *scene) {
 	}
 	parts = append(parts, part{feedStatus(s), pick(s.stale(), 1, 4)})
 	if s.liveState != nil && s.ticker().State == exchange.StateLive {
-		left := (s.Interval.Floor(s.now()) + s.Interval.Span(1)).Sub(s.now())
+		left := (s.OpenOf(s.symbol, s.now()) + s.Interval.Span(1)).Sub(s.now())
 		parts = append(parts, part{line{dim.Text("next bar "), plain.Text(countdown(left + time.Second - 1))}, 8})
 	}
 	if f := s.symbol.Last().Forecast; f != nil && len(s.symbol.Fits) > 0 {

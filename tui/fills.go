@@ -42,13 +42,13 @@ func (v *booksView) auditCard(s *scene, width int) card {
 	fine := func(v decimal.Decimal, decimals int) string { return page.Fixed(v.Float(), decimals) }
 	decimals := s.Symbol(fill.Symbol).Decimals() + 2
 	costDecimals := risk.MoneyDecimals(s.Start.Settings.Capital) + 2
-	closed := s.Interval.Floor(fill.Time)
+	opened := s.OpenOf(s.Symbol(fill.Symbol), fill.Time)
 	return card{
 		title: append(titled("Audit "), plain.Text(fill.Book+" "+fill.Symbol+" "), fillSide(fill.Fill)),
 		aside: line{dim.Text(s.format(fill.Time, "2006-01-02 15:04:05.000 MST"))},
 		lines: slices.Concat(
-			paragraph(plain.Textf("%s at %s against a mid of %s, %s after the %s close.", fill.Quantity.Abs(),
-				fine(fill.Price, decimals), fine(fill.Mid, decimals), fill.Time.Sub(closed), s.barTime(closed)), width),
+			paragraph(plain.Textf("%s at %s against a mid of %s, %s into the bar of %s.", fill.Quantity.Abs(),
+				fine(fill.Price, decimals), fine(fill.Mid, decimals), fill.Time.Sub(opened), s.barTime(opened)), width),
 			paragraph(plain.Textf("Fee %s + spread %s + slippage %s = %s %s.",
 				fine(fill.Fee, costDecimals), fine(fill.Spread, costDecimals), fine(fill.Slippage, costDecimals), fine(fill.Cost(), costDecimals), s.Currency()), width),
 			paragraph(dim.Textf("Held after it: %s%s. Net of that position: %s.",

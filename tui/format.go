@@ -39,6 +39,12 @@ func halfWidth(bands record.Bands) float64 {
 	return (math.Exp(bands.Hi(2)) - math.Exp(bands.Lo(2))) / 2
 }
 
+// plusOrMinus writes how far a band of log returns reaches either way, unless it is too wide for that to mean anything.
+func plusOrMinus(lo, hi float64) span {
+	half := (math.Exp(hi) - math.Exp(lo)) / 2
+	return dim.Text(pick(half < 1, "±"+percent(half), ""))
+}
+
 // signedMoney writes a gain or a loss, with its sign and colour, to as many decimals as the capital calls for.
 func signedMoney(amount, capital float64) span {
 	decimals := risk.MoneyDecimals(capital)

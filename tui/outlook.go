@@ -83,7 +83,7 @@ func outlookCard(s *scene, width int, roomy bool) card {
 		}
 		rows = append(rows, line{
 			dim.Text(h.name), roughly(outlook, page.Fixed(lo, decimals)+" – "+page.Fixed(hi, decimals)),
-			dim.Text("±" + percent(halfWidth(outlook.Bands))),
+			plusOrMinus(outlook.Bands.Lo(2), outlook.Bands.Hi(2)),
 		})
 		if words := caveat(outlook); c.footer == nil || outlook.Unreliable {
 			c.footer = words

@@ -177,8 +177,11 @@ func (s *scene) isToday(t exchange.Time) bool {
 	return s.format(t, time.DateOnly) == s.format(s.now(), time.DateOnly)
 }
 
-// barsAhead writes a number of bars as a length of time.
+// barsAhead writes a number of bars as a length of time, if the market never closes.
 func (s *scene) barsAhead(bars int) string {
+	if s.Closes(s.symbol) {
+		return page.Counted(bars, "bar")
+	}
 	return page.Duration(time.Duration(bars) * s.Interval.Duration())
 }
 

@@ -43,7 +43,7 @@ var watchOrders = []watchOrder{
 // dayRange is the half width of the coming day's 95% band, or zero without a forecast.
 func (s *scene) dayRange() float64 {
 	if f := s.symbol.Last().Forecast; f != nil {
-		return halfWidth(f.Over(s.barsIn(exchange.Day)).Bands)
+		return halfWidth(f.Over(s.Traded(s.symbol, s.barsIn(exchange.Day))).Bands)
 	}
 	return 0
 }

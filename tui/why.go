@@ -245,7 +245,7 @@ func outcomeCard(s *scene, bar view.Bar, width int) card {
 		add("move", dim.Text(pick(bar.Forecast == nil, "not scored", "not scored: a gap followed")))
 	}
 	for _, fill := range s.Fills {
-		if fill.Symbol == s.symbol.Symbol && s.Interval.Floor(fill.Time) == s.closeOf(bar) {
+		if fill.Symbol == s.symbol.Symbol && barBefore(s.Session, fill) == bar.OpenTime {
 			add(fill.Book, fillSide(fill.Fill), plain.Text(" "+fill.Quantity.Abs().String()+" at "+s.price(fill.Price.Float())))
 		}
 	}

@@ -32,6 +32,15 @@ func explainFill(s *scene, pane whyPane, fill view.Fill) reaction {
 	}}
 }
 
+// barBefore is the open time of the last bar to have closed by a fill, or zero if that is not kept.
+func barBefore(s *view.Session, fill view.Fill) exchange.Time {
+	symbol := s.Symbol(fill.Symbol)
+	if after, _ := symbol.Find(fill.Time - s.Interval.Span(1) + 1); after > 0 {
+		return symbol.Bars[after-1].OpenTime
+	}
+	return 0
+}
+
 // openingOf finds the fill that opened a fill's position, or else the earliest of that position that is kept.
 func openingOf(s *scene, fill view.Fill) view.Fill {
 	opening := fill

@@ -53,13 +53,14 @@ type Outlook struct {
 	Doubt risk.Rule
 }
 
-// Outlook returns a symbol's outlook over some bars, or nil if it has no forecast.
-func (d Desk) Outlook(name string, bars int) *Outlook {
+// Outlook returns a symbol's outlook over the time that some bars take by the clock, or nil if it has no forecast.
+func (d Desk) Outlook(name string, clockBars int) *Outlook {
 	symbol := d.Session.Symbol(name)
 	newest := symbol.Last().Forecast
 	if newest == nil {
 		return nil
 	}
+	bars := d.Session.Traded(symbol, clockBars)
 	o := &Outlook{Path: newest.Over(bars), Doubt: d.Session.Doubt(symbol, d.Now)}
 	if o.Doubt == "" {
 		return o

@@ -191,18 +191,19 @@ func (d *Draft) readExits(form Form, market exchange.Market, outlook *Outlook, e
 
 // readSize returns the order's size, without its sign.
 func (d Desk) readSize(form Form, draft *Draft, t trade, stop float64) (decimal.Decimal, error) {
+	market := d.Session.Symbol(form.Symbol).Market
 	if form.Size == "" {
 		switch held := t.held.Quantity; {
 		case !held.IsZero() && held.IsNegative() != form.Short:
 			return held.Abs(), nil
 		case draft.Cap == "":
 			return decimal.Zero, fmt.Errorf("%w to size from: type a size", ErrNoForecast)
-		case draft.Largest.IsZero():
-			return decimal.Zero, errors.New("the book's limits leave no room for this: shorten the holding time, or type a size")
+		case draft.Largest.IsZero() || !risk.MeetsMinimum(draft.Largest, draft.Entry, market):
+			return decimal.Zero, errors.New("the book's limits leave no room for the market's smallest order: shorten the holding time, or type a size")
 		}
 		return draft.Largest, nil
 	}
-	size, unit, err := parseSize(form.Size, d.Session.Symbol(form.Symbol).Market, d.Book.Equity.Float())
+	size, unit, err := parseSize(form.Size, market, d.Book.Equity.Float())
 	switch {
 	case err != nil:
 		return decimal.Zero, err
