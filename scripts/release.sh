@@ -8,8 +8,7 @@ export CGO_ENABLED=0
 targets=({linux,darwin,windows}/{amd64,arm64})
 
 if [ "${1:-}" = --compile-only ]; then
-  for target in "${targets[@]}"; do
-    [ "$target" != "$(go env GOOS)/$(go env GOARCH)" ] || continue # the tests build this one
+  for target in darwin/arm64 windows/amd64; do # with the tests' own, every system and every processor
     # Optimising would nearly double the time and prove nothing more.
     GOOS=${target%/*} GOARCH=${target#*/} go build -gcflags='all=-N -l -dwarf=false' ./...
   done

@@ -54,7 +54,7 @@ func TestFoldAllocatesOnlyToGrow(t *testing.T) {
 		for _, rec := range records {
 			fold.Add(rec)
 		}
-	}); allocations > 600 {
+	}); allocations > 1000 { // well under one a bar, with the race detector too
 		t.Errorf("%v allocations for %d bars", allocations, fold.bars)
 	}
 }

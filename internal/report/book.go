@@ -105,7 +105,7 @@ type shut struct {
 // revalue books the change since the account's last record. It runs on every bar that a book holds
 // anything, so it leaves exact sums to the few records outside the span, and to the end.
 func (b *book) revalue(account *risk.Account, bar int, inSpan bool) {
-	equity := account.Equity.Float()
+	equity := account.Equity.Rough()
 	switch {
 	case !b.opened:
 		b.opened, b.Capital, b.baseline = true, account.Capital.Float(), account.Equity

@@ -25,7 +25,7 @@ import (
 // TestSimulation runs the whole system on a fake clock, through feed faults, late and failed
 // refits, commands, quits and crashes. An auditor checks each step as it is written.
 func TestSimulation(t *testing.T) {
-	seeds := []uint64{2, 925, 0, 3, 6, 9, 12, 15} // a restart follows a disconnect in 925; the last six have a venue each
+	seeds := []uint64{925, 9, 15} // Binance, a perpetual and Coinbase; the long run has every venue
 	if long {
 		seeds = nil
 		for seed := range uint64(1000) {
