@@ -119,6 +119,9 @@ func (p *Portfolio) amendEntry(b *book, was risk.Order, change risk.Ticket, drop
 		Stop: cmp.Or(change.Stop, was.Plan.Stop), Target: cmp.Or(change.Target, was.Plan.Target),
 		Trail: cmp.Or(change.Trail, was.Plan.Trail), Hold: cmp.Or(change.Hold, was.Plan.Hold),
 	}.Without(drop)}
+	if ticket.Type == risk.Market {
+		ticket.Price = 0
+	}
 	if !change.Quantity.IsZero() {
 		ticket.Quantity = change.Quantity.Abs()
 		if !was.Buys() {
