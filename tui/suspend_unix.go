@@ -17,9 +17,14 @@ func followJobControl(program *tea.Program) (end func()) {
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, syscall.SIGTSTP, syscall.SIGCONT)
 	go func() {
+		stopped := false
 		for received := range signals {
+			wasStopped := stopped
+			if stopped = received == syscall.SIGTSTP; wasStopped && !stopped {
+				continue // the interlude that stopped it takes the terminal back, and a second would race with that
+			}
 			// Exec releases the terminal around its command, from within the program's own loop.
-			program.Send(tea.Exec(interlude{stop: received == syscall.SIGTSTP}, func(error) tea.Msg { return tea.EnableMouseCellMotion() })())
+			program.Send(tea.Exec(interlude{stop: stopped}, func(error) tea.Msg { return tea.EnableMouseCellMotion() })())
 		}
 	}()
 	return func() {
