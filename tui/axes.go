@@ -61,6 +61,9 @@ func (c *chart) drawTimeAxis(r region, selected exchange.Time) {
 			break
 		}
 	}
+	if c.frame >= 30*exchange.Minute && c.Closes(c.symbol) { // the same few hours would crowd out the days
+		every = max(every, exchange.Day)
+	}
 	chosen := -2 * width
 	if at := c.slotOf(selected); selected != 0 && at >= 0 {
 		chosen = c.middle(at)

@@ -17,7 +17,7 @@ func (c *chart) drawCandles() {
 			for y := range c.plot.H {
 				c.plot.Set(c.left(i)-min(c.pitch-1, 1), y, "┊", canvas.Style{Fg: warn})
 			}
-			c.plot.Write(c.left(i)+1, 0, warn.Text("gap"))
+			c.plot.Write(c.left(i)+1, 0, warn.Text("gap "))
 		}
 	}
 	for i, s := range c.slots {

@@ -46,9 +46,9 @@ func (m *model) drawHeader(r region, s *scene) {
 	}
 	switch {
 	case m.pacer != nil && m.pacer.stopped():
-		parts = append(parts, part{line{badge("STOPPED", warn)}, 1})
+		parts = append(parts, part{line{badge("PAUSED", warn)}, 1})
 		if m.dialog == nil {
-			parts = append(parts, part{line{dim.Text("space goes on")}, 6})
+			parts = append(parts, part{line{dim.Text("space resumes")}, 6})
 		}
 	case m.pacer != nil:
 		parts = append(parts, part{line{special.Textf("%g× speed", m.pacer.Speed())}, 4})
@@ -208,7 +208,7 @@ func (m *model) drawFooter(r region, s *scene) {
 		keys = append(keys, keySymbol)
 	}
 	if m.past == nil && m.pacer != nil {
-		keys = slices.Insert(keys, min(len(keys), 2), saying(keyPause, pick(m.pacer.stopped(), "go", "stop")), keySlower)
+		keys = slices.Insert(keys, min(len(keys), 2), saying(keyPause, pick(m.pacer.stopped(), "play", "pause")), keySlower)
 	} else if m.past == nil {
 		keys = append(keys, keyPause)
 	}

@@ -56,6 +56,33 @@ func TestLettersInATicketDoNotChangeItsSide(t *testing.T) {
 	}
 }
 
+func TestAStopEntryCanBeTypedWordFirst(t *testing.T) {
+	m := openMarket(t, 100, 0.01)
+	m.live().keys("b up s top space +1% enter")
+	if got := m.lastSent().Ticket; !got.Quantity.IsPositive() || got.Type != risk.Stop {
+		t.Errorf("sent %+v", got)
+	}
+}
+
+func TestAnEntryUnderTheStopGetsAStopOfItsOwn(t *testing.T) {
+	m := openMarket(t, 100, 0.01)
+	m.live().keys("b tab 1 tab 1% enter b up -2%").sees("opens a new one").keys("enter")
+	if got := m.lastSent().Ticket; got.Type != risk.Limit || got.Stop == 0 || got.Stop >= got.Price {
+		t.Errorf("sent %+v", got)
+	}
+}
+
+func TestASplitIsNoFallOfTheDay(t *testing.T) {
+	m := openMarket(t, 100, 0.01)
+	m.run(24*60, record.PhaseLive)
+	must(t, m.Send(record.Command{Action: record.ActionSplit, Symbol: "BTCUSDT", NewPerOld: 4}))
+	m.coins[0].price /= 4
+	m.run(1, record.PhaseLive)
+	if moved, known := m.live().scene().dayChange(); !known || math.Abs(moved) > 0.1 {
+		t.Errorf("the day's change is %v", moved)
+	}
+}
+
 func TestBracketsStepAField(t *testing.T) {
 	m := openMarket(t, 100, 0.01)
 	m.live().keys("b ] ]").sees("12h").keys("tab tab ]").sees("3 sigma").keys("[ [ [ enter")
@@ -169,7 +196,7 @@ func TestAPracticeMarketWaitsForTheOperator(t *testing.T) {
 	}
 	m.coins[0].price *= 0.9
 	m.run(1, record.PhaseLive)
-	o.wait().sees("STOPPED", "(stop;")
+	o.wait().sees("PAUSED", "(stop;")
 }
 
 func TestTheDeskNeverVouchesForBandsThatAreInDoubt(t *testing.T) {

@@ -14,6 +14,9 @@ func fillSide(fill record.Fill) span {
 	return pick(fill.Quantity.IsPositive(), good.Text("▲ buy"), bad.Text("▼ sell"))
 }
 
+// ends reports whether a fill is its position's last. A split only changes a position's units.
+func ends(fill record.Fill) bool { return fill.Held.IsZero() && fill.Reason != risk.ReasonSplit }
+
 var fillColumns = []column{
 	{title: "time", left: true}, {title: "book", left: true}, {title: "symbol", left: true, spare: 4}, {left: true, width: 6},
 	{title: "quantity", spare: 3}, {title: "price", spare: 1}, {title: "cost", spare: 6}, {title: "why", left: true, spare: 5}, {title: "closed", spare: 2},
@@ -27,7 +30,7 @@ func (v *booksView) fillsCard(s *scene) card {
 		return line{
 			dim.Text(s.moment(fill.Time)), plain.Text(fill.Book), plain.Text(fill.Symbol), fillSide(fill.Fill), plain.Text(fill.Quantity.Abs().String()),
 			plain.Text(price(fill.Symbol, fill.Price.Float())), dim.Text(s.money(fill.Cost())),
-			dim.Text(string(fill.Reason) + pick(fill.Late, ", away", "")), pick(fill.Held.IsZero(), s.result(fill.Result), span{}),
+			dim.Text(string(fill.Reason) + pick(fill.Late, ", away", "")), pick(ends(fill.Fill), s.result(fill.Result), span{}),
 		}
 	}
 	return card{title: titled("Fills"), plotRows: 3, plot: func(r region) { list(r, fillColumns, len(s.Fills), selected, row) }}

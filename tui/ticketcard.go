@@ -154,7 +154,7 @@ func levelRemark(s *scene, w worked, price, was float64) string {
 	}
 	words := s.price(price) + "  " + page.SignedPercent(price/w.Entry-1, 2)
 	switch {
-	case was == 0 || w.After.Sign() != w.Held.Sign():
+	case was == 0 || w.Afresh || w.After.Sign() != w.Held.Sign():
 		return words
 	case was == price:
 		return words + ", stays"

@@ -143,10 +143,11 @@ func (p *whyPane) draw(r region, s *scene) {
 // manualCard stands in for the gate that a manual book does not have: it shows whether the bands could be believed.
 func manualCard(s *scene, bar view.Bar, book string, width int) card {
 	c := card{title: append(titled("At "+s.barTime(bar.OpenTime)+" "), plain.Text(book+" had no gate"))}
-	c.lines = paragraph(dim.Text("You decide this book's trades. A ticket trusts the bands when these pass:"), width)
 	if bar.Decision == nil {
+		c.lines = paragraph(dim.Text("You decide this book's trades. There was no forecast at this close."), width)
 		return c
 	}
+	c.lines = paragraph(dim.Text("You decide this book's trades. A ticket trusts the bands when these pass:"), width)
 	for _, check := range bar.Decision.Checks {
 		if !check.Rule.OfSignal() && check.Rule != risk.RuleHalt {
 			c.lines = append(c.lines, checkLine(risk.Policy{}, check, width-cardMargin, true))

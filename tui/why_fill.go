@@ -95,7 +95,7 @@ func storyCard(s *scene, st *story, width int) card {
 	c.lines = paragraph(plain.Textf("%s at %s, because %s%s.", s.quantity(fill.Quantity.Abs()), s.price(fill.Price.Float()),
 		pick(known, because, "of its "+string(fill.Reason)), pick(fill.Late, ", while gptui was away", "")), width)
 	c.lines = append(c.lines, line{
-		dim.Text(pick(fill.Held.IsZero(), "The position ended at ", "The position then stood at ")), s.result(fill.Result), dim.Text(" " + s.Currency() + " net."),
+		dim.Text(pick(ends(fill.Fill), "The position ended at ", "The position then stood at ")), s.result(fill.Result), dim.Text(" " + s.Currency() + " net."),
 	})
 	const mostSteps = 8
 	steps := planSteps(s, st.orders)
@@ -134,6 +134,8 @@ func stepWords(s *scene, o record.Order) string {
 		exit = "deadline at " + s.briefMoment(o.From)
 	}
 	switch {
+	case o.Reason == risk.ReasonSplit && !o.Exit && o.Status == record.OrderFilled:
+		return "split into " + o.Quantity.Abs().String()
 	case !o.Exit && o.Status == record.OrderFilled:
 		return pick(o.Buys(), "bought ", "sold ") + o.Quantity.Abs().String() + pick(o.Type == risk.Market, " at the market", " by a "+string(o.Type)+" at "+s.price(o.Price))
 	case !o.Exit || o.Closing():

@@ -63,7 +63,7 @@ func placeCommand(side string) *cobra.Command {
 			if draft.Reduces() && form.Stop+form.Target+form.Trail+form.Hold != "" {
 				warn(cmd, "this order only reduces a position, which keeps its exits: `gptui order protect` changes them")
 			}
-			command := desk.Place(form, draft)[0]
+			command := desk.Command(form, draft)
 			command.Text = *note
 			return command, unsendable(draft)
 		})
@@ -111,8 +111,8 @@ func protectCommand() *cobra.Command {
 
 // protection gives a position the exits that a form names, and leaves its others.
 func protection(desk ticket.Desk, form ticket.Form) (record.Command, error) {
-	draft, _ := desk.Protect(form, ticket.Removal{})
-	return record.Command{Action: record.ActionProtect, Book: desk.Book.Name, Symbol: form.Symbol, Ticket: risk.Ticket{Plan: draft.Plan}}, draft.Problem
+	draft, command := desk.SetExits(form, 0)
+	return command, draft.Problem
 }
 
 func cancelCommand() *cobra.Command {

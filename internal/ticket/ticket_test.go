@@ -356,6 +356,9 @@ func TestARestingEntryIsAmendedOrReplaced(t *testing.T) {
 	if r.place(Form{Entry: "1010", Size: "9", Replaces: id}); only().Type != risk.Stop || only().ID != id {
 		t.Errorf("it is still a limit order: %+v", only())
 	}
+	if r.place(Form{Size: "9", Replaces: id}); r.desk().Book.Position("AUSDT").Quantity.IsZero() {
+		t.Error("it did not fill at the market")
+	}
 }
 
 func TestAnEntryBeyondThePositionsStopOpensANewPosition(t *testing.T) {

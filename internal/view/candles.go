@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gptui/exchange"
+	"gptui/internal/trades"
 	"gptui/journal"
 	"gptui/journal/record"
 )
@@ -97,23 +98,40 @@ func barAt(r *journal.Reader, symbol string, t exchange.Time) (journal.Entry, er
 // readDayAgo finds, for each symbol that has a bar among entries, its close a day before the newest.
 // It is zero if the journal does not go back that far.
 func readDayAgo(r *journal.Reader, entries []journal.Entry) (map[string]float64, error) {
-	newest := map[string]exchange.Time{}
+	newest := map[string]journal.Entry{}
 	for _, entry := range entries {
 		if bar, isBar := entry.Record.(record.Bar); isBar {
-			newest[bar.Symbol] = bar.OpenTime
+			newest[bar.Symbol] = entry
 		}
 	}
 	closes := map[string]float64{}
-	for symbol, open := range newest {
-		then := open - exchange.Day.Span(1)
+	for symbol, last := range newest {
+		then := last.Record.(record.Bar).OpenTime - exchange.Day.Span(1)
 		entry, err := barAt(r, symbol, then)
 		if err != nil {
 			return nil, err
 		}
 		closes[symbol] = 0
 		if bar, found := entry.Record.(record.Bar); found && bar.OpenTime <= then {
-			closes[symbol] = bar.Close
+			newPerOld, err := splitBetween(r, symbol, entry.Seq, last.Seq)
+			if err != nil {
+				return nil, err
+			}
+			closes[symbol] = bar.Close / newPerOld
 		}
 	}
 	return closes, nil
+}
+
+// splitBetween is how many units each of a symbol's has become between two records.
+func splitBetween(r *journal.Reader, symbol string, after, through journal.Seq) (newPerOld float64, err error) {
+	commands, err := collect(r, after, through, journal.Filter{Types: journal.Commands, Symbol: symbol})
+	newPerOld = 1
+	for _, entry := range commands {
+		command := entry.Record.(record.Command)
+		if ratio, splits := trades.SplitOf(&command); splits {
+			newPerOld *= ratio
+		}
+	}
+	return newPerOld, err
 }

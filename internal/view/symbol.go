@@ -25,7 +25,7 @@ type Symbol struct {
 	Bars     []Bar
 	Fits     []record.Fit
 	GoodFit  *record.Fit // the newest that succeeded, or nil
-	// DayAgo is the close a day before the last bar's, or zero if that is not known.
+	// DayAgo is the close a day before the last bar's, in that one's units, or zero if that is not known.
 	DayAgo float64
 	// Tally sums every outcome so far.
 	Tally record.Tally
