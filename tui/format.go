@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"gptui/internal/page"
-	"gptui/journal/record"
 	"gptui/risk"
 	"gptui/tui/canvas"
 )
@@ -34,14 +33,12 @@ func chance(p float64) string {
 	return page.Percent(p, 0)
 }
 
-// halfWidth is how far the 95% band reaches either way, as a share of the price.
-func halfWidth(bands record.Bands) float64 {
-	return (math.Exp(bands.Hi(2)) - math.Exp(bands.Lo(2))) / 2
-}
+// halfWidth is how far a band of log returns reaches either way, as a share of the price.
+func halfWidth(lo, hi float64) float64 { return (math.Exp(hi) - math.Exp(lo)) / 2 }
 
-// plusOrMinus writes how far a band of log returns reaches either way, unless it is too wide for that to mean anything.
+// plusOrMinus writes halfWidth, unless the band is too wide for that to mean anything.
 func plusOrMinus(lo, hi float64) span {
-	half := (math.Exp(hi) - math.Exp(lo)) / 2
+	half := halfWidth(lo, hi)
 	return dim.Text(pick(half < 1, "±"+percent(half), ""))
 }
 

@@ -43,7 +43,8 @@ var watchOrders = []watchOrder{
 // dayRange is the half width of the coming day's 95% band, or zero without a forecast.
 func (s *scene) dayRange() float64 {
 	if f := s.symbol.Last().Forecast; f != nil {
-		return halfWidth(f.Over(s.Traded(s.symbol, s.barsIn(exchange.Day))).Bands)
+		day := f.Over(s.Traded(s.symbol, s.barsIn(exchange.Day))).Bands
+		return halfWidth(day.Lo(2), day.Hi(2))
 	}
 	return 0
 }

@@ -167,6 +167,9 @@ func checksCard(s *scene, bar view.Bar, book string, width int) card {
 	for _, check := range bar.Decision.ChecksOf(book, *bar.Settings) {
 		c.lines = append(c.lines, checkLine(bar.Settings.Books[book], check, width-cardMargin, true))
 	}
+	if bar.Decision.VerdictOf(book, *bar.Settings).Reason == risk.RuleRoom { // which has no check of its own
+		c.lines = append(c.lines, paragraph(bad.Text("✗ Its other positions use up its leverage or its risk budget."), width)...)
+	}
 	for _, name := range gatedBooks(bar) {
 		if name != book {
 			c.lines = append(c.lines, labelled(name+" book", 14, standing(s, bar, name)...))
