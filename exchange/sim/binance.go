@@ -133,14 +133,22 @@ func binanceFilters(m *market) string {
 		number(m.grid.tick()), number(m.grid.step()), number(m.maxQuantity()))
 }
 
+// minNotional is Binance's least order: five dollars, or a ten-thousandth of a coin that is worth far more than one.
+func minNotional(m *market) string {
+	if slices.Contains([]string{"BTC", "ETH", "BNB"}, m.quoteAsset) {
+		return "0.00010000"
+	}
+	return "5.00000000"
+}
+
 func spotInfo(s *Server, r *http.Request) ([]byte, *apiError) {
 	markets, refusal := binanceMarkets(s, r)
 	return binanceInfo(s, list(markets, func(m *market) []byte {
 		return fmt.Appendf(nil, `{"symbol":%s,"status":"%s","baseAsset":%s,"baseAssetPrecision":8,"quoteAsset":%s,`+
 			`"quotePrecision":8,"quoteAssetPrecision":8,"orderTypes":["LIMIT","MARKET"],"isSpotTradingAllowed":true,"filters":[%s,`+
-			`{"filterType":"NOTIONAL","minNotional":"5.00000000","applyMinToMarket":true,"maxNotional":"9000000.00000000",`+
+			`{"filterType":"NOTIONAL","minNotional":"%s","applyMinToMarket":true,"maxNotional":"9000000.00000000",`+
 			`"applyMaxToMarket":false,"avgPriceMins":5}],"permissions":[],"permissionSets":[["SPOT"]]}`,
-			marshal(m.ids[0]), cmp.Or(m.status(s.Now()), "TRADING"), marshal(m.base), marshal(m.quoteAsset), binanceFilters(m))
+			marshal(m.ids[0]), cmp.Or(m.status(s.Now()), "TRADING"), marshal(m.base), marshal(m.quoteAsset), binanceFilters(m), minNotional(m))
 	})), refusal
 }
 

@@ -20,7 +20,7 @@ var svgpModel = model{
 // direction's expect a signal of a tenth of a percent, and give way only to strong evidence.
 var (
 	scalePriors = priors{variance: 0.1, varianceSpread: 1, length: 2, lengthSpread: 1}
-	directionGP = sparse{"rbf", 32, priors{variance: 0.001, varianceSpread: 2, length: 0.7, lengthSpread: 0.7}, effort{3000, 8}}
+	directionGP = sparse{"rbf", 32, priors{variance: 0.001, varianceSpread: 2, length: 0.7, lengthSpread: 0.7}, fullEffort}
 )
 
 // effort bounds a search: the latest rows that it fits, and its evaluations when it starts from earlier parameters.
@@ -29,6 +29,11 @@ type effort struct{ rows, warmEvaluations int }
 // scaleEffort is small, because more forecasts no better and refits are most of a backtest's work.
 // The direction needs more to find a faint signal.
 var scaleEffort = effort{2000, 3}
+
+var fullEffort = effort{3000, 8}
+
+// grownRows is how large a window must be before a refit changes little. Smaller ones get fullEffort.
+const grownRows = 4000
 
 // sparse is the sparse variational GP. Its inducing points are chosen afresh at each fit, by
 // greedy variance: searching for them too costs more and forecasts no better.
@@ -44,7 +49,11 @@ func (s sparse) search(ctx context.Context, d dataset, earlier []byte) (found, e
 	if err != nil {
 		return found{}, err
 	}
-	d = d.latest(s.effort.rows)
+	spend := s.effort
+	if len(d.y) < grownRows {
+		spend = fullEffort
+	}
+	d = d.latest(spend.rows)
 	m, err := startModel(k, d, earlier)
 	if err != nil {
 		return found{}, err
@@ -54,7 +63,7 @@ func (s sparse) search(ctx context.Context, d dataset, earlier []byte) (found, e
 	}
 	options := gp.FitOptions{MaxEvaluations: evaluations(nil), FixInducing: true}
 	if earlier != nil {
-		options.MaxEvaluations = s.effort.warmEvaluations
+		options.MaxEvaluations = spend.warmEvaluations
 	}
 	result, err := m.FitSparse(ctx, d.x, d.y, options)
 	if err != nil {
