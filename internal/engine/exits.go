@@ -90,7 +90,7 @@ func (p *Portfolio) setExit(b *book, exit risk.Order) {
 }
 
 func (p *Portfolio) emitOrder(b *book, o risk.Order, cause record.Cause) {
-	about := record.Particulars{Order: o.ID, Quantity: o.Quantity, Price: risk.Price(o.Price), Detail: string(o.Type)}
+	about := record.Particulars{Order: o.ID, Quantity: o.Quantity, Price: risk.Price(o.Price), Share: o.Trail, Detail: string(o.Type)}
 	if o.Exit {
 		about.Detail = string(o.Reason)
 	}

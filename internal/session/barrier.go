@@ -26,8 +26,9 @@ type barrier struct {
 	lanes    map[string]*lane
 
 	// The close that is being held, and since when.
-	heldOpen  exchange.Time
-	heldSince time.Time
+	heldOpen   exchange.Time
+	heldSince  time.Time
+	releasedAt time.Time // the last one
 }
 
 // lane is one symbol's part of a barrier.
@@ -98,6 +99,11 @@ func (b *barrier) release(peers []peer, now time.Time) (bars []exchange.Closed, 
 	}
 	if open != b.heldOpen {
 		b.heldOpen, b.heldSince = open, now
+		if missed && now.Sub(b.releasedAt) > catchUpWait { // all were cut off, so none has yet fallen behind
+			for _, l := range b.lanes {
+				l.leftBehind, l.waited = time.Time{}, 0
+			}
+		}
 	}
 	patience := b.liveWait
 	if missed {
@@ -117,7 +123,7 @@ func (b *barrier) release(peers []peer, now time.Time) (bars []exchange.Closed, 
 			awaited = append(awaited, p.symbol)
 		}
 	}
-	b.heldOpen = 0
+	b.heldOpen, b.releasedAt = 0, now
 	return b.take(open, now), awaited, 0
 }
 

@@ -79,3 +79,18 @@ func TestAStragglerIsAwaitedOnceAndNotForever(t *testing.T) {
 		t.Errorf("got %q, want %q", g.closes, want)
 	}
 }
+
+func TestAfterAnOutageOfAllEachIsAwaitedAnew(t *testing.T) {
+	g := newMerger()
+	g.deliver("A", 1, false)
+	g.deliver("B", 1, false)
+	g.pass(longestLiveWait)
+	g.pass(2 * awaitFor)
+	g.deliver("A", 2, true)
+	g.deliver("B", 2, true)
+	g.deliver("C", 1, true)
+	g.deliver("C", 2, true)
+	if want := []string{"1 AB[C]", "1 C[]", "2 ABC[]"}; !slices.Equal(g.closes, want) {
+		t.Errorf("got %q, want %q", g.closes, want)
+	}
+}

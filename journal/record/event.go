@@ -88,7 +88,7 @@ type Cause string
 // The causes that no other type names.
 const (
 	CauseResting         Cause = "resting"   // Order, Quantity, Price; Detail is its type
-	CauseAmended         Cause = "amended"   // Order, Price or At; Detail is its reason
+	CauseAmended         Cause = "amended"   // Order, Price or At, and a trail as Share; Detail is its reason
 	CauseCancelled       Cause = "cancelled" // Order; Detail is its reason
 	CauseOperatorHalt    Cause = "operator halt"
 	CauseOperatorResume  Cause = "operator resume"

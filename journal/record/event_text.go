@@ -63,7 +63,7 @@ func (e Event) fillText() string {
 	switch {
 	case e.Held.IsNegative() && exchange.Kind(e.Detail) == exchange.Spot:
 		remark += "; simulated short"
-	case e.Held.IsZero():
+	case e.Held.IsZero() && e.Cause != Cause(risk.ReasonSplit):
 		remark += "; closed, net " + e.signedMoney(e.Amount)
 	}
 	return fmt.Sprintf("%s %s %s at %s (%s)", e.Book, verb, e.Quantity.Abs(), eightDigits(e.Price), remark)
@@ -79,6 +79,8 @@ func (e Event) orderText() string {
 		return fmt.Sprintf("%s's %s is cancelled", e.Book, name)
 	case e.Cause == CauseAmended && e.At != 0:
 		return fmt.Sprintf("%s's %s is now %s", e.Book, name, minute(e.At))
+	case e.Cause == CauseAmended && e.Share > 0:
+		return fmt.Sprintf("%s's %s is now at %s, trailing by %.3g%%", e.Book, name, eightDigits(e.Price), 100*e.Share)
 	case e.Cause == CauseAmended:
 		return fmt.Sprintf("%s's %s is now at %s", e.Book, name, eightDigits(e.Price))
 	}
