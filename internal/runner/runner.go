@@ -13,7 +13,7 @@ import (
 )
 
 // checkpointEveryBars trades journal size against the bars that a resume must replay.
-const checkpointEveryBars = 4000
+const checkpointEveryBars = 10_000
 
 // Pool runs refits for the models of one session or backtest.
 type Pool struct {
