@@ -68,7 +68,7 @@ func (p *Portfolio) obeyInSymbol(in record.Command) error {
 	case b.Positions[in.Symbol] == nil:
 		return risk.Refusal{Cause: risk.NoPosition}
 	case in.Action == record.ActionProtect:
-		return p.changeExits(b, in.Ticket.Plan.Without(in.Drop), in.Drop, p.quoteOf(in))
+		return p.changeExits(b, in.Ticket.Without(in.Drop), in.Drop, p.quoteOf(in))
 	}
 	p.closePosition(b, in.Symbol, risk.ReasonOperator, false)
 	return nil
